@@ -1,0 +1,12 @@
+"""Every test and example runs in an empty folder, on the built-in backend unless it asks for another."""
+
+import matplotlib
+import pytest
+
+matplotlib.use("Agg")
+
+
+@pytest.fixture(autouse=True)
+def _isolated(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("RELANG_BACKEND", "builtin")
+    monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))

@@ -1,0 +1,1 @@
+"""Borrowing from related languages: interpolation, selection, transliteration."""

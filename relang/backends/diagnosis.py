@@ -1,0 +1,71 @@
+"""A check of the installed toolkits against the built-in estimator."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from relang.backends import kenlm_module
+from relang.backends.base import Backend
+from relang.backends.choice import BACKENDS
+from relang.backends.process import find_program
+from relang.backends.srilm import SRILM
+from relang.backends.training import train
+from relang.datasets import udhr
+from relang.errors import RelangError
+from relang.lm import SMOOTHINGS, encode
+from relang.lm.mixing import mix
+from relang.lm.scoring import perplexity
+
+#: Backends agree if their perplexities differ by no more than this share.
+TOLERANCE = 0.001
+
+
+def check() -> pd.DataFrame:
+    """Show what is installed, and whether it gives the built-in estimator's results.
+
+    Each installed backend trains and scores a small word model with every smoothing that it has, and mixes them.
+
+    Returns
+    -------
+    DataFrame
+        A row per backend: ``installed``; ``agrees``; ``difference``, the largest relative difference in perplexity;
+        and ``details``, which has the program's place, how to install it, or the error.
+
+    Examples
+    --------
+    >>> bool(check().loc["builtin", "agrees"])
+    True
+    """
+    rows = [_row(make()) for make in BACKENDS.values()]
+    return pd.DataFrame(rows, index=pd.Index(list(BACKENDS), name="backend")).astype({"agrees": "boolean"})
+
+
+def _row(backend: Backend) -> dict[str, Any]:
+    missing = backend.missing()
+    row: dict[str, Any] = {"installed": not missing, "agrees": None, "difference": np.nan}
+    row["details"] = missing or _place(backend)
+    if not missing:
+        smoothings = [smoothing for smoothing in SMOOTHINGS if backend.objection(smoothing, 3) is None]
+        try:
+            difference = np.abs(_perplexities(backend, smoothings) / _perplexities(Backend(), smoothings) - 1).max()
+            row |= {"agrees": difference <= TOLERANCE, "difference": difference}
+        except RelangError as error:
+            row |= {"agrees": False, "details": str(error)}
+    if backend.name == "kenlm":
+        row["details"] += f"; {'the module scores' if kenlm_module.installed() else kenlm_module.MISSING}"
+    return row
+
+
+def _place(backend: Backend) -> str:
+    return str({"srilm": SRILM.find("ngram-count"), "kenlm": find_program("lmplz")}.get(backend.name, "in process"))
+
+
+def _perplexities(backend: Backend, smoothings: list[str]) -> Any:
+    lines = next(iter(udhr(["eng"]).values())).splitlines()
+    held_out, rest = lines[::5], [line for number, line in enumerate(lines) if number % 5]
+    models = [train(rest, n, smoothing, backend=backend, progress=False) for smoothing in smoothings for n in (2, 3)]
+    text = encode(held_out, models[0].tokenizer)
+    scores = np.array([model.log10_probs(text)[text.predicted] for model in models])
+    scores = np.vstack([scores, mix(scores, backend.mixture_weights(scores))])
+    return perplexity(scores.sum(axis=1), scores.shape[1])

@@ -1,0 +1,54 @@
+"""The KenLM backend: ``lmplz`` trains, and the ``kenlm`` module scores. Each is used when present."""
+
+from relang.backends import exchange, kenlm_module
+from relang.backends.base import Backend
+from relang.backends.lmplz_order import harmless_order
+from relang.backends.process import find_program, run, workspace
+from relang.errors import BackendError
+from relang.lm import Backoff, Encoded, count_ngrams
+from relang.lm.model import Scorer
+from relang.lm.smoothing import FALLBACK_DISCOUNTS, NO_MASS, continuation_counts, formula_discounts
+
+#: Above this many tokens, one n-gram more or less in a count of counts no longer shows in a perplexity.
+_LITTLE_TEXT = 5000
+
+
+class KenLM(Backend):
+    """KenLM, which has Kneser-Ney smoothing only."""
+
+    name = "kenlm"
+
+    def missing(self) -> str | None:
+        if find_program("lmplz"):
+            return None
+        return "KenLM's lmplz cannot be found: run `make kenlm` in a clone of relang, or put your own build on PATH"
+
+    def objection(self, smoothing: str, order: int, text: Encoded | None = None) -> str | None:
+        if smoothing != "kneser-ney":
+            return f"KenLM has only Kneser-Ney smoothing, not {smoothing!r}"
+        return None
+
+    def suits(self, smoothing: str, order: int, text: Encoded | None = None) -> bool:
+        if not super().suits(smoothing, order, text):
+            return False
+        if text is None or len(text.ids) > _LITTLE_TEXT:
+            return True
+        # Unlike the other backends, lmplz accepts a discount of zero.
+        discounts = map(formula_discounts, continuation_counts(count_ngrams(text, order)))
+        return all(abs(min(found)) > NO_MASS for found in discounts if found) and harmless_order(text, order)[1]
+
+    def estimate(self, text: Encoded, order: int, smoothing: str) -> Backoff:
+        if (program := find_program("lmplz")) is None:
+            raise BackendError(self.missing())
+        ids, size = exchange.spelled_out(text, harmless_order(text, order)[0]), len(text.words)
+        # Left alone, lmplz takes 80% of the machine's memory. With less than it could use, it sorts on disk.
+        megabytes = 64 + min(len(ids) * order * 8 >> 20, 2000) + (size * 64 >> 20)
+        with workspace() as folder:
+            exchange.write_sentences(folder / "text", ids, size)
+            flags = ["-o", order, "-S", f"{megabytes}M", "-T", "./", "--text", "text", "--arpa", "model.arpa"]
+            flags += ["--vocab_estimate", size + 1000, "--vocab_pad", size - 1]
+            result = run(program, [*flags, "--discount_fallback", *FALLBACK_DISCOUNTS], folder)
+            return exchange.read_model(folder / "model.arpa", text.words, order, result)
+
+    def scorer(self, model: Backoff) -> Scorer | None:
+        return kenlm_module.ModuleScorer(model) if kenlm_module.can_score(model) else None

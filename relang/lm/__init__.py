@@ -1,0 +1,45 @@
+"""N-gram models in arrays: encoding, counts, smoothing, ARPA files and scoring."""
+
+from relang.lm.backoff import Backoff, normalised
+from relang.lm.comparison import compare
+from relang.lm.counts import Counts, count_ngrams
+from relang.lm.encoding import (
+    BOS,
+    EOS,
+    SPECIALS,
+    UNK,
+    Encoded,
+    Encoder,
+    concatenate,
+    encode,
+    encode_words,
+    vocabulary_of,
+)
+from relang.lm.index import MAX_ORDER, NgramIndex, index_ngrams
+from relang.lm.model import LanguageModel, NgramModel
+from relang.lm.smoothing import SMOOTHINGS, estimate
+
+__all__ = [
+    "BOS",
+    "EOS",
+    "MAX_ORDER",
+    "SMOOTHINGS",
+    "SPECIALS",
+    "UNK",
+    "Backoff",
+    "Counts",
+    "Encoded",
+    "Encoder",
+    "LanguageModel",
+    "NgramIndex",
+    "NgramModel",
+    "compare",
+    "concatenate",
+    "count_ngrams",
+    "encode",
+    "encode_words",
+    "estimate",
+    "index_ngrams",
+    "normalised",
+    "vocabulary_of",
+]

@@ -1,0 +1,128 @@
+"""The back-off model in arrays, which every backend yields."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from relang._types import Floats, Ints
+from relang.lm.encoding import BOS
+from relang.lm.index import NgramIndex, index_ngrams
+
+#: The log10 probability that ARPA files give to what cannot occur, such as ``<s>``.
+NEVER = -99.0
+
+
+@dataclass(frozen=True, eq=False)
+class Backoff:
+    """An n-gram model as an ARPA file holds it.
+
+    Attributes
+    ----------
+    words
+        The word of each id, starting with ``<unk>``, ``<s>`` and ``</s>``.
+    index
+        The listed n-grams.
+    probs
+        For each level, the log10 probability of each row's last word after its prefix.
+    bows
+        For each level but the highest, the log10 back-off weight of each row as a context.
+    """
+
+    words: Sequence[str]
+    index: NgramIndex
+    probs: list[Floats]
+    bows: list[Floats]
+
+    @property
+    def order(self) -> int:
+        return self.index.order
+
+    def score(self, ids: Ints) -> Floats:
+        """The log10 probability of each position of a text in this vocabulary; 0 at ``<s>``."""
+        levels = self.index.walk(ids)
+        contexts = next(levels)
+        scores = self.probs[0][ids]
+        for level, rows in enumerate(levels, 1):
+            self._step_up(scores[1:], level, contexts[:-1], rows[1:])
+            contexts = rows
+        scores[ids == BOS] = 0
+        return scores
+
+    def score_ngrams(self, ngrams: Ints) -> Floats:
+        """The log10 probability of each row's last word after its other words, listed or not."""
+        words = ngrams[:, -1]
+        scores = self.probs[0][words]
+        for level in range(1, min(self.order, ngrams.shape[1])):
+            contexts = self.index.find_ngrams(ngrams[:, -1 - level : -1])
+            self._step_up(scores, level, contexts, self.index.find(level, contexts, words))
+        return scores
+
+    def mass(self, members: Floats, ids: Ints) -> Floats:
+        """At each position of a text, the sum of all words' probabilities, each times its entry in ``members``."""
+        mass = np.full(len(ids), members @ 10 ** self.probs[0])
+        for level, contexts in zip(range(1, self.order), self.index.walk(ids), strict=False):
+            prefixes, counted = self.index.prefixes(level), members[self.index.last_words(level)]
+            listed = np.bincount(prefixes, counted * 10 ** self.probs[level], len(self.bows[level - 1]))
+            below = np.bincount(prefixes, counted * 10 ** _one_level_down(self, level), len(listed))
+            known = np.flatnonzero(contexts[:-1] >= 0)
+            rows = contexts[known]
+            mass[known + 1] = listed[rows] + 10 ** self.bows[level - 1][rows] * (mass[known + 1] - below[rows]).clip(0)
+        return mass
+
+    def _step_up(self, scores: Floats, level: int, contexts: Ints, rows: Ints) -> None:
+        """Turn scores from the level below into scores at ``level``, in place."""
+        known = np.flatnonzero(contexts >= 0)
+        scores[known] += self.bows[level - 1][contexts[known]]
+        listed = np.flatnonzero(rows >= 0)
+        scores[listed] = self.probs[level][rows[listed]]
+
+
+def from_tables(
+    words: Sequence[str], ngrams: Sequence[Ints], probs: Sequence[Floats], bows: Sequence[Floats]
+) -> Backoff:
+    """The model that lists these n-grams, a table for each order, in any row order. Every word must have a unigram.
+
+    A prefix that is missing is added, with the probability that backing off gave it.
+    """
+    index, rows = index_ngrams(len(words), ngrams)
+    model = Backoff(words, index, [], [])
+    for level, keys in enumerate(index.keys):
+        model.probs.append(np.full(len(keys), np.nan))
+        model.probs[level][rows[level]] = probs[level]
+        if len(added := np.flatnonzero(np.isnan(model.probs[level]))):
+            backed_off = model.score_ngrams(index.ngrams(level, added)[:, 1:])
+            model.probs[level][added] = (backed_off + model.bows[level - 1][index.prefixes(level)[added]]).clip(max=0)
+        if level < index.order - 1:
+            model.bows.append(np.zeros(len(keys)))
+            model.bows[level][rows[level]] = bows[level]
+    model.probs[0][BOS] = NEVER
+    return model
+
+
+def normalised(words: Sequence[str], index: NgramIndex, probs: Sequence[Floats]) -> Backoff:
+    """The model with these log10 probabilities, and the back-off weights that make every context sum to 1."""
+    unigrams = 10 ** probs[0]
+    unigrams[BOS] = 0
+    model = Backoff(words, index, [probs[0] - np.log10(unigrams.sum())], [])
+    model.probs[0][BOS] = NEVER
+    for level in range(1, index.order):
+        contexts, count = index.prefixes(level), len(index.keys[level - 1])
+        listed = np.bincount(contexts, 10 ** probs[level], count)
+        below = np.bincount(contexts, 10 ** _one_level_down(model, level), count)
+        # Where either side has nothing left for other words, the listed words are rescaled to leave them as much as
+        # the level below does.
+        full = (listed > 1 - 1e-12) | (below > 1 - 1e-12)
+        scale = np.divide(below, listed, out=np.ones(count), where=full)
+        model.bows.append(np.log10(np.divide(1 - listed, 1 - below, out=np.ones(count), where=~full)))
+        model.probs.append(probs[level] + np.log10(scale)[contexts])
+    return model
+
+
+def _one_level_down(model: Backoff, level: int) -> Floats:
+    """For each row of a level, its word's log10 probability when the oldest token of its context is dropped."""
+    suffixes = model.index.suffixes[level]
+    missing = np.flatnonzero(suffixes < 0)
+    scores = np.append(model.probs[level - 1], 0)[suffixes]
+    scores[missing] = model.score_ngrams(model.index.ngrams(level, missing)[:, 1:])
+    return scores

@@ -1,0 +1,257 @@
+"""Text as integers. Each distinct chunk of a line is tokenized once; after that there is no loop per token."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, repeat
+from typing import Any
+
+import numpy as np
+
+from relang._types import Bools, Ints
+from relang.errors import InputError
+from relang.text import Corpus, Tokenizer, batches, describe, progress_bar, read_lines, without_gutenberg
+
+SPECIALS = ("<unk>", "<s>", "</s>")
+UNK, BOS, EOS = range(3)
+
+#: How many distinct chunks are remembered while streaming.
+_MAX_CHUNKS = 500_000
+_UNSAFE = re.compile(r"[\s\0\ufeff\ud800-\udfff]|\A(?:<esc:|(?:<unk>|<UNK>|</?s>)\Z)")
+_ESCAPED = re.compile(r"<esc:((?:[0-9a-f]{2})+)>")
+
+
+def escape(token: str) -> str:
+    """A token as a vocabulary holds it: ``<esc:HEX>`` if it is a reserved word or an ARPA file could not hold it."""
+    return f"<esc:{token.encode(errors='surrogatepass').hex()}>" if _UNSAFE.search(token) else token
+
+
+def unescape(word: str) -> str:
+    """The token that a vocabulary's word stands for."""
+    match = _ESCAPED.fullmatch(word)
+    return bytes.fromhex(match[1]).decode(errors="replace") if match else word
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """The concatenation of ``arange(start, start + length)`` for each pair."""
+    ends = np.cumsum(lengths)
+    return np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0)
+
+
+def offsets(lengths: Ints) -> Ints:
+    """Where each of consecutive pieces starts, then where the last one ends."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """Sentences as one flat array of word ids, each from ``<s>`` to ``</s>``.
+
+    Attributes
+    ----------
+    words
+        The word of each id, starting with ``SPECIALS``.
+    ids
+        The tokens.
+    line_starts
+        Where each line starts in ``ids``, then where the last ends. A blank line has no tokens; a line has several
+        sentences under a letter tokenizer.
+    weights
+        How many times each sentence counts in training; ``None`` for once.
+    """
+
+    words: Sequence[str]
+    ids: Ints
+    line_starts: Ints
+    weights: Ints | None = None
+
+    @property
+    def lines(self) -> int:
+        return len(self.line_starts) - 1
+
+    @cached_property
+    def predicted(self) -> Bools:
+        """Which positions a model predicts: all but ``<s>``."""
+        return self.ids != BOS
+
+    def sentence_starts(self) -> Ints:
+        """Where each sentence starts, then where the last ends."""
+        return np.append(np.flatnonzero(self.ids == BOS), len(self.ids))
+
+    def sentence_weights(self) -> Ints:
+        """How many times each sentence counts."""
+        return np.ones(len(self.sentence_starts()) - 1, np.int64) if self.weights is None else self.weights
+
+    def line_sums(self, values: Any) -> Any:
+        """Add up one value per position into one per line."""
+        sums = np.zeros(self.lines, np.result_type(values.dtype, np.int64))
+        filled = np.flatnonzero(np.diff(self.line_starts))
+        sums[filled] = np.add.reduceat(values, self.line_starts[filled], dtype=sums.dtype)
+        return sums
+
+    def take(self, lines: Ints) -> "Encoded":
+        """The given lines of an unweighted text, in the given order."""
+        lengths = np.diff(self.line_starts)[lines]
+        return Encoded(self.words, self.ids[ranges(self.line_starts[lines], lengths)], offsets(lengths))
+
+    def ids_in(self, ids: Mapping[str, int]) -> Ints:
+        """The tokens under other ids, with ``UNK`` for the words that have none."""
+        present = np.flatnonzero(self.word_frequencies())
+        new_ids = np.zeros(len(self.words), np.int32)
+        new_ids[present] = list(map(ids.get, map(self.words.__getitem__, present.tolist()), repeat(UNK)))
+        return new_ids[self.ids]
+
+    def with_words(self, words: Sequence[str]) -> "Encoded":
+        """The same text in another vocabulary, with ``<unk>`` for the words that it lacks."""
+        return self if words is self.words else replace(self, words=words, ids=self.ids_in(word_ids(words)))
+
+    def word_frequencies(self) -> Ints:
+        """How often each id occurs, weights aside."""
+        return np.bincount(self.ids, minlength=len(self.words))
+
+    def seen_words(self, min_count: int = 1) -> list[str]:
+        """The ordinary words that occur at least ``min_count`` times."""
+        ids = np.flatnonzero(self.word_frequencies() >= min_count)
+        return [self.words[i] for i in ids[ids > EOS].tolist()]
+
+    def compact(self) -> "Encoded":
+        """The same text with just its own words, sorted, so that ids do not depend on the order of the lines."""
+        return self.with_words(vocabulary_of(self.seen_words()))
+
+
+def vocabulary_of(*word_lists: Iterable[str]) -> list[str]:
+    """``SPECIALS``, then the union of the lists, sorted."""
+    return [*SPECIALS, *sorted(set().union(*word_lists).difference(SPECIALS))]
+
+
+def word_ids(words: Sequence[str]) -> dict[str, int]:
+    """The id of each word of a vocabulary."""
+    return {word: i for i, word in enumerate(words)}
+
+
+def concatenate(texts: Sequence[Encoded]) -> Encoded:
+    """Join unweighted texts, on the union of their vocabularies."""
+    words = texts[0].words
+    if any(text.words is not words for text in texts):
+        words = vocabulary_of(*(text.words for text in texts))
+    ids = np.concatenate([text.with_words(words).ids for text in texts])
+    return Encoded(words, ids, offsets(np.concatenate([np.diff(text.line_starts) for text in texts])))
+
+
+class _Numbering(dict[str, int]):
+    """Numbers its keys as they are first asked for, and tells ``added`` of each."""
+
+    def __init__(self, first: int, added: Callable[[str], None]) -> None:
+        self._first, self._added = first, added
+
+    def __missing__(self, key: str) -> int:
+        self._added(key)
+        self[key] = number = self._first + len(self)
+        return number
+
+
+class Encoder:
+    """Encodes batches of lines on one growing vocabulary, ``words``, which all its results share."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.tokenizer = tokenizer
+        self.words = list(SPECIALS)
+        self._ids = _Numbering(len(SPECIALS), lambda token: self.words.append(escape(token)))
+        self._new_chunks: list[str] = []
+        self._chunks = _Numbering(0, self._new_chunks.append)
+        self._chunk_ids = np.empty(0, np.int32)
+        self._chunk_starts: Ints = np.zeros(1, np.int64)
+
+    def __len__(self) -> int:
+        """How many distinct chunks it remembers, which is what its memory depends on."""
+        return len(self._chunks)
+
+    def encode(self, lines: Sequence[str]) -> Encoded:
+        """Encode lines as `read_lines` gives them."""
+        split = self.tokenizer if self.tokenizer.function else str.split
+        numbers: list[int] = []
+        ends = [0]
+        number_of = self._chunks.__getitem__
+        for line in lines:
+            numbers += map(number_of, split(line))
+            ends.append(len(numbers))
+        self._tokenize_new_chunks()
+        chunks = np.fromiter(numbers, np.int64, len(numbers))
+        starts = self._chunk_starts[chunks]
+        lengths = self._chunk_starts[chunks + 1] - starts
+        ids, line_starts = self._chunk_ids[ranges(starts, lengths)], offsets(lengths)[ends]
+        if self.tokenizer.alphabet:
+            return Encoded(self.words, ids, line_starts)
+        return Encoded(self.words, *_with_boundaries(ids, np.diff(line_starts)))
+
+    def _tokenize_new_chunks(self) -> None:
+        pieces = [self._tokenize(chunk) for chunk in self._new_chunks]
+        self._new_chunks.clear()
+        ends = self._chunk_starts[-1] + np.cumsum([len(piece) for piece in pieces], dtype=np.int64)
+        self._chunk_starts = np.append(self._chunk_starts, ends)
+        self._chunk_ids = np.append(self._chunk_ids, np.fromiter(chain.from_iterable(pieces), np.int32))
+
+    def _tokenize(self, chunk: str) -> list[int]:
+        id_of = self._ids.__getitem__
+        if self.tokenizer.alphabet:
+            return [i for word in self.tokenizer.sentences(chunk) for i in (BOS, *map(id_of, word), EOS)]
+        return [id_of(chunk)] if self.tokenizer.function else list(map(id_of, self.tokenizer(chunk)))
+
+
+def _with_boundaries(tokens: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    filled = lengths > 0
+    line_starts = offsets(lengths + 2 * filled)
+    ids = np.zeros(line_starts[-1], np.int32)
+    ids[line_starts[:-1][filled]] = BOS
+    ids[line_starts[1:][filled] - 1] = EOS
+    ids[ids == 0] = tokens
+    return ids, line_starts
+
+
+def encode(
+    corpus: Corpus, tokenizer: Tokenizer, encoding: str | None = None, *, role: str = "the text", progress: bool = False
+) -> Encoded:
+    """Read and encode a whole corpus, on its own sorted vocabulary. One without a token is an error naming ``role``."""
+    encoder = Encoder(tokenizer)
+    parts = [encoder.encode([])]
+    with progress_bar(label=f"reading {role}", show=progress, unit="lines") as bar:
+        for batch in batches(without_gutenberg(read_lines(corpus, encoding))):
+            parts.append(encoder.encode(batch))
+            bar.update(len(batch))
+    text = concatenate(parts)
+    if not len(text.ids):
+        raise no_tokens(corpus, role)
+    return text.with_words(vocabulary_of(text.words))
+
+
+def encode_stream(
+    lines: Iterable[str], tokenizer: Tokenizer, batch_size: int = 1_000_000
+) -> Iterator[tuple[list[str], Encoded]]:
+    """Encode any number of lines in bounded memory: each batch of about ``batch_size`` characters, and its tokens."""
+    encoder = Encoder(tokenizer)
+    for batch in batches(lines, batch_size):
+        if len(encoder) > _MAX_CHUNKS:
+            encoder = Encoder(tokenizer)
+        yield batch, encoder.encode(batch)
+
+
+def no_tokens(corpus: object, role: str) -> InputError:
+    """The error for a corpus that turned out to be empty."""
+    return InputError(f"{describe(corpus, role)} has no tokens: it is empty, or a generator that was read before")
+
+
+def encode_words(counts: dict[str, int]) -> Encoded:
+    """Word types as sentences of letters, each weighted by its count.
+
+    Examples
+    --------
+    >>> text = encode_words({"ba": 2, "a": 1})
+    >>> text.words, text.ids.tolist(), text.weights.tolist()
+    (['<unk>', '<s>', '</s>', 'a', 'b'], [1, 4, 3, 2, 1, 3, 2], [2, 1])
+    """
+    letters, ids = np.unique(np.frombuffer("".join(counts).encode("utf-32-le"), np.uint32), return_inverse=True)
+    lengths = np.fromiter(map(len, counts), np.int64, len(counts))
+    weights = np.fromiter(counts.values(), np.int64, len(counts))
+    words = [*SPECIALS, *map(chr, letters.tolist())]
+    return Encoded(words, *_with_boundaries(ids + len(SPECIALS), lengths), weights[lengths > 0])

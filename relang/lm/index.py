@@ -1,0 +1,132 @@
+"""A set of n-grams as a trie in sorted arrays."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from relang._types import Bools, Ints
+from relang.lm.encoding import BOS
+
+MAX_ORDER = 10
+
+
+class NgramIndex:
+    """Gives each n-gram a row in the table of its order. Level ``k`` holds the n-grams of ``k + 1`` tokens.
+
+    A unigram's row is its word id. A longer n-gram has the key ``row of its prefix * size + its last word``, and its
+    row is the place of that key in the sorted ``keys[k]``. So every n-gram's prefix is listed, and the n-grams of one
+    context are adjacent.
+    """
+
+    def __init__(self, size: int, higher_keys: Sequence[Ints] = ()) -> None:
+        self.size = size
+        self.keys: list[Ints] = [np.arange(size), *higher_keys]
+        self._hashes: dict[int, pd.Index] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return NgramIndex, (self.size, self.keys[1:])
+
+    @property
+    def order(self) -> int:
+        return len(self.keys)
+
+    def prefixes(self, level: int) -> Ints:
+        """For each row, the row one level down of the n-gram without its last token (0 for unigrams)."""
+        return self.keys[level] // self.size
+
+    def last_words(self, level: int) -> Ints:
+        return self.keys[level] % self.size
+
+    @cached_property
+    def suffixes(self) -> list[Ints]:
+        """For each level and row, the row one level down of the n-gram without its first token; -1 if not listed."""
+        result: list[Ints] = [np.zeros(self.size, np.int64)]
+        for level in range(1, self.order):
+            result.append(self.find(level - 1, result[-1][self.prefixes(level)], self.last_words(level)))
+        return result
+
+    def ngrams(self, level: int, rows: Ints | slice = slice(None)) -> Ints:
+        """The word ids of some rows, one n-gram to a row of the result."""
+        columns = []
+        for keys in self.keys[level::-1]:
+            rows, words = np.divmod(keys[rows], self.size)
+            columns.append(words.astype(np.int32))
+        return np.column_stack(columns[::-1])
+
+    def subset(self, kept: Sequence[Bools]) -> "NgramIndex":
+        """The index of some rows, given by a mask for each level above the unigrams. Their prefixes must be kept."""
+        new_rows, higher_keys = self.keys[0], []
+        for level, mask in enumerate(kept, 1):
+            higher_keys.append(new_rows[self.prefixes(level)[mask]] * self.size + self.last_words(level)[mask])
+            new_rows = np.cumsum(mask) - 1
+        return NgramIndex(self.size, higher_keys)
+
+    def find(self, level: int, prefixes: Ints, words: Ints) -> Ints:
+        """The row of each prefix followed by its word; -1 where that is not listed, or the prefix is -1."""
+        if level == 0:
+            return words
+        keys, wanted = self.keys[level], prefixes.astype(np.int64) * self.size + words
+        if not len(keys):
+            return np.full(len(wanted), -1)
+        if level not in self._hashes:
+            # Hashing is three times as fast as searching, once there are enough look-ups to pay for the table.
+            if len(wanted) < 5000 + len(keys) // 20:
+                rows = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+                return np.where(keys[rows] == wanted, rows, -1)
+            self._hashes[level] = pd.Index(keys, copy=False)
+        return self._hashes[level].get_indexer(pd.Index(wanted, copy=False))
+
+    def find_ngrams(self, ngrams: Ints) -> Ints:
+        """The row of each n-gram, given as a row of word ids; -1 where it is not listed."""
+        rows = ngrams[:, 0]
+        for level in range(1, ngrams.shape[1]):
+            rows = self.find(level, rows, ngrams[:, level])
+        return rows
+
+    def walk(self, ids: Ints) -> Iterator[Ints]:
+        """For each level, the row of the n-gram that ends at each position of a text; -1 where there is none."""
+        rows = ids
+        yield rows
+        inside = ids[1:] != BOS
+        for level in range(1, self.order):
+            before = np.flatnonzero((rows[:-1] >= 0) & inside)
+            found = self.find(level, rows[before], ids[1:][before])
+            rows = np.full(len(ids), -1)
+            rows[1:][before] = found
+            yield rows
+
+
+def index_ngrams(size: int, tables: Sequence[Ints]) -> tuple[NgramIndex, list[Ints]]:
+    """Index tables of n-grams of any widths, with all their prefixes. Also gives the row of each n-gram."""
+    rows = [table[:, 0].astype(np.int64) for table in tables]
+    higher_keys = []
+    for level in range(1, max(table.shape[1] for table in tables)):
+        longer = [i for i, table in enumerate(tables) if table.shape[1] > level]
+        keys, places = unique_keys(np.concatenate([rows[i] * size + tables[i][:, level] for i in longer]))
+        higher_keys.append(keys)
+        for i, part in zip(longer, np.split(places, np.cumsum([len(rows[i]) for i in longer])), strict=False):
+            rows[i] = part
+    return NgramIndex(size, higher_keys), list(rows)
+
+
+def unique_keys(keys: Ints) -> tuple[Ints, Ints]:
+    """``np.unique(keys, return_inverse=True)`` for non-negative keys, several times as fast. Overwrites ``keys``."""
+    shift = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + shift < 64:
+        # Sorting values is much faster than sorting indices, so each key carries its position in its low bits.
+        keys <<= shift
+        keys |= np.arange(len(keys))
+        keys.sort()
+        order = keys & ((1 << shift) - 1)
+        keys >>= shift
+    else:
+        order = np.argsort(keys)
+        keys = keys[order]
+    first = np.ones(len(keys), bool)
+    np.not_equal(keys[1:], keys[:-1], out=first[1:])
+    places = np.empty(len(keys), np.int64)
+    places[order] = np.cumsum(first, dtype=np.int32) - 1
+    return keys[first], places

@@ -1,0 +1,102 @@
+"""One job over a corpus, in this process or on an executor, with the same results in the same order."""
+
+import os
+import pickle
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+from relang.errors import OptionError
+from relang.text.progress import progress_bar
+from relang.text.reading import Corpus, batches, files_of, read_lines
+
+#: A ``concurrent.futures.Executor``, a Dask ``Client``, or ``None`` for this process.
+ExecutorLike: TypeAlias = Any
+
+Result = TypeVar("Result")
+Row = TypeVar("Row")
+
+#: Characters in a piece that the calling process reads and sends to a worker.
+SHARD_SIZE = 16_000_000
+
+
+@dataclass(frozen=True)
+class FileShard:
+    """The lines of a file, read by whichever process iterates over them."""
+
+    path: Path
+    encoding: str | None
+
+    def __iter__(self) -> Iterator[str]:
+        return read_lines(self.path, self.encoding)
+
+
+def shards(corpus: Corpus, encoding: str | None, executor: ExecutorLike) -> Iterable[Iterable[str]]:
+    """A corpus in consecutive pieces: its files if it has several, else runs of lines (one run without an executor)."""
+    files = files_of(corpus) or []
+    if len(files) > 1:
+        # A worker has a working folder of its own.
+        return [FileShard(path if executor is None else path.absolute(), encoding) for path in files]
+    lines = read_lines(corpus, encoding)
+    return [lines] if executor is None else batches(lines, SHARD_SIZE)
+
+
+def map_shards(
+    job: Callable[[Iterable[Row]], Result],
+    pieces: Iterable[Iterable[Row]],
+    executor: ExecutorLike,
+    *,
+    label: str,
+    progress: bool,
+) -> Iterator[Result]:
+    """``job(piece)`` for each piece, in order. Only a few pieces are under way at once, so memory stays flat."""
+    if executor is None:
+        for piece in pieces:
+            with progress_bar(piece, label=label, show=progress, unit="lines") as rows:
+                yield job(rows)
+        return
+    submit, workers = _submitter(job, executor)
+    running: deque[Any] = deque()
+    try:
+        total = len(pieces) if isinstance(pieces, list) else None
+        with progress_bar(label=label, show=progress, total=total, unit="shards") as bar:
+            for piece in pieces:
+                running.append(submit(piece))
+                if len(running) > 2 * workers:
+                    yield running.popleft().result()
+                    bar.update()
+            while running:
+                yield running.popleft().result()
+                bar.update()
+    finally:
+        for future in running:
+            future.cancel()
+
+
+def _submitter(job: Callable[[Any], Any], executor: ExecutorLike) -> tuple[Callable[[Any], Any], int]:
+    """A function that starts ``job`` on a piece, and about how many pieces can run at once."""
+    if isinstance(executor, Executor):
+        return partial(executor.submit, job), getattr(executor, "_max_workers", None) or os.cpu_count() or 1
+    if not hasattr(executor, "nthreads"):
+        raise OptionError(f"executor= takes a concurrent.futures.Executor or a Dask Client, not {executor!r:.60}")
+    import cloudpickle  # Comes with Dask.
+
+    def send(function: Callable[..., Any], *arguments: Any) -> Any:
+        # Dask suggests scattering large arguments, but scattered data is lost with the worker that holds it.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return executor.submit(function, *arguments, pure=False)
+
+    # As a task's result, the job goes to each worker once, and is made again if they all die.
+    shared = send(pickle.loads, cloudpickle.dumps(job))
+    # As bytes, a piece is not searched line by line for Dask's own keys.
+    return lambda piece: send(_run, shared, pickle.dumps(piece)), max(sum(executor.nthreads().values()), 1)
+
+
+def _run(job: Callable[[Any], Result], piece: bytes) -> Result:
+    return job(pickle.loads(piece))
