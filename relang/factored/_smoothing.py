@@ -62,6 +62,7 @@ def _discounted(vertex: Vertex, events: Events, tally: Ints) -> Table:
     katz = node.smoothing == "good-turing"
     listed = tally >= (node.min_count or (2 if katz and len(vertex.parents) > 1 else 1))
     totals: Ints | Floats = np.bincount(contexts, tally)
+    kept: Ints | Floats
     if katz:
         kept = listed * tally * good_turing_discounts(tally).take(tally, mode="clip")
     elif node.smoothing == "kneser-ney":

@@ -19,7 +19,7 @@ TOKEN = "token"
 
 Factor: TypeAlias = Callable[[str], Hashable] | Mapping[str, Hashable]
 
-_BUILT_IN: dict[str, Factor] = {TOKEN: str} | {name: partial(spell, alphabet=name) for name in ALPHABETS}
+BUILT_IN: dict[str, Factor] = {TOKEN: str} | {name: partial(spell, alphabet=name) for name in ALPHABETS}
 _PARENT = re.compile(r"(\w+)-([0-9]{1,3})")
 
 
@@ -99,8 +99,8 @@ class Node:
     __repr__ = _call_repr
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "drop", _as_tuple(self.drop))
-        object.__setattr__(self, "weights", _as_tuple(self.weights))
+        object.__setattr__(self, "drop", as_tuple(self.drop))
+        object.__setattr__(self, "weights", as_tuple(self.weights))
         check_choice("smoothing", self.smoothing, SMOOTHINGS)
         check_choice("combine", self.combine, COMBINATIONS)
         parents = set(parse_parents(self.parents))
@@ -120,7 +120,7 @@ class Node:
         return [frozenset(parse_parents(path)) for path in self.drop or map(str, parse_parents(self.parents)[-1:])]
 
 
-def _as_tuple(value: Any) -> tuple[Any, ...]:
+def as_tuple(value: Any) -> tuple[Any, ...]:
     return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
 
 
@@ -165,13 +165,13 @@ class FactoredSpec:
     __repr__ = _call_repr
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "nodes", _as_tuple(self.nodes))
+        object.__setattr__(self, "nodes", as_tuple(self.nodes))
         if not self.nodes or not all(isinstance(node, Node) for node in self.nodes):
             raise OptionError("give the graph as a list of Node, or use FactoredSpec.layered('plain-1 cv-2')")
         get_tokenizer(self.tokenizer)
         object.__setattr__(self, "factors", own_factors(self.factors) or None)
         for parent in self.graph[0].parents:
-            check_choice("factor", parent.factor, [*_BUILT_IN, *(self.factors or ())])
+            check_choice("factor", parent.factor, [*BUILT_IN, *(self.factors or ())])
 
     @classmethod
     def ngram(
@@ -209,7 +209,7 @@ class FactoredSpec:
         ['plain-1 cv-2', 'plain-1', 'cv-2', '']
         """
         top = parse_parents(parents)
-        widths = [check_integer("width", each, 1) for each in _as_tuple(width) or [width]]
+        widths = [check_integer("width", each, 1) for each in as_tuple(width) or [width]]
 
         def node_for(kept: tuple[Parent, ...]) -> Node:
             drop = [str(parent) for parent in kept[::-1][: widths[min(len(top) - len(kept), len(widths) - 1)]]]
@@ -227,7 +227,7 @@ class FactoredSpec:
     @property
     def used_factors(self) -> dict[str, Factor]:
         """The factors that the parents name."""
-        known = {**_BUILT_IN, **(self.factors or {})}
+        known = {**BUILT_IN, **(self.factors or {})}
         return {parent.factor: known[parent.factor] for parent in self.graph[0].parents}
 
     @cached_property
@@ -262,8 +262,8 @@ def own_factors(factors: Mapping[str, Factor] | None) -> dict[str, Factor]:
     if factors is not None and not isinstance(factors, Mapping):
         raise OptionError("give factors= as a dict from names to functions of a token, or to mappings from tokens")
     for name, factor in (factors or {}).items():
-        if not isinstance(name, str) or not name.isidentifier() or name in _BUILT_IN:
-            raise OptionError(f"a factor cannot be named {name!r}: use one word, other than {', '.join(_BUILT_IN)}")
+        if not isinstance(name, str) or not name.isidentifier() or name in BUILT_IN:
+            raise OptionError(f"a factor cannot be named {name!r}: use one word, other than {', '.join(BUILT_IN)}")
         if not callable(factor) and not isinstance(factor, Mapping):
             raise OptionError(f"the factor {name!r} must be a function of a token, or a mapping from tokens")
     return dict(factors or {})
