@@ -1,10 +1,9 @@
 """The three smoothing methods written the slow, obvious way, and small random corpora to try them on."""
 
+import math
 import random
 from collections import Counter
 from functools import cache
-
-import numpy as np
 
 
 def random_corpus(seed, lines=None, words=None):
@@ -17,6 +16,8 @@ def random_corpus(seed, lines=None, words=None):
 
 def context_sums(model):
     """The total probability after every listed context of a model, and after the empty one."""
+    import numpy as np  # Not at the top: the SRILM stand-ins start quickly because they do without it.
+
     table = model.to_backoff()
     words = np.delete(np.arange(len(table.words)), 1)
     contexts = [(), *(tuple(row) for level in range(table.order - 1) for row in table.index.ngrams(level))]
@@ -47,7 +48,7 @@ class SlowModel:
 
     def log10_probs(self, line):
         tokens = ("<s>", *(word if word in self.words else "<unk>" for word in line.split()), "</s>")
-        return [np.log10(self.prob(tokens[max(0, i - self.order + 1) : i], tokens[i])) for i in range(1, len(tokens))]
+        return [math.log10(self.prob(tokens[max(0, i - self.order + 1) : i], tokens[i])) for i in range(1, len(tokens))]
 
     def kneser_ney_discounts(self, order):
         if order in self.fixed:

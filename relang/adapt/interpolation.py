@@ -109,8 +109,10 @@ def interpolate(
     text = encode(dev, chosen_tokenizer, encoding, role="dev")
     joint = frozenset().union(*(model.vocabulary for model in parts.values()))
     scores = np.array([model.log10_probs(text, joint)[text.predicted] for model in parts.values()])
-    # The iteration only approaches a weight of 1, so each part alone is a candidate too.
-    candidates = [chosen.mixture_weights(scores), *np.eye(len(parts))]
+    # The iteration only approaches a weight of 0, so the limits that it may be heading for are candidates too.
+    fitted = chosen.mixture_weights(scores)
+    trimmed = np.where(fitted < 1e-3 * fitted.max(), 0, fitted)
+    candidates = [fitted, trimmed / trimmed.sum(), *np.eye(len(parts))]
     totals = np.array([mix(scores, candidate).sum() for candidate in candidates])
     best = int(np.argmax(totals >= totals.max() - 1e-12 * abs(totals.max())))
     return Mixture(parts, candidates[best], chosen_tokenizer, chosen.name if chosen.name == "srilm" else Backend.name)

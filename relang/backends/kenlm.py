@@ -9,8 +9,8 @@ from relang.lm import Backoff, Encoded, count_ngrams
 from relang.lm.model import Scorer
 from relang.lm.smoothing import FALLBACK_DISCOUNTS, NO_MASS, continuation_counts, formula_discounts
 
-#: Above this many tokens, one n-gram more or less in a count of counts no longer shows in a perplexity.
-_LITTLE_TEXT = 5000
+#: With this many tokens and words, one n-gram more or less in a count of counts no longer shows in a perplexity.
+_ENOUGH_TOKENS, _ENOUGH_WORDS = 5000, 18
 
 
 class KenLM(Backend):
@@ -31,7 +31,7 @@ class KenLM(Backend):
     def suits(self, smoothing: str, order: int, text: Encoded | None = None) -> bool:
         if not super().suits(smoothing, order, text):
             return False
-        if text is None or len(text.ids) > _LITTLE_TEXT:
+        if text is None or (len(text.ids) >= _ENOUGH_TOKENS and len(text.words) >= _ENOUGH_WORDS):
             return True
         # Unlike the other backends, lmplz accepts a discount of zero.
         discounts = map(formula_discounts, continuation_counts(count_ngrams(text, order)))

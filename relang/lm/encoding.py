@@ -1,7 +1,7 @@
 """Text as integers. Each distinct chunk of a line is tokenized once; after that there is no loop per token."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, repeat
@@ -24,7 +24,9 @@ _ESCAPED = re.compile(r"<esc:((?:[0-9a-f]{2})+)>")
 
 def escape(token: str) -> str:
     """A token as a vocabulary holds it: ``<esc:HEX>`` if it is a reserved word or an ARPA file could not hold it."""
-    return f"<esc:{token.encode(errors='surrogatepass').hex()}>" if _UNSAFE.search(token) else token
+    if (token.isprintable() and " " not in token and "<" not in token) or not _UNSAFE.search(token):
+        return token
+    return f"<esc:{token.encode(errors='surrogatepass').hex()}>"
 
 
 def unescape(word: str) -> str:
@@ -159,20 +161,16 @@ class Encoder:
         self.words = list(SPECIALS)
         self._ids = _Numbering(len(SPECIALS), lambda token: self.words.append(escape(token)))
         self._new_chunks: list[str] = []
-        self._chunks = _Numbering(0, self._new_chunks.append)
+        self.chunks = _Numbering(0, self._new_chunks.append)
         self._chunk_ids = np.empty(0, np.int32)
         self._chunk_starts: Ints = np.zeros(1, np.int64)
-
-    def __len__(self) -> int:
-        """How many distinct chunks it remembers, which is what its memory depends on."""
-        return len(self._chunks)
 
     def encode(self, lines: Sequence[str]) -> Encoded:
         """Encode lines as `read_lines` gives them."""
         split = self.tokenizer if self.tokenizer.function else str.split
         numbers: list[int] = []
         ends = [0]
-        number_of = self._chunks.__getitem__
+        number_of = self.chunks.__getitem__
         for line in lines:
             numbers += map(number_of, split(line))
             ends.append(len(numbers))
@@ -196,7 +194,19 @@ class Encoder:
         id_of = self._ids.__getitem__
         if self.tokenizer.alphabet:
             return [i for word in self.tokenizer.sentences(chunk) for i in (BOS, *map(id_of, word), EOS)]
-        return [id_of(chunk)] if self.tokenizer.function else list(map(id_of, self.tokenizer(chunk)))
+        return list(map(id_of, self.tokenizer(chunk))) if self.tokenizer.name == "words" else [id_of(chunk)]
+
+
+class StreamEncoder:
+    """Encodes any number of batches in bounded memory, by starting a new vocabulary now and then."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._encoder = Encoder(tokenizer)
+
+    def encode(self, lines: Sequence[str]) -> Encoded:
+        if len(self._encoder.chunks) > _MAX_CHUNKS:
+            self._encoder = Encoder(self._encoder.tokenizer)
+        return self._encoder.encode(lines)
 
 
 def _with_boundaries(tokens: Ints, lengths: Ints) -> tuple[Ints, Ints]:
@@ -223,17 +233,6 @@ def encode(
     if not len(text.ids):
         raise no_tokens(corpus, role)
     return text.with_words(vocabulary_of(text.words))
-
-
-def encode_stream(
-    lines: Iterable[str], tokenizer: Tokenizer, batch_size: int = 1_000_000
-) -> Iterator[tuple[list[str], Encoded]]:
-    """Encode any number of lines in bounded memory: each batch of about ``batch_size`` characters, and its tokens."""
-    encoder = Encoder(tokenizer)
-    for batch in batches(lines, batch_size):
-        if len(encoder) > _MAX_CHUNKS:
-            encoder = Encoder(tokenizer)
-        yield batch, encoder.encode(batch)
 
 
 def no_tokens(corpus: object, role: str) -> InputError:

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from relang._types import Bools, Ints
 from relang.lm.encoding import BOS
@@ -24,7 +23,6 @@ class NgramIndex:
     def __init__(self, size: int, higher_keys: Sequence[Ints] = ()) -> None:
         self.size = size
         self.keys: list[Ints] = [np.arange(size), *higher_keys]
-        self._hashes: dict[int, pd.Index] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return NgramIndex, (self.size, self.keys[1:])
@@ -68,16 +66,13 @@ class NgramIndex:
         """The row of each prefix followed by its word; -1 where that is not listed, or the prefix is -1."""
         if level == 0:
             return words
-        keys, wanted = self.keys[level], prefixes.astype(np.int64) * self.size + words
+        keys = self.keys[level]
         if not len(keys):
-            return np.full(len(wanted), -1)
-        if level not in self._hashes:
-            # Hashing is three times as fast as searching, once there are enough look-ups to pay for the table.
-            if len(wanted) < 5000 + len(keys) // 20:
-                rows = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-                return np.where(keys[rows] == wanted, rows, -1)
-            self._hashes[level] = pd.Index(keys, copy=False)
-        return self._hashes[level].get_indexer(pd.Index(wanted, copy=False))
+            return np.full(len(words), -1)
+        # Searching for sorted keys walks through memory once, which beats both unsorted search and a hash table.
+        wanted, places = unique_keys(prefixes.astype(np.int64) * self.size + words)
+        rows = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+        return np.where(keys[rows] == wanted, rows, -1)[places]
 
     def find_ngrams(self, ngrams: Ints) -> Ints:
         """The row of each n-gram, given as a row of word ids; -1 where it is not listed."""
@@ -113,9 +108,9 @@ def index_ngrams(size: int, tables: Sequence[Ints]) -> tuple[NgramIndex, list[In
 
 
 def unique_keys(keys: Ints) -> tuple[Ints, Ints]:
-    """``np.unique(keys, return_inverse=True)`` for non-negative keys, several times as fast. Overwrites ``keys``."""
+    """``np.unique(keys, return_inverse=True)``, several times as fast. Overwrites ``keys``."""
     shift = len(keys).bit_length()
-    if int(keys.max(initial=0)).bit_length() + shift < 64:
+    if int(max(keys.max(initial=0), -keys.min(initial=0))).bit_length() + shift < 64:
         # Sorting values is much faster than sorting indices, so each key carries its position in its low bits.
         keys <<= shift
         keys |= np.arange(len(keys))

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import replace
 from functools import cached_property, partial
 from html import escape as escape_html
 from typing import Any, TypeAlias, TypeVar
@@ -14,13 +15,14 @@ from relang.errors import check_choice
 from relang.lm import scoring
 from relang.lm.arpa_writer import write_arpa
 from relang.lm.backoff import Backoff
-from relang.lm.encoding import EOS, SPECIALS, UNK, Encoded, encode_stream, no_tokens, word_ids
+from relang.lm.encoding import EOS, SPECIALS, UNK, Encoded, StreamEncoder, no_tokens, word_ids
 from relang.text import (
     Corpus,
     ExecutorLike,
     PathLike,
     Tokenizer,
     TokenizerLike,
+    batches,
     get_tokenizer,
     map_shards,
     shards,
@@ -52,7 +54,7 @@ class LanguageModel(ABC):
     """
 
     #: Characters scored at once.
-    _batch_size = 1_000_000
+    _batch_size = 4_000_000
 
     def __init__(
         self, words: Sequence[str], order: int, tokenizer: Tokenizer, backend: str, settings: Mapping[str, Any]
@@ -164,10 +166,12 @@ class LanguageModel(ABC):
     def _score_shard(
         self, summarise: Callable[[scoring.Scored], Result], tokenizer: Tokenizer, lines: Iterable[str]
     ) -> list[Result]:
-        return [
-            summarise(scoring.Scored(batch, text, self.log10_probs(text), text.ids_in(self.word_ids) == UNK))
-            for batch, text in encode_stream(lines, tokenizer, self._batch_size)
-        ]
+        encoder, results = StreamEncoder(tokenizer), []
+        for batch in batches(lines, self._batch_size):
+            text = encoder.encode(batch)
+            own = replace(text, words=self.words, ids=text.ids_in(self.word_ids))
+            results.append(summarise(scoring.Scored(batch, text, self.log10_probs(own), own.ids == UNK)))
+        return results
 
     def _facts(self) -> dict[str, Any]:
         return {"order": self.order, "tokenizer": self.tokenizer.name, "backend": self.backend, **self.settings}
@@ -193,7 +197,7 @@ class SingleModel(LanguageModel):
         """What `Backoff.score` gives."""
 
     def log10_probs(self, text: Encoded, vocabulary: Set[str] | None = None) -> Floats:
-        ids = text.ids_in(self.word_ids)
+        ids = text.ids if text.words is self.words else text.ids_in(self.word_ids)
         scores = self._score_ids(ids)
         if vocabulary is None:
             return scores

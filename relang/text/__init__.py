@@ -4,7 +4,7 @@ from relang.text.alphabets import ALPHABETS, letter_words, spell, word_counts
 from relang.text.gutenberg import without_gutenberg
 from relang.text.parallel import Parallel
 from relang.text.progress import progress_bar
-from relang.text.reading import Corpus, batches, describe, files_of, read_blocks, read_lines
+from relang.text.reading import Corpus, batches, describe, files_of, read_blocks, read_lines, rereadable
 from relang.text.sharding import ExecutorLike, map_shards, shards
 from relang.text.tokenizers import Tokenizer, TokenizerLike, get_tokenizer, normalise_word, split_words
 from relang.text.writing import PathLike, write_bytes, write_text
@@ -27,6 +27,7 @@ __all__ = [
     "progress_bar",
     "read_blocks",
     "read_lines",
+    "rereadable",
     "shards",
     "spell",
     "split_words",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from relang.errors import InputError
-from relang.text.reading import Corpus, describe, read_lines
+from relang.text.reading import Corpus, describe, read_lines, rereadable
 
 
 class Parallel:
@@ -30,8 +30,13 @@ class Parallel:
         self, source: Corpus, target: Corpus, *, encoding: str | tuple[str | None, str | None] | None = None
     ) -> None:
         self.encodings = encoding if isinstance(encoding, tuple) else (encoding, encoding)
-        self.source: Corpus = _rereadable(source, self.encodings[0])
-        self.target: Corpus = _rereadable(target, self.encodings[1])
+        self.source: Corpus = rereadable(source, self.encodings[0])
+        self.target: Corpus = rereadable(target, self.encodings[1])
+
+    def with_default_encoding(self, encoding: str | None) -> "Parallel":
+        """The same pairs, with ``encoding`` for a side that has none of its own."""
+        source, target = self.encodings
+        return Parallel(self.source, self.target, encoding=(source or encoding, target or encoding))
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
         pairs = zip_longest(read_lines(self.source, self.encodings[0]), read_lines(self.target, self.encodings[1]))
@@ -53,8 +58,3 @@ class Parallel:
 
     def __repr__(self) -> str:
         return f"<Parallel: {describe(self.source, 'source text')} | {describe(self.target, 'target text')}>"
-
-
-def _rereadable(corpus: Corpus, encoding: str | None) -> Corpus:
-    lines = read_lines(corpus, encoding)  # Refuses at once whatever is not a corpus.
-    return list(lines) if isinstance(corpus, Iterator) else corpus

@@ -5,7 +5,7 @@ import glob
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -21,7 +21,7 @@ Corpus: TypeAlias = str | Path | Iterable[str] | Iterable[Path]
 #: Characters in a line. A long novel on one line fits; a file with no line ends at all is not read for ever.
 MAX_LINE_LENGTH = 10_000_000
 
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 17
 _BOM = "\ufeff"
 _LINE_END = re.compile(r"\r\n?|\n")
 _FILE_ENDING = re.compile(r"[^\s/\\]\.(txt|text|gz|bz2|xz|arpa|tsv|csv|tok)$", re.IGNORECASE)
@@ -60,6 +60,13 @@ def read_blocks(path: Path, encoding: str | None = None) -> Iterator[str]:
             yield from _decode(stream, str(path), encoding)
     except READ_ERRORS as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def rereadable(corpus: Corpus, encoding: str | None = None) -> Corpus:
+    """The corpus itself if it can be read again; the lines of one that cannot, such as a generator or a pipe."""
+    lines = read_lines(corpus, encoding)  # Refuses at once whatever is not a corpus.
+    piped = any(path.is_fifo() or path.is_char_device() for path in files_of(corpus) or [])
+    return list(lines) if piped or not isinstance(corpus, Sized | os.PathLike) else corpus
 
 
 def files_of(corpus: object) -> list[Path] | None:

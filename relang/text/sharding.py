@@ -6,7 +6,6 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
@@ -25,24 +24,26 @@ Row = TypeVar("Row")
 SHARD_SIZE = 16_000_000
 
 
-@dataclass(frozen=True)
 class FileShard:
     """The lines of a file, read by whichever process iterates over them."""
 
-    path: Path
-    encoding: str | None
+    def __init__(self, path: Path, encoding: str | None) -> None:
+        self.path, self.encoding = path.absolute(), encoding  # A worker has a working folder of its own.
 
     def __iter__(self) -> Iterator[str]:
         return read_lines(self.path, self.encoding)
 
 
 def shards(corpus: Corpus, encoding: str | None, executor: ExecutorLike) -> Iterable[Iterable[str]]:
-    """A corpus in consecutive pieces: its files if it has several, else runs of lines (one run without an executor)."""
+    """A corpus in consecutive pieces: for an executor its files, if it has several, and otherwise `runs`."""
     files = files_of(corpus) or []
-    if len(files) > 1:
-        # A worker has a working folder of its own.
-        return [FileShard(path if executor is None else path.absolute(), encoding) for path in files]
-    lines = read_lines(corpus, encoding)
+    if executor is not None and len(files) > 1:
+        return [FileShard(path, encoding) for path in files]
+    return runs(read_lines(corpus, encoding), executor)
+
+
+def runs(lines: Iterable[str], executor: ExecutorLike) -> Iterable[Iterable[str]]:
+    """Lines in pieces that can be sent to an executor's workers; without an executor, in one piece."""
     return [lines] if executor is None else batches(lines, SHARD_SIZE)
 
 

@@ -1,0 +1,6 @@
+"""Choosing the lines of a pool that best suit a target corpus."""
+
+from relang.adapt.selection.result import Selection
+from relang.adapt.selection.selecting import select
+
+__all__ = ["Selection", "select"]

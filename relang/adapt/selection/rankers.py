@@ -1,0 +1,100 @@
+"""Scores for the rows of a pool. Cutting is done elsewhere."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from relang._types import Floats
+from relang.adapt.selection.pool import Row, fingerprint, side_of
+from relang.lm import Encoded, Encoder, NgramModel
+from relang.lm.encoding import StreamEncoder
+from relang.lm.scoring import perplexity
+from relang.text import Tokenizer, batches
+
+#: Scores one side of a batch, given as lines and as tokens.
+SideScorer: TypeAlias = Callable[[list[str], Encoded], Floats]
+
+_BATCH_SIZE = 4_000_000
+
+
+@dataclass(frozen=True)
+class RandomRanker:
+    """Scores from 0 to 1 that depend on a row's text and the seed, and not on how the pool is split or ordered."""
+
+    seed: int
+
+    def __call__(self, rows: Iterable[Row]) -> Iterator[tuple[list[Row], Floats]]:
+        for batch in batches(rows, _BATCH_SIZE):
+            draws = np.frombuffer(b"".join([fingerprint(row, self.seed) for row in batch]), ">u8") / 2.0**64
+            yield batch, np.where(_filled(batch), draws, np.nan)
+
+
+@dataclass(frozen=True)
+class ModelRanker:
+    """The sum of the scores of one side of each row, or of both."""
+
+    tokenizer: Tokenizer
+    scorers: dict[int, SideScorer]
+
+    def __call__(self, rows: Iterable[Row]) -> Iterator[tuple[list[Row], Floats]]:
+        encoders = {side: StreamEncoder(self.tokenizer) for side in self.scorers}
+        for batch in batches(rows, _BATCH_SIZE):
+            scores = np.where(_filled(batch), 0, np.nan)
+            for side, scorer in self.scorers.items():
+                lines = side_of(batch, side)
+                scores += scorer(lines, encoders[side].encode(lines))
+            yield batch, scores
+
+
+@dataclass(frozen=True)
+class Perplexity:
+    """Currey and Karakanta's ranking: a line's perplexity under the target's model."""
+
+    model: NgramModel
+
+    def __call__(self, lines: list[str], text: Encoded) -> Floats:
+        return perplexity(text.line_sums(self.model.log10_probs(text)), text.line_sums(text.predicted))
+
+
+class MooreLewis:
+    """Cross-entropy under the target's model less that under the pool's, in bits per token (Moore and Lewis 2010).
+
+    Two things are added. The pool has two models, from the two halves of a sample, so that no line is scored by a
+    model that has seen it. And a short line is weak evidence, so each line is scored as if it went on, for the length
+    of an average target line, in the way of an average pool line.
+    """
+
+    def __init__(
+        self, target: Encoded, sample: Sequence[str], tokenizer: Tokenizer, train: Callable[[Encoded], NgramModel]
+    ) -> None:
+        distinct = list(dict.fromkeys(" ".join(line.split()) for line in sample))
+        text = Encoder(tokenizer).encode(distinct)
+        filled = np.flatnonzero(np.diff(text.line_starts))
+        halves = [filled[0::2], filled[1::2] if len(filled) > 1 else filled]
+        self.model = train(target)
+        self._pool_models = [train(text.take(half).compact()) if len(half) else self.model for half in halves]
+        self._first_half = {distinct[line] for line in halves[0].tolist()}
+        self._vocabulary = self.model.vocabulary.union(*(model.vocabulary for model in self._pool_models))
+        self._padding = target.predicted.sum() / np.count_nonzero(np.diff(target.line_starts))
+        self._average = self._differences(distinct, text).sum() / max(text.predicted.sum(), 1)
+
+    def __call__(self, lines: list[str], text: Encoded) -> Floats:
+        tokens = text.line_sums(text.predicted)
+        scores = (self._differences(lines, text) + self._padding * self._average) / (tokens + self._padding)
+        return np.where(tokens > 0, scores * np.log2(10), np.nan)
+
+    def _differences(self, lines: list[str], text: Encoded) -> Floats:
+        pool_scores = self._line_scores(self._pool_models[0], text)
+        seen = np.flatnonzero([" ".join(line.split()) in self._first_half for line in lines])
+        pool_scores[seen] = self._line_scores(self._pool_models[1], text.take(seen))
+        return pool_scores - self._line_scores(self.model, text)
+
+    def _line_scores(self, model: NgramModel, text: Encoded) -> Floats:
+        return text.line_sums(model.log10_probs(text, self._vocabulary))
+
+
+def _filled(rows: list[Row]) -> list[bool]:
+    """Which rows have no blank side."""
+    return [all(map(str.strip, row.split("\n"))) for row in rows]

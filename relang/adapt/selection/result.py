@@ -1,0 +1,107 @@
+"""What `relang.select` returns."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import ExitStack
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from relang.adapt.selection.pool import Candidate, side_of
+from relang.errors import OptionError
+from relang.text import Parallel, PathLike, write_text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Selection:
+    """The lines that were kept, best first.
+
+    Attributes
+    ----------
+    scores : DataFrame
+        A row per line kept: ``origin``, ``line`` (from 1), ``score`` (lower is better), and the text in ``sentence``,
+        or for a parallel pool in ``source`` and ``target``.
+    curve : DataFrame or None
+        With ``dev=``, the dev ``perplexity`` of the target plus the best ``n`` lines, for each ``n`` that was tried.
+    pool_size : int
+        How many lines of the pool could have been kept.
+    backend : str
+        The backend that trained the models.
+    settings : dict
+        The arguments that would select the same lines again.
+    """
+
+    def __init__(
+        self,
+        kept: Sequence[Candidate],
+        origins: Sequence[Hashable],
+        *,
+        parallel: bool,
+        pool_size: int,
+        curve: pd.DataFrame | None,
+        settings: Mapping[str, Any],
+    ) -> None:
+        self._sides = {"source": 0, "target": -1} if parallel else {"sentence": -1}
+        rows = [candidate.row for candidate in kept]
+        table = pd.DataFrame([(origins[c.origin], c.line, c.score) for c in kept], columns=["origin", "line", "score"])
+        self.scores = table.assign(
+            **{name: pd.Series(side_of(rows, s), dtype=object) for name, s in self._sides.items()}
+        )
+        self.pool_size, self.curve, self.settings, self.backend = pool_size, curve, dict(settings), settings["backend"]
+
+    @property
+    def sentences(self) -> list[Any]:
+        """The lines as they were written; for a parallel pool, ``(source, target)`` pairs."""
+        sides = [self.scores[name].tolist() for name in self._sides]
+        return sides[0] if len(sides) == 1 else list(zip(*sides, strict=True))
+
+    @property
+    def parallel(self) -> Parallel:
+        """The pairs kept from a parallel pool."""
+        if len(self._sides) == 1:
+            raise OptionError("the pool was not Parallel: use .sentences")
+        return Parallel(self.scores["source"].tolist(), self.scores["target"].tolist())
+
+    def save(self, path: PathLike, target_path: PathLike | None = None) -> None:
+        """Write the lines. A parallel selection takes two paths: the source side's, then the target side's."""
+        paths = [path] if target_path is None else [path, target_path]
+        if len({Path(one).resolve() for one in paths}) != len(self._sides) or len(paths) != len(self._sides):
+            raise OptionError("save a parallel selection to two different paths, and any other to one")
+        with ExitStack() as files:  # Neither file takes its place until both are written.
+            for one, name in zip(paths, self._sides, strict=True):
+                file = files.enter_context(write_text(one))
+                file.writelines(f"{line}\n" for line in self.scores[name])
+                file.flush()
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw dev perplexity against the number of lines added, or without ``dev=`` the scores by rank."""
+        import matplotlib.pyplot as plt
+
+        ax = ax or plt.subplots(figsize=(6, 3.6), layout="constrained")[1]
+        if self.curve is None:
+            ax.plot(range(1, len(self) + 1), self.scores["score"])
+            ax.set(xlabel="rank", ylabel=f"{self.settings['method']} score (lower is better)")
+        else:
+            perplexities = self.curve["perplexity"]
+            ax.plot(perplexities.iloc[1:], marker=".", label="target and selection")
+            ax.axhline(perplexities.iloc[0], color="0.5", linestyle="--", label="target alone")
+            if len(self):
+                ax.plot(len(self), perplexities[len(self)], "o", color="C3", label=f"kept: {len(self):,}")
+            ax.set(xlabel="lines added", ylabel="dev perplexity", xscale="log")
+            ax.legend(frameon=False)
+        ax.spines[["top", "right"]].set_visible(False)
+        return ax
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __repr__(self) -> str:
+        settings = ", ".join(f"{name}={value!r}" for name, value in self.settings.items())
+        return f"<Selection of {len(self):,} of {self.pool_size:,} lines: {settings}>"
+
+    def _repr_html_(self) -> str:
+        table = self.scores.head(10).to_html()
+        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(repr(self)[1:-1])}</p>{table}</div>'
