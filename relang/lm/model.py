@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import replace
 from functools import cached_property, partial
 from html import escape as escape_html
 from typing import Any, TypeAlias, TypeVar
@@ -10,7 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 import pandas as pd
 
-from relang._types import Floats, Ints
+from relang._types import Bools, Floats, Ints
 from relang.errors import check_choice
 from relang.lm import scoring
 from relang.lm.arpa_writer import write_arpa
@@ -169,9 +168,11 @@ class LanguageModel(ABC):
         encoder, results = StreamEncoder(tokenizer), []
         for batch in batches(lines, self._batch_size):
             text = encoder.encode(batch)
-            own = replace(text, words=self.words, ids=text.ids_in(self.word_ids))
-            results.append(summarise(scoring.Scored(batch, text, self.log10_probs(own), own.ids == UNK)))
+            results.append(summarise(scoring.Scored(batch, text, *self._scores_and_unknown(text))))
         return results
+
+    def _scores_and_unknown(self, text: Encoded) -> tuple[Floats, Bools]:
+        return self.log10_probs(text), text.ids_in(self.word_ids) == UNK
 
     def _facts(self) -> dict[str, Any]:
         return {"order": self.order, "tokenizer": self.tokenizer.name, "backend": self.backend, **self.settings}
@@ -196,8 +197,12 @@ class SingleModel(LanguageModel):
     def _score_ids(self, ids: Ints) -> Floats:
         """What `Backoff.score` gives."""
 
+    def _scores_and_unknown(self, text: Encoded) -> tuple[Floats, Bools]:
+        ids = text.ids_in(self.word_ids)
+        return self._score_ids(ids), ids == UNK
+
     def log10_probs(self, text: Encoded, vocabulary: Set[str] | None = None) -> Floats:
-        ids = text.ids if text.words is self.words else text.ids_in(self.word_ids)
+        ids = text.ids_in(self.word_ids)
         scores = self._score_ids(ids)
         if vocabulary is None:
             return scores
