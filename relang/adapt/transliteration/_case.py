@@ -14,7 +14,7 @@ def copy_case(original: str, replacement: str) -> str:
         return replacement.upper()
     letters = list(replacement)
     if original[1:] != original[1:].lower() and len(lowered) == len(original):
-        for tag, start, end, new_start, _ in Levenshtein.opcodes(lowered, replacement):
+        for tag, start, end, new_start, _ in Levenshtein.opcodes(lowered, replacement).as_list():
             for offset in range(end - start if tag in ("equal", "replace") else 0):
                 if start + offset and original[start + offset].isupper():
                     letters[new_start + offset] = letters[new_start + offset].upper()

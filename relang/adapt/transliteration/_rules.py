@@ -13,7 +13,7 @@ KINDS = ("dictionary", "final", "initial", "general")
 # Zero-width joiners and non-joiners are part of the spelling of Persian and Indic words.
 _LETTER = r"[\p{L}\p{M}\u200c\u200d]"
 LETTERS = regex.compile(f"{_LETTER}++")
-WORD = regex.compile(rf"{_LETTER}++(?:['’-]{_LETTER}++)*['’]?")
+WORD = regex.compile(rf"{_LETTER}++(?:['’·-]{_LETTER}++)*['’]?")
 
 
 class Rule(NamedTuple):
@@ -87,3 +87,8 @@ class LetterRules:
                 read = letters[position]
                 yield "", read, read
             position += len(read)
+
+
+def is_word(token: str) -> bool:
+    """Whether a token is one that a transliterator may rewrite: letters, perhaps joined by hyphens or apostrophes."""
+    return WORD.fullmatch(token) is not None

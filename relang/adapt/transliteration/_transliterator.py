@@ -25,7 +25,7 @@ _SHORT_CODES = {"ita": "it", "por": "pt", "spa": "es"}
 _CACHED_TYPES = 2**19
 # Letters that touch a digit (A5, mp3) are a code, not a word.
 _WORD_OR_CODE = regex.compile(rf"(?P<code>[\p{{L}}\p{{M}}]*+\p{{N}}[\p{{L}}\p{{M}}\p{{N}}]*)|{WORD.pattern}(?!\p{{N}})")
-_PART = regex.compile(rf"({LETTERS.pattern})(['’]?)(-?)")
+_PART = regex.compile(rf"({LETTERS.pattern})(['’]?)([·-]?)")
 
 
 class Transliterator:
@@ -117,6 +117,11 @@ class Transliterator:
     def rules_only(self) -> "Transliterator":
         """Return a copy without the dictionary."""
         return Transliterator(**{**self.__getstate__(), "dictionary": None})
+
+    def with_words(self, dictionary: Mapping[str, str]) -> "Transliterator":
+        """Return a copy with these dictionary entries added or replaced."""
+        merged = {**self.dictionary, **_clean_table("dictionary", dictionary)}
+        return Transliterator(**{**self.__getstate__(), "dictionary": merged})
 
     def without(self, rule: Rule) -> "Transliterator":
         """Return a copy that lacks one rule or dictionary entry."""
