@@ -1,6 +1,6 @@
 """One factored model, trained on one text."""
 
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Set
 from dataclasses import replace
 from typing import Any
 
@@ -14,10 +14,7 @@ from relang.factored._matrix import spelled
 from relang.factored._spec import FactoredSpec, check_spec
 from relang.factored._windows import Codebook
 from relang.lm import EOS, UNK, Backoff, Encoded, LanguageModel, encode
-from relang.lm.encoding import StreamEncoder
-from relang.lm.model import Result
-from relang.lm.scoring import Scored
-from relang.text import Corpus, Tokenizer, TokenizerLike, batches, describe, get_tokenizer, word_counts
+from relang.text import Corpus, Tokenizer, TokenizerLike, describe, get_tokenizer, word_counts
 
 
 class FactoredModel(LanguageModel):
@@ -58,17 +55,6 @@ class FactoredModel(LanguageModel):
                     probs[outside] = scorer.mass(members)[top.at[outside]]
         scores[text.predicted] = np.log10(probs)
         return scores
-
-    def _score_shard(
-        self, summarise: Callable[[Scored], Result], tokenizer: Tokenizer, lines: Iterable[str]
-    ) -> list[Result]:
-        # An unknown word still has its factors, so it is scored as it was typed and not as <unk>.
-        encoder = StreamEncoder(tokenizer)
-        texts = ((batch, encoder.encode(batch)) for batch in batches(lines, self._batch_size))
-        return [
-            summarise(Scored(batch, text, self.log10_probs(text), text.ids_in(self.word_ids) == UNK))
-            for batch, text in texts
-        ]
 
     def _lattice(self, text: Encoded) -> Lattice:
         return Lattice(self.spec.graph, self._codebook.windows(text, self.order))
