@@ -64,7 +64,7 @@ class Backoff:
         for level, contexts in zip(range(1, self.order), self.index.walk(ids), strict=False):
             prefixes, counted = self.index.prefixes(level), members[self.index.last_words(level)]
             listed = np.bincount(prefixes, counted * 10 ** self.probs[level], len(self.bows[level - 1]))
-            below = np.bincount(prefixes, counted * 10 ** _one_level_down(self, level), len(listed))
+            below = np.bincount(prefixes, counted * 10 ** one_level_down(self, level), len(listed))
             known = np.flatnonzero(contexts[:-1] >= 0)
             rows = contexts[known]
             mass[known + 1] = listed[rows] + 10 ** self.bows[level - 1][rows] * (mass[known + 1] - below[rows]).clip(0)
@@ -109,7 +109,7 @@ def normalised(words: Sequence[str], index: NgramIndex, probs: Sequence[Floats])
     for level in range(1, index.order):
         contexts, count = index.prefixes(level), len(index.keys[level - 1])
         listed = np.bincount(contexts, 10 ** probs[level], count)
-        below = np.bincount(contexts, 10 ** _one_level_down(model, level), count)
+        below = np.bincount(contexts, 10 ** one_level_down(model, level), count)
         # Where either side has nothing left for other words, the listed words are rescaled to leave them as much as
         # the level below does.
         full = (listed > 1 - 1e-12) | (below > 1 - 1e-12)
@@ -119,7 +119,7 @@ def normalised(words: Sequence[str], index: NgramIndex, probs: Sequence[Floats])
     return model
 
 
-def _one_level_down(model: Backoff, level: int) -> Floats:
+def one_level_down(model: Backoff, level: int) -> Floats:
     """For each row of a level, its word's log10 probability when the oldest token of its context is dropped."""
     suffixes = model.index.suffixes[level]
     missing = np.flatnonzero(suffixes < 0)
