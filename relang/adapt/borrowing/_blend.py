@@ -134,7 +134,7 @@ class Likelihood:
         for level in reversed(self._levels):
             gradient, credit[level.tokens] = level.backward(credit[level.tokens])
             gradients.append(gradient)
-        return value, np.concatenate(gradients[::-1])
+        return float(value), np.concatenate(gradients[::-1])
 
     def unknown_probability(self, weights: Weights, baseline: Backoff, dev: Encoded) -> float:
         """The least unigram probability for ``<unk>`` at which words outside the target text cost no more than before.

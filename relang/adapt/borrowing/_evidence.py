@@ -55,7 +55,7 @@ class Evidence:
     def features(self, level: int, contexts: Ints) -> Floats:
         """A column of numbers, each of a size near 1, for each context. The first is constant."""
         totals, types = self._totals[level][:, contexts], self._types[level][:, contexts]
-        rows = [np.ones((1, len(contexts)))]
+        rows: list[np.ndarray] = [np.ones((1, len(contexts)))]
         if level:
             agreement = self._agreement[level - 1][None, contexts] / 2
             rows += [totals > 0, np.log1p(totals) / 3, np.log((totals + 1) / (types + 1)) / 2, (1 + totals) ** -0.5]
@@ -76,7 +76,8 @@ class Evidence:
             rows = np.flatnonzero(counts).astype(np.int32)
             tally, own = counts[rows], contexts[rows].astype(np.int32)
             given = np.array([0, *kneser_ney_discounts(tally)])[np.minimum(tally, 3)]
-            odds = ((tally - given) / np.bincount(own, given, size)[own]).astype(np.float32)
+            # On very little text a discount can be the whole count, which would leave a borrowed word nothing.
+            odds = (np.maximum(tally - given, 0.01) / np.bincount(own, given, size)[own]).astype(np.float32)
             if text == 0:
                 company = _bins(borrowed[rows], 1, 3, 11)
             else:

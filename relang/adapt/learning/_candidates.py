@@ -10,12 +10,12 @@ from relang.adapt.learning._target import NEW, Target
 from relang.adapt.transliteration import Transliterator, is_word
 from relang.lm import EOS, Encoded
 
-# Costs are natural logarithms. They were chosen on the dev sets of two language pairs, and serve all.
+# Costs are natural logarithms. They were chosen on the dev sets of three target languages, and serve all.
 _EDIT_COST = 2.6
 #: Past this many edits, words are simply not cognates.
 _MAX_EDITS = 4
 #: A word that the target text lacks costs as much as this many edits.
-_NEW_WORD_EDITS = 1.9
+_NEW_WORD_EDITS = 1.3
 #: Going by the word as it was, and not as the rules spell it, costs this many edits.
 _IGNORED_RULES_EDITS = 0.5
 _PAIR_COST = 1.0

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from relang._types import Ints
+from relang._types import Floats, Ints
 from relang.adapt.learning._candidates import Candidates
 from relang.adapt.learning._letter_rules import learn_letter_rules
 from relang.adapt.learning._lexicon import Lexicon
 from relang.adapt.learning._spelling import Spellings
-from relang.adapt.learning._target import NEW, Target
+from relang.adapt.learning._target import Target
 from relang.adapt.transliteration import LETTERS, Transliterator
 from relang.lm import EOS, Encoded
 
@@ -40,7 +40,7 @@ class Learner:
         self._candidates = Candidates(target, related, given, hints)
         self._hinted = hints.max(axis=1).toarray().ravel()
         self._rules: dict[str, Any] = {}
-        self._scarcity = np.ones(len(target.names))
+        self._scarcity: Floats = np.ones(len(target.names))
         self._lexicon = self._candidates.prior()
 
     def round(self, number: int) -> None:
@@ -86,12 +86,7 @@ class Learner:
     def _reestimate(self, ids: Ints, prior: Lexicon) -> None:
         lexicon, target = self._lexicon, self._target
         uses = lexicon.expected_uses(ids, target)
-        # Words that come out rarer than they are in the target become likelier, and the reverse. Without this, a few
-        # words that fit anywhere take over.
-        written = target.word_counts(np.bincount(lexicon.units, uses, len(target.names)))
-        scarcity = (target.counts[: len(written)] + 2) / (written * target.tokens / written.sum() + 2)
-        scarcity[NEW] = 1
-        self._scarcity = (scarcity[target.first] * scarcity[target.last]) ** 0.25
+        self._scarcity = target.scarcity(np.bincount(lexicon.units, uses, len(target.names)))
         prior_counts = _PRIOR_COUNT + self._hinted * np.bincount(lexicon.words, uses)
         units = np.concatenate([lexicon.units, prior.units])
         counts = np.concatenate([uses * uses / (uses + _CHANCE_COUNT), prior_counts[prior.words] * prior.probs])

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import Any
 
 from anyascii import anyascii
 from rapidfuzz.distance import Levenshtein
@@ -15,7 +16,7 @@ _LONGEST = {"general": 4, "final": 6, "initial": 4}
 _MIN_GAIN = 4
 
 
-def learn_letter_rules(cognates: Iterable[tuple[str, str]], given: Transliterator) -> dict[str, dict[str, str]]:
+def learn_letter_rules(cognates: Iterable[tuple[str, str]], given: Transliterator) -> dict[str, Any]:
     """Add to the ``given`` letter rules those that turn the first word of a pair into the second.
 
     Rules are added from short to long. A longer one is an exception to those before it, and is kept only if it is

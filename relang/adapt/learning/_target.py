@@ -62,7 +62,14 @@ class Target:
         pairs = before @ self._log_pairs[:, first] + after @ self._log_pairs[last].T
         return pairs.toarray() + np.log(self._as_right[first] * self._as_left[last])
 
-    def word_counts(self, unit_counts: np.ndarray) -> np.ndarray:
-        """How often each word is written when the units are used so often."""
+    def scarcity(self, uses: np.ndarray) -> Floats:
+        """A factor for each unit: above 1 if these uses leave it rarer than in the target text, below 1 if commoner.
+
+        Without it, a few units that fit anywhere take over.
+        """
         size = len(self.words)
-        return np.bincount(self.first, unit_counts, size) + np.bincount(self.last, unit_counts * self.is_pair, size)
+        written = np.bincount(self.first, uses, size) + np.bincount(self.last, uses * self.is_pair, size)
+        ratios = (self.counts + 2) / (np.append(written, uses[size:]) * self.tokens / written.sum() + 2)
+        ratios[NEW] = 1
+        # A pair also arises from two words side by side, so its own ratio can only show that it is overused.
+        return (ratios[self.first] * ratios[self.last]) ** 0.25 * np.where(self.is_pair, np.minimum(ratios, 1), 1)
