@@ -69,7 +69,7 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"relang.{_HOMES[name]}"), name)
-    if name in __all__:
+    if name in (*__all__, "adapt", "lm", "phylogeny", "text"):
         return import_module(f"relang.{name}")
     raise AttributeError(f"module 'relang' has no attribute {name!r}")
 

@@ -15,7 +15,7 @@ from unicodedata import normalize
 from relang.errors import InputError, LimitError, OptionError
 from relang.text.compression import READ_ERRORS, through_codec
 
-#: A ``str`` is text, a ``Path`` is a file (or a glob), and any other iterable holds sentences (or files).
+#: A ``str`` is text, a ``Path`` is a file (or a folder, or a glob), and any other iterable holds sentences (or files).
 Corpus: TypeAlias = str | Path | Iterable[str] | Iterable[Path]
 
 #: Characters in a line. A long novel on one line fits; a file with no line ends at all is not read for ever.
@@ -24,6 +24,7 @@ MAX_LINE_LENGTH = 10_000_000
 _BLOCK_BYTES = 1 << 17
 _BOM = "\ufeff"
 _LINE_END = re.compile(r"\r\n?|\n")
+_NOT_A_TEXT = re.compile(r"\..*|~\$.*|.*~|(readme|licen[cs]e)(\..*)?|thumbs\.db|desktop\.ini", re.IGNORECASE)
 _FILE_ENDING = re.compile(r"[^\s/\\]\.(txt|text|gz|bz2|xz|arpa|tsv|csv|tok)$", re.IGNORECASE)
 
 
@@ -59,7 +60,7 @@ def read_blocks(path: Path, encoding: str | None = None) -> Iterator[str]:
         with path.open("rb") as raw, through_codec(raw, path, "rb") as stream:
             yield from _decode(stream, str(path), encoding)
     except READ_ERRORS as error:
-        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
+        raise _unreadable(path, error) from error
 
 
 def rereadable(corpus: Corpus, encoding: str | None = None) -> Corpus:
@@ -70,7 +71,7 @@ def rereadable(corpus: Corpus, encoding: str | None = None) -> Corpus:
 
 
 def files_of(corpus: object) -> list[Path] | None:
-    """The files that a corpus names, with globs expanded; ``None`` if it is not a path or a list of paths."""
+    """The files that a corpus names, with folders and globs expanded; ``None`` if it is not a path or paths."""
     items = corpus if isinstance(corpus, list | tuple) else [corpus]
     if items and all(isinstance(item, os.PathLike) for item in items):
         return [path for item in items for path in _expand(Path(item))]
@@ -99,6 +100,19 @@ def batches(lines: Iterable[str], size: int = 2_000_000) -> Iterator[list[str]]:
 
 
 def _expand(path: Path) -> list[Path]:
+    try:
+        return _folder_files(path) if path.is_dir() else _matches(path)
+    except OSError as error:
+        raise _unreadable(path, error) from error
+
+
+def _folder_files(folder: Path) -> list[Path]:
+    if files := sorted(file for file in folder.iterdir() if not file.is_dir() and not _NOT_A_TEXT.fullmatch(file.name)):
+        return files
+    raise InputError(f"there is no text in {folder}")
+
+
+def _matches(path: Path) -> list[Path]:
     if not re.search(r"[*?\[]", str(path)) or os.path.lexists(path):
         return [path]
     # Folders that exist are taken literally, so that "corpus [old]/*.txt" works.
@@ -195,6 +209,10 @@ def _undecodable(error: UnicodeError, name: str, encoding: str, seen: int) -> In
         f"{name}, line {place:,}: not valid {encoding} ({cause}). "
         f"Name the file's encoding, as in encoding='cp1252' or encoding='utf-16'"
     )
+
+
+def _unreadable(path: Path, error: Exception) -> InputError:
+    return InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}")
 
 
 def _too_long(name: str, number: int) -> LimitError:

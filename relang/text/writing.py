@@ -42,6 +42,11 @@ def write_text(path: PathLike) -> Iterator[IO[str]]:
         text.detach()
 
 
+def not_a_formula(cell: object) -> object:
+    """A cell for CSV or TSV: text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
 @contextmanager
 def _replacing(path: Path) -> Iterator[IO[bytes]]:
     partial = path.with_name(f".relang-{secrets.token_hex(8)}.partial")

@@ -41,7 +41,16 @@ def test_every_kind_of_corpus():
     Path("odd [1]/b").write_text(LINES[2], encoding="utf-8")
     Path("odd [1]/.hidden").write_text("no")
     files = [Path("odd [1]/a.gz"), Path("odd [1]/b")]
-    for corpus in (TEXT, LINES, iter(LINES), pd.Series(LINES), io.StringIO(TEXT), files, Path("odd [1]/*")):
+    for corpus in (
+        TEXT,
+        LINES,
+        iter(LINES),
+        pd.Series(LINES),
+        io.StringIO(TEXT),
+        files,
+        Path("odd [1]/*"),
+        Path("odd [1]"),
+    ):
         assert list(read_lines(corpus)) == LINES
     assert list(read_lines(["one\nrow"])) == ["one row"]
 
@@ -54,7 +63,7 @@ def test_every_kind_of_corpus():
         ("train.es", "pathlib.Path"),
         (Path("absent.txt"), "cannot read absent.txt"),
         (Path("*.absent"), "no file matches"),
-        (Path(), "directory"),
+        (Path("empty"), "no text in empty"),
         (Path("cut.gz"), "cannot read cut.gz"),
         (Path("train.es"), "train.es, line 3: not valid utf-8 .*encoding="),
         (["a", float("nan")], "sentence 2 is nan"),
@@ -64,6 +73,7 @@ def test_every_kind_of_corpus():
 )
 def test_errors_name_the_cause(corpus, message):
     Path("train.es").write_bytes("a\r\nb\r\nñu\r\n".encode("cp1252"))
+    Path("empty").mkdir()
     Path("cut.gz").write_bytes(gzip.compress(b"abc" * 100)[:-9])
     with pytest.raises(relang.InputError, match=message):
         list(read_lines(corpus))
