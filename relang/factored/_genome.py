@@ -47,7 +47,7 @@ class Space:
 
     def ngrams(self) -> Iterator[Ints]:
         """The genome of every n-gram model in the space."""
-        for order, smoothing in product(range(2, self.order + 1), range(len(SMOOTHINGS))):
+        for order, smoothing in product(range(1, self.order + 1), range(len(SMOOTHINGS))):
             genome = np.zeros_like(self._choices)
             genome[_USED, :-1] = [parent.factor == TOKEN and parent.lag < order for parent in self._parents]
             genome[_RANK], genome[_SMOOTHING] = np.arange(genome.shape[1]), smoothing

@@ -23,9 +23,9 @@ SMALL = {"order": 3, "population": 6, "generations": 3, "progress": False}
 def test_a_result_can_be_measured_again_and_repeated(objective):
     goal = {"objective": objective, "target": TREE if objective == "target" else None}
     found = search(TEXTS, **goal, **SMALL)
-    assert len(found.history) == 6 + 6 * 3
+    assert len(found.history) == 9 + 6 * 3
     assert found.loss == found.history["loss"].min() == pytest.approx(evaluate(found.spec, TEXTS, **goal))
-    ngrams = [FactoredSpec.ngram(n, smoothing=name) for n in (2, 3) for name in relang.lm.SMOOTHINGS]
+    ngrams = [FactoredSpec.ngram(n, smoothing=name) for n in (1, 2, 3) for name in relang.lm.SMOOTHINGS]
     assert found.baseline in ngrams
     assert found.baseline_loss == pytest.approx(min(evaluate(spec, TEXTS, **goal) for spec in ngrams))
     assert search(TEXTS, target=goal["target"], **found.settings).history.equals(found.history)
