@@ -1,0 +1,104 @@
+"""Scores and significance for several systems on one test set."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from relang.errors import InputError, OptionError, check_choice, check_integer
+from relang.smt.system import System
+from relang.smt.tokens import read_pairs
+from relang.text import Corpus, Parallel, read_lines
+
+# sacrebleu's tokenizers that need no download and no further package.
+_TOKENIZERS = ("13a", "intl", "char", "zh", "none")
+
+
+def compare(
+    systems: Mapping[str, System | Corpus],
+    test: Parallel,
+    *,
+    baseline: str | None = None,
+    lowercase: bool = False,
+    tokenize: str = "13a",
+    samples: int = 1000,
+    seed: int = 12345,
+    encoding: str | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """BLEU and chrF from sacrebleu, with its paired bootstrap test of each system against the baseline.
+
+    Parameters
+    ----------
+    systems
+        By name: a system, or its translation of the test set with one line for each source line.
+    test
+        The source sentences and their reference translations.
+    baseline
+        The name of the system that the others are tested against. The default is the first.
+    lowercase
+        Whether case is ignored.
+    tokenize
+        How BLEU splits words: ``"13a"``, ``"intl"``, ``"char"``, ``"zh"``, or ``"none"`` for tokenised text.
+    samples, seed
+        The number of resamplings, and their seed.
+    encoding
+        The encoding of files. The default is UTF-8.
+    threads, progress
+        As in `System.translate`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each system: ``bleu``, ``bleu_gain``, ``bleu_p``, ``chrf``, ``chrf_gain``, ``chrf_p``. A small p-value
+        says that the difference is real, whichever way it goes. ``attrs["signatures"]`` has sacrebleu's signatures.
+
+    Examples
+    --------
+    >>> import relang
+    >>> test = relang.Parallel(["The house is very small."], ["La casa es muy pequeña."])
+    >>> compare({"a": ["La casa es muy chica."], "b": ["La casa es muy pequeña."]}, test)["bleu"].round(1).tolist()
+    [53.7, 100.0]
+    """
+    from sacrebleu.metrics import BLEU, CHRF
+    from sacrebleu.significance import PairedTest
+
+    if not isinstance(systems, Mapping) or not systems:
+        raise OptionError("systems must be a mapping from names to systems or to their translations")
+    baseline = next(iter(systems)) if baseline is None else baseline
+    if baseline not in systems:
+        raise OptionError(f"baseline={baseline!r} is not among the systems: {list(systems)}")
+    check_choice("tokenize", tokenize, _TOKENIZERS)
+    samples, seed = check_integer("samples", samples, 1), check_integer("seed", seed, 0)
+    pairs = read_pairs(test, "test", encoding)
+    scored = [row for row, (_, reference) in enumerate(pairs) if reference.strip()]
+
+    names = [baseline, *(name for name in systems if name != baseline)]
+    outputs: list[tuple[str, Sequence[str]]] = []
+    for name in names:
+        if isinstance(system := systems[name], System):
+            lines = system.translate([source for source, _ in pairs], threads=threads, progress=progress)
+        else:
+            lines = list(read_lines(system, encoding))
+        if len(lines) <= scored[-1] or any(map(str.strip, lines[len(pairs) :])):
+            raise InputError(f"the translation {name!r} has {len(lines)} lines, but test has {len(pairs)}")
+        outputs.append((str(name), [lines[row] for row in scored]))
+
+    metrics = {"bleu": BLEU(lowercase=lowercase, tokenize=tokenize, force=True), "chrf": CHRF(lowercase=lowercase)}
+    paired = PairedTest(outputs, metrics, [[pairs[row][1] for row in scored]], "bs", samples)
+    paired._seed = seed  # sacrebleu takes it only from the environment.
+    results: Any
+    signatures, results = paired()
+    table = pd.DataFrame(index=pd.Index(names, name="system", tupleize_cols=False))
+    table.attrs["signatures"] = {}
+    for column, (metric, signature) in zip(metrics, signatures.items(), strict=True):
+        scores = np.array([result.score for result in results[metric]])
+        p_values = np.array([result.p_value for result in results[metric]], float)
+        # sacrebleu counts the resamplings that differ by strictly more, which makes a tie look significant.
+        p_values[1:][scores[1:] == scores[0]] = 1
+        table[column], table[f"{column}_gain"], table[f"{column}_p"] = scores, scores - scores[0], p_values
+        signature.update("seed", seed)
+        table.attrs["signatures"][column] = str(signature)
+    return table.loc[list(systems)]

@@ -1,0 +1,68 @@
+"""Related pairs, made to look like the target language and narrowed to the most useful."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+from relang.adapt.learning import learn_transliterator
+from relang.adapt.selection import select
+from relang.errors import OptionError
+from relang.smt.tokens import Pairs, as_parallel
+from relang.text import Parallel, Tokenizer
+
+Rewrite: TypeAlias = Callable[[str], str]
+Transliterate: TypeAlias = bool | Rewrite | Mapping[str, bool | Rewrite]
+
+#: What reports call the target language's own corpus.
+TARGET = "target"
+
+
+def check_related(related: Mapping[str, Parallel] | None, transliterate: Transliterate) -> dict[str, bool | Rewrite]:
+    """How each related corpus is to be rewritten."""
+    if related is not None and not (isinstance(related, Mapping) and all(isinstance(name, str) for name in related)):
+        raise OptionError(
+            "related= must map names to pairs, as in related={'pt': relang.Parallel(english, portuguese)}"
+        )
+    names = list(related or {})
+    if TARGET in names:
+        raise OptionError(f"the name {TARGET!r} is kept for the target language: give the related corpus another")
+    given = transliterate if isinstance(transliterate, Mapping) else dict.fromkeys(names, transliterate)
+    for name, method in given.items():
+        if name not in names:
+            raise OptionError(f"transliterate= names {name!r}, but the related corpora are {names}")
+        if not (isinstance(method, bool) or callable(method)):
+            raise OptionError(f"transliterate= takes True, False or a relang.Transliterator, not {method!r:.40}")
+    return {name: given.get(name, True) for name in names}
+
+
+def prepare_related(
+    own: Pairs,
+    text: list[str],
+    related: Mapping[str, Pairs],
+    methods: Mapping[str, bool | Rewrite],
+    keep: int | None,
+    tokenizer: Tokenizer,
+    seed: int,
+    progress: bool,
+) -> tuple[dict[str, Pairs], dict[str, Rewrite]]:
+    """Each related corpus rewritten and selected, and what it was rewritten with. ``text`` is all the target text."""
+    prepared, transliterators = {}, {}
+    for name, pairs in related.items():
+        method = methods[name]
+        if method is True:
+            method = learn_transliterator(
+                text,
+                related=[target for _, target in pairs],
+                parallel=(as_parallel(own), as_parallel(pairs)),
+                tokenizer=tokenizer,
+                seed=seed,
+                progress=progress,
+            )
+        if callable(method):
+            transliterators[name] = method
+            pairs = [(source, method(target)) for source, target in pairs]
+        if keep is not None and keep < len(pairs):
+            pool = as_parallel(pairs)
+            options: dict[str, Any] = {"tokenizer": tokenizer, "backend": "builtin", "seed": seed, "progress": progress}
+            pairs = select(as_parallel(own), pool=pool, n=keep, **options).sentences
+        prepared[name] = pairs
+    return prepared, transliterators

@@ -1,0 +1,175 @@
+"""`train`: from parallel text to a tuned system."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from relang import backends
+from relang._types import Floats
+from relang.adapt.interpolation import interpolate
+from relang.backends import BackendLike
+from relang.errors import InputError, OptionError, check_choice, check_integer
+from relang.lm import LanguageModel
+from relang.lm.encoding import encode, unescape
+from relang.smt.alignment import align, stems
+from relang.smt.bitext import Bitext, encode_bitext
+from relang.smt.decoder import DEFAULT_WEIGHTS, MAX_PHRASE_LENGTH, Limits, feature_names
+from relang.smt.related import TARGET, Transliterate, check_related, prepare_related
+from relang.smt.scoring import COMBINATIONS, build_table
+from relang.smt.storage import Parts
+from relang.smt.surface import Surface
+from relang.smt.system import System, thread_count
+from relang.smt.table import PhraseTable
+from relang.smt.tokens import Pairs, as_parallel, read_pairs, word_tokenizer
+from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, read_lines, without_gutenberg
+
+
+def train(
+    pairs: Parallel,
+    *,
+    dev: Parallel | None = None,
+    related: Mapping[str, Parallel] | None = None,
+    monolingual: Corpus | None = None,
+    lm: LanguageModel | None = None,
+    transliterate: Transliterate = True,
+    combine: str = "interpolate",
+    select: int | None = None,
+    tokenizer: TokenizerLike = "words",
+    order: int = 4,
+    backend: BackendLike = "auto",
+    max_phrase_length: int = 5,
+    beam: int = 100,
+    distortion_limit: int = 6,
+    rounds: int = 6,
+    seed: int = 0,
+    encoding: str | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+) -> System:
+    """Train a phrase-based translation system.
+
+    Parameters
+    ----------
+    pairs
+        Source sentences and their translations. Pairs with an empty side or more than 100 tokens are not aligned.
+    dev
+        Held-out pairs, on which the feature weights and the corpora's weights are fitted. Without them, defaults hold.
+    related
+        By name: pairs from the same source language into a relative of the target language.
+    monolingual
+        More text in the target language, for the language model and for case and spacing.
+    lm
+        Any relang model of words, or a result of `relang.borrow`. The default is a Kneser-Ney model of the target side
+        and ``monolingual``, interpolated with one of each related side.
+    transliterate
+        ``True`` learns to rewrite each related language as the target, and ``False`` leaves them as they are. A mapping
+        gives, by name, either of those or a `relang.Transliterator` (or any function of a sentence) to use as it is.
+    combine
+        How related pairs enter the phrase table: ``"interpolate"``, ``"fill-up"`` or ``"concatenate"``.
+    select
+        Keep only this many pairs of each related corpus, chosen by `relang.select`.
+    tokenizer
+        ``"words"``, or a function from a line to its tokens; or ``"whitespace"``, for which output stays tokenised.
+    order, backend
+        Of the language model, as in `relang.train`.
+    max_phrase_length
+        The most tokens on either side of a phrase pair.
+    beam
+        The hypotheses kept for each number of source tokens covered.
+    distortion_limit
+        The longest jump over source tokens; 0 keeps their order.
+    rounds
+        Of minimum error rate training; 0 for none.
+    seed
+        For tuning and for learning to transliterate.
+    encoding
+        Of ``monolingual``, and of each `relang.Parallel` that names none. The default is UTF-8.
+    threads
+        For decoding. The default is one for each processor. The result does not depend on it.
+    progress
+        Whether to show progress bars.
+
+    Examples
+    --------
+    >>> import relang
+    >>> english = ["The house is red.", "The door is green.", "The house has 2 doors.", "A door", "A house"]
+    >>> spanish = ["La casa es roja.", "La puerta es verde.", "La casa tiene 2 puertas.", "Una puerta", "Una casa"]
+    >>> train(relang.Parallel(english, spanish)).translate(["The house is green.", "", "Toledo has 1,200 doors."])
+    ['La casa es verde.', '', 'Toledo tiene 1,200 puertas.']
+    """
+    chosen, limits = word_tokenizer(tokenizer), Limits(beam, distortion_limit)
+    check_choice("combine", combine, COMBINATIONS)
+    max_phrase_length = check_integer("max_phrase_length", max_phrase_length, 1, MAX_PHRASE_LENGTH)
+    rounds, seed, threads = check_integer("rounds", rounds, 0), check_integer("seed", seed, 0), thread_count(threads)
+    select = None if select is None else check_integer("select", select, 1)
+    methods = check_related(related, transliterate)
+    if lm is None:
+        backends.choose_backend(backend, "kneser-ney", order)
+    else:
+        lm = _given_model(lm)
+
+    own = read_pairs(pairs, "pairs", encoding)
+    held_out = [] if dev is None else read_pairs(dev, "dev", encoding)
+    others = {name: read_pairs(corpus, f"related[{name!r}]", encoding) for name, corpus in (related or {}).items()}
+    text = [target for _, target in own]
+    if monolingual is not None:
+        text += without_gutenberg(read_lines(monolingual, encoding))
+    others, transliterators = prepare_related(own, text, others, methods, select, chosen, seed, progress)
+
+    corpora = {"pairs": own} | {f"related[{name!r}]": corpus for name, corpus in others.items()}
+    bitext = encode_bitext(corpora, held_out if others else [], chosen, progress)
+    table, mixture = _train_table(bitext, text, chosen, combine, max_phrase_length, progress)
+    if lm is None:
+        texts = {TARGET: text} | {name: [target for _, target in corpus] for name, corpus in others.items()}
+        lm = _train_model(texts, held_out, backend, order=order, tokenizer=chosen, progress=progress)
+    surface = None if chosen.name == "whitespace" else Surface.learn(text, chosen, progress)
+
+    names = [TARGET, *others]
+    settings: dict[str, Any] = {"pairs": dict(zip(names, bitext.sizes, strict=False)), "order": lm.order}
+    settings["max_phrase_length"] = max_phrase_length
+    if others:
+        ways = {name: method if isinstance(method, bool) else "given" for name, method in methods.items()}
+        settings |= {"combine": combine, "transliterate": ways, "select": select, "seed": seed}
+    if mixture is not None:
+        settings["corpus_weights"] = dict(zip(names, mixture.mean(axis=0).round(4).tolist(), strict=True))
+    weights = {name: DEFAULT_WEIGHTS[name] for name in feature_names(table.score_names)}
+    system = System(Parts(table, lm, chosen, surface, weights, limits, settings), transliterators)
+    if dev is None or not rounds:
+        return system
+    return system.tune(as_parallel(held_out), rounds=rounds, seed=seed, threads=threads, progress=progress)
+
+
+def _given_model(lm: object) -> LanguageModel:
+    model = getattr(lm, "model", lm)
+    if not isinstance(model, LanguageModel):
+        raise OptionError(
+            f"lm= must be a model from relang.train, load, interpolate or borrow, not {type(lm).__name__}"
+        )
+    word_tokenizer(model.tokenizer, "the tokenizer of lm=")
+    return model
+
+
+def _train_table(
+    bitext: Bitext, text: list[str], tokenizer: Tokenizer, combine: str, max_length: int, progress: bool
+) -> tuple[PhraseTable, Floats | None]:
+    """Align all the corpora together, so that each helps with the others' rare words, and extract their phrases."""
+    sides = (stems(side.text, side.words) for side in (bitext.source, bitext.target))
+    links = align(*sides, held_out=bitext.sizes[-1], progress=progress)
+    known = set(map(unescape, encode(text, tokenizer).words))
+    native = np.array([word in known for word in bitext.target.words])
+    table, mixture = build_table(bitext, links, combine, max_length, native)
+    if not len(table):
+        raise InputError("no phrase pair could be learned: check that the two sides translate each other")
+    return table, mixture
+
+
+def _train_model(texts: Mapping[str, list[str]], dev: Pairs, backend: BackendLike, **options: Any) -> LanguageModel:
+    """A model of the target text, interpolated with one of each related text."""
+    models = {name: backends.train(text, backend=backend, **options) for name, text in texts.items()}
+    related = len(models) - 1
+    if not related:
+        return models[TARGET]
+    if dev:
+        return interpolate(models, dev=[target for _, target in dev], backend=backend)
+    return interpolate(models, weights=[2 * related] + [1] * related, backend=backend)

@@ -1,0 +1,138 @@
+import pickle
+import random
+import re
+import subprocess
+import sys
+
+import pytest
+from smt.toy_languages import parallel, sentence_pairs
+
+import relang
+from relang import InputError, OptionError, Parallel
+from relang.smt.surface import Surface
+from relang.text import get_tokenizer, split_words
+
+
+def test_new_sentences_are_reordered_recased_and_detokenised(system):
+    sources, references = zip(*sentence_pairs(50, 5), strict=True)
+    assert system.translate(sources) == list(references)
+
+
+def test_one_line_comes_out_for_each_that_goes_in(system):
+    lines = ["", "The house.", " \t", "Zyx McQ", "the door\nhides", "\u200b", "||| <s> </s> <unk> \0", ""]
+    output = system.translate(iter(lines))
+    assert output[:6] == ["", "A casa.", "", "Zyx McQ", "a porta agocha", ""]
+    assert sorted(split_words(output[6])) == sorted(split_words(lines[6]))
+    assert len(output) == len(lines)
+    assert system.translate([]) == []
+
+
+def test_very_long_lines(system):
+    sources, references = zip(*sentence_pairs(300, 6), strict=True)
+    prose, unbroken = system.translate([" ".join(sources), "house " * 3000], beam=5)
+    assert prose.count(".") + prose.count("!") == 300
+    assert re.findall(r"\d+", prose) == re.findall(r"\d+", " ".join(references))
+    assert unbroken.split() == ["casa"] * 3000
+
+
+@pytest.mark.parametrize(
+    "number",
+    ["1,234.50", "007", "12:30", "٣٤", "A5-0001/2000", "3rd", "-5", "1 000", "3, 5", "$20", "10–12", "½", "2+2=4"],
+)
+def test_numbers_stay_as_typed(system, number):
+    assert system.translate([f"The house has {number}."]) == [f"A casa ten {number}."]
+
+
+def test_no_number_is_lost_or_made_up(system):
+    rng = random.Random(0)
+    words = ["the", "house", "(", ")", ",", ".", "red", "has", "1", "2.5", "30,000", "x9"]
+    lines = [" ".join(rng.choices(words, k=12)) for _ in range(100)]
+    for line, output in zip(lines, system.translate(lines), strict=True):
+        assert sorted(re.findall(r"\d+(?:[.,]\d+)*", output)) == sorted(re.findall(r"\d+(?:[.,]\d+)*", line))
+
+
+def test_whitespace_output_stays_as_it_is_tokenised():
+    pairs = Parallel(["Yes , 1,000 .", "no .", "Yes", ", no"], ["sí , 1.000 .", "no .", "sí", ", no"])
+    assert relang.smt.train(pairs, tokenizer="whitespace").translate(["Yes , 1,000 ."]) == ["sí , 1,000 ."]
+
+
+def test_case_and_spacing_are_learned_from_the_target_language():
+    lines = ["Il dit : « Oui ! »", "Voici l'Union européenne , et une union libre.", "Une union , la ONU."]
+    surface = Surface.learn(lines, get_tokenizer("words"))
+    assert surface.recase(["la", "onu", "zzz"]) == ["la", "ONU", None]
+    assert surface.join(["«", "non", "!", "»", "(", "oui", ")", "."], [None] * 8, True) == "« Non ! » (Oui)."
+
+
+def test_nbest_lists(system):
+    lines = ["The red house hides the door.", "", "The old door hides the star. " * 60]
+    table = system.nbest(lines, 5)
+    assert table["sentence"].tolist() == [0] * 5 + [1] + [2] * 5
+    assert table[table["rank"] == 1]["translation"].tolist() == system.translate(lines)
+    assert not table.duplicated(["sentence", "translation"]).any()
+    assert (table.groupby("sentence")["score"].diff().dropna() < 1e-6).all()
+    assert table["score"].tolist() == pytest.approx((table[system.weights.index] @ system.weights).tolist())
+    expected = system.lm.score_sentences(table["translation"][:5])["log10_prob"] * 2.302585
+    assert table["language_model"][:5].tolist() == pytest.approx(expected.tolist(), abs=1e-3)
+
+
+@pytest.mark.parametrize("tokenizer", ["words", "whitespace"])
+def test_a_given_model_decides_between_translations(tokenizer):
+    pairs = Parallel(["car", "car"], ["coche", "auto"])
+    for word in ("coche", "auto"):
+        parts = [relang.train([text] * 3, order=order, tokenizer=tokenizer) for text, order in ((word, 2), ("otro", 3))]
+        lm = relang.interpolate(parts, weights=[1, 1])
+        assert relang.smt.train(pairs, lm=lm).translate(["car"]) == [word]
+        assert relang.smt.train(pairs, monolingual=[word] * 3, tokenizer=tokenizer).translate(["car"]) == [word]
+
+
+def test_phrases_and_summaries(system):
+    assert system.phrases("Red house")["target"][0] == "casa vermella"
+    assert system.phrases("unheard of").empty
+    assert "target 400" in repr(system)
+    assert "language_model" in system._repr_html_()
+
+
+def test_a_pickled_system_translates_the_same(system):
+    assert pickle.loads(pickle.dumps(system)).translate(["The red house."]) == ["A casa vermella."]
+
+
+@pytest.mark.parametrize("role", ["pairs", "dev", "related"])
+def test_sides_of_unequal_length_get_both_counts(role):
+    uneven = Parallel(["a"] * 7, ["b"] * 5)
+    arguments = {"pairs": parallel(5, 0), role: {"pt": uneven} if role == "related" else uneven}
+    with pytest.raises(InputError, match=r"has 7 and .* has 5"):
+        relang.smt.train(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        ({"pairs": [("a", "b")]}, InputError, "relang.Parallel"),
+        ({"pairs": Parallel(["a", ""], ["", "b"])}, InputError, "no pair"),
+        ({"pairs": Parallel(["a " * 101], ["b"])}, InputError, "100 tokens"),
+        ({"pairs": Parallel(["1"], ["2"])}, InputError, "no phrase pair"),
+        ({"tokenizer": "letters"}, OptionError, "works on words"),
+        ({"lm": "model.arpa"}, OptionError, "lm="),
+        ({"combine": "mix"}, OptionError, "fill-up"),
+        ({"beam": 0}, OptionError, "beam"),
+        ({"related": Parallel(["a"], ["b"])}, OptionError, "map names"),
+        ({"transliterate": {"pt": True}}, OptionError, "'pt'"),
+    ],
+)
+def test_bad_arguments(arguments, error, message):
+    with pytest.raises(error, match=message):
+        relang.smt.train(**{"pairs": parallel(5, 0), **arguments})
+
+
+def test_encoding_reaches_files(tmp_path):
+    (tmp_path / "en").write_text("yes\r\n\r\nno\r\n", "cp1252", newline="")
+    (tmp_path / "es").write_text("sí\n\nno", "cp1252")
+    system = relang.smt.train(Parallel(tmp_path / "en", tmp_path / "es"), encoding="cp1252")
+    assert system.translate(tmp_path / "en") == ["sí", "", "no"]
+
+
+def test_without_the_extra_the_error_says_what_to_install():
+    code = "import sys; sys.modules['numba'] = None; import relang; relang.smt.train"
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+    assert "BackendError" in result.stderr
+    assert 'pip install ".[smt]"' in result.stderr
