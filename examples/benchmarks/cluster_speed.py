@@ -1,0 +1,93 @@
+"""Time clustering, and the same merging scripted over KenLM's lmplz and Python module if they are installed."""
+
+import argparse
+import subprocess
+import tempfile
+from functools import cache
+from itertools import permutations
+from pathlib import Path
+
+from measure import measure
+
+import relang
+from relang.backends.process import find_program
+from relang.datasets import udhr
+from relang.phylogeny import compare_trees
+from relang.text import word_counts
+
+QUIET = {"backend": "builtin", "progress": False}
+
+
+def merge_with_kenlm(texts: dict[str, str], lmplz: Path, folder: Path) -> str:
+    """The paper's algorithm as one would script it. Each model is trained once and scores each text once."""
+    import kenlm
+
+    config = kenlm.Config()
+    config.show_progress, config.arpa_complain = False, kenlm.ARPALoadComplain.NONE
+    words = {
+        f"'{name}'": [" ".join(word) for word in word_counts(text, "plain").elements()] for name, text in texts.items()
+    }
+
+    @cache
+    def model(name: str) -> "kenlm.Model":
+        command = [lmplz, "-o", "5", "-S", "64M", "--discount_fallback", "--arpa", folder / "model.arpa"]
+        subprocess.run(command, input="\n".join(words[name]) + "\n", text=True, capture_output=True, check=True)
+        return kenlm.Model(str(folder / "model.arpa"), config)
+
+    @cache
+    def cross_entropy(pair: tuple[str, str]) -> float:
+        scored = words[pair[1]]
+        return -sum(map(model(pair[0]).score, scored)) / sum(word.count(" ") + 2 for word in scored)
+
+    while len(words) > 1:
+        left, right = min(permutations(words, 2), key=cross_entropy)
+        words[f"({left},{right})"] = words.pop(left) + words.pop(right)
+    return next(iter(words)) + ";"
+
+
+def merging() -> None:
+    texts = udhr("europe")
+    with measure("merging 49 texts, order 5, Kneser-Ney") as ours:
+        result = relang.cluster(texts, method="merge", order=5, smoothing="kneser-ney", **QUIET)
+    if (lmplz := find_program("lmplz")) is None:
+        print("no lmplz to compare with: run `make kenlm`")
+        return
+    with tempfile.TemporaryDirectory() as folder, measure("the same over lmplz and the kenlm module") as theirs:
+        newick = merge_with_kenlm(texts, lmplz, Path(folder))
+    distance = compare_trees(result.tree, reference=newick)["quartet_distance"]
+    print(f"{theirs.wall / ours.wall:.1f} times as fast; quartet distance between the two trees {distance:.3f}")
+
+
+def world() -> None:
+    with measure("420 texts, the default"):
+        relang.cluster(udhr("world"), **QUIET)
+
+
+def neighbour_joining() -> None:
+    with measure("420 texts, neighbour joining on cross-entropy at order 5"):
+        relang.cluster(udhr("world"), method="nj", distance="cross-entropy", order=5, **QUIET)
+
+
+def bootstrap() -> None:
+    with measure("49 texts, the default"):
+        relang.cluster(udhr("europe"), **QUIET)
+    with measure("49 texts, 100 bootstrap rounds"):
+        relang.cluster(udhr("europe"), bootstrap=100, **QUIET)
+
+
+def nearest() -> None:
+    for call, text in zip(("first", "second"), udhr(["gl", "uk"]).values(), strict=True):
+        with measure(f"nearest, {call} call"):
+            relang.nearest(text, **QUIET)
+
+
+#: In order of their need for memory, since the peak is that of the whole process.
+CASES = {case.__name__: case for case in (bootstrap, merging, nearest, world, neighbour_joining)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=CASES)
+    only = parser.parse_args().only
+    relang.cluster({"a": "imports are", "b": "not timed"}, **QUIET)
+    for name in [only] if only else CASES:
+        CASES[name]()

@@ -1,0 +1,21 @@
+"""Which languages are related: distances between texts, trees, their comparison and their pictures."""
+
+from relang.phylogeny.clustering import cluster
+from relang.phylogeny.comparison import compare_trees
+from relang.phylogeny.explanation import Explanation
+from relang.phylogeny.relatives import nearest
+from relang.phylogeny.result import Clustering
+from relang.phylogeny.settings import DISTANCES, METHODS, PRESETS
+from relang.phylogeny.texts import MAX_TEXTS
+
+__all__ = [
+    "DISTANCES",
+    "MAX_TEXTS",
+    "METHODS",
+    "PRESETS",
+    "Clustering",
+    "Explanation",
+    "cluster",
+    "compare_trees",
+    "nearest",
+]

@@ -1,0 +1,92 @@
+"""The options of `relang.cluster`: their defaults, the preset, and which go together."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from relang.errors import OptionError, check_choice, check_integer
+from relang.lm import MAX_ORDER, SMOOTHINGS
+from relang.lm.model import OOV_CHOICES
+from relang.text import ALPHABETS, get_tokenizer
+
+if TYPE_CHECKING:
+    from relang.factored import FactoredSpec
+
+METHODS = ("unj", "nj", "average", "merge")
+DISTANCES = ("gain", "centred", "cross-entropy")
+PRESETS: dict[str, dict[str, Any]] = {
+    "paper": {
+        "method": "merge",
+        "distance": "cross-entropy",
+        "order": 5,
+        "alphabet": "plain",
+        "smoothing": "good-turing",
+        "oov": "skip",
+    }
+}
+MAX_BOOTSTRAP = 10_000
+
+#: What a factored model settles for itself.
+_NGRAM_OPTIONS = ("order", "alphabet", "smoothing", "oov")
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str = "unj"
+    distance: str = "gain"
+    order: int = 4
+    alphabet: str = "plain"
+    smoothing: str = "witten-bell"
+    oov: str = "score"
+    model: "FactoredSpec | None" = None
+    bootstrap: int = 0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_choice("method", self.method, METHODS)
+        check_choice("distance", self.distance, DISTANCES)
+        check_integer("order", self.order, 1, MAX_ORDER)
+        check_choice("alphabet", self.alphabet, ALPHABETS)
+        check_choice("smoothing", self.smoothing, SMOOTHINGS)
+        check_choice("oov", self.oov, OOV_CHOICES)
+        check_integer("bootstrap", self.bootstrap, 0, MAX_BOOTSTRAP)
+        check_integer("seed", self.seed, 0)
+
+    def keywords(self) -> dict[str, Any]:
+        """The arguments that give these settings."""
+        unused = ("model",) if self.model is None else _NGRAM_OPTIONS
+        return {name: value for name, value in vars(self).items() if name not in unused}
+
+
+def resolve(preset: str | None, tokenizer: object, **keywords: Any) -> Settings:
+    """Keywords other than ``None`` win over the preset, and that wins over the defaults."""
+    given = {name: value for name, value in keywords.items() if value is not None}
+    if tokenizer is not None:
+        alphabet = _alphabet_of(tokenizer)
+        if given.setdefault("alphabet", alphabet) != alphabet:
+            raise OptionError(f"tokenizer={tokenizer!r} and alphabet={given['alphabet']!r} disagree: give only one")
+    chosen = (PRESETS[check_choice("preset", preset, PRESETS)] if preset is not None else {}) | given
+    if chosen.get("method") == "merge":
+        chosen.setdefault("distance", "cross-entropy")
+    if "model" in given:
+        _check_model(given)
+        chosen = {"distance": "centred", **chosen, "alphabet": _alphabet_of(given["model"].tokenizer)}
+    return Settings(**chosen)
+
+
+def _alphabet_of(tokenizer: Any) -> str:
+    if (alphabet := get_tokenizer(tokenizer).alphabet) is None:
+        raise OptionError(
+            f"clustering compares letters: tokenizer={tokenizer!r} must be 'letters' or 'letters:ALPHABET'"
+        )
+    return alphabet
+
+
+def _check_model(given: dict[str, Any]) -> None:
+    from relang.factored import FactoredSpec
+
+    if not isinstance(given["model"], FactoredSpec):
+        raise OptionError(f"model= takes a relang.factored.FactoredSpec, not {type(given['model']).__name__}")
+    if clash := [name for name in _NGRAM_OPTIONS if name in given]:
+        raise OptionError(f"{clash[0]}= cannot be given beside model=, which settles it")
+    if given.get("distance") == "gain":
+        raise OptionError("distance='gain' needs n-gram models: beside model=, choose 'centred' or 'cross-entropy'")
