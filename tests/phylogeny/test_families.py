@@ -1,0 +1,98 @@
+"""Real languages end up with their relatives."""
+
+import pytest
+
+import relang
+from relang.datasets import udhr
+
+SLAVIC = "bos_latn ces hrv hsb pol slk slv"
+ROMANCE = "ast cat cos fra fur glg ita lnc por_PT roh ron_2006 spa src wln"
+GERMANIC = "afr dan deu_1996 eng fao fri isl ltz nld nno nob swe"
+CELTIC = "bre cym gla gle"
+
+
+def sets(*groups):
+    return {frozenset(group.split()) for group in groups}
+
+
+def test_the_preset_finds_the_papers_groups(europe, groups_of):
+    expected = sets(SLAVIC, "ces slk hsb", ROMANCE, "dan swe nno nob", "deu_1996 ltz nld afr fri", "gla gle", "tur kmr")
+    assert expected <= groups_of(relang.cluster(europe, preset="paper"))
+
+
+def test_the_default_mends_the_papers_mistakes(europe, groups_of):
+    expected = sets(SLAVIC, ROMANCE, GERMANIC, CELTIC, "dan fao isl nno nob swe", "est fin sme", "lav lit")
+    assert expected <= groups_of(relang.cluster(europe))
+
+
+@pytest.mark.parametrize("code", ["spa", "pol", "swe", "gle"])
+@pytest.mark.parametrize("change", [lambda text: text[: len(text) // 5], lambda text: (text + "\n") * 10])
+def test_a_texts_length_does_not_move_it_out_of_its_family(europe, groups_of, code, change):
+    family = next(group for group in sets(SLAVIC, ROMANCE, GERMANIC, CELTIC) if code in group)
+    assert family in groups_of(relang.cluster(europe | {code: change(europe[code])}))
+
+
+def test_texts_need_not_translate_each_other(europe, groups_of):
+    thirds = {code: text[i % 3 * len(text) // 3 :][: len(text) // 3] for i, (code, text) in enumerate(europe.items())}
+    assert sets(SLAVIC, GERMANIC) <= groups_of(relang.cluster(thirds))
+
+
+def test_serbian_in_cyrillic_joins_serbian_in_latin(europe, groups_of):
+    result = relang.cluster(europe | udhr(["srp_cyrl", "srp_latn"]))
+    assert sets("srp_cyrl srp_latn bos_latn hrv") <= groups_of(result)
+
+
+@pytest.mark.parametrize("stranger", ["ru", "hi"])
+def test_a_text_in_another_script_is_not_close_because_its_letters_were_skipped(five, stranger):
+    result = relang.cluster(five | udhr([stranger]), preset="paper", alphabet="orthography")
+    assert result.merges["left"].iloc[-1] == stranger
+
+
+def test_hindi_words_stay_whole_at_vowel_signs():
+    result = relang.cluster(udhr(["hi", "mai", "es"]), alphabet="orthography")
+    assert "अधिकार" in set(result.explain("hi", "mai").words["word"])
+
+
+def test_an_explanation_names_shared_words(europe):
+    explanation = relang.cluster({code: europe[code] for code in ("est", "fin", "hun", "spa")}).explain(
+        "est", "fin", n=5
+    )
+    assert len(explanation.words) == len(explanation.ngrams) == 5
+    assert explanation.words.set_index("word").loc["ja", "second"] == europe["fin"].lower().split().count("ja")
+
+
+def test_support_is_high_for_relatives_and_low_for_an_arbitrary_pair(five):
+    words = udhr(["fr"])["fr"].split()
+    quarters = {f"fr{i}": " ".join(words[i::5]) for i in range(5)}
+    result = relang.cluster(five | quarters, bootstrap=20)
+    assert result.tree.common_ancestor("de", "nl").confidence == 100
+    french = result.tree.common_ancestor(list(quarters))
+    assert french.confidence == 100
+    assert min(node.confidence for node in french.get_nonterminals()) < 80
+
+
+@pytest.mark.parametrize("method", ["unj", "average", "merge"])
+def test_the_bootstrap_is_seeded_and_leaves_the_tree_alone(five, method):
+    short = {name: text[:150] for name, text in five.items()}
+    first, again, other = (relang.cluster(short, method=method, bootstrap=8, seed=seed) for seed in (1, 1, 2))
+    assert first.newick() == again.newick() != other.newick()
+    assert first.merges.drop(columns="support").equals(relang.cluster(short, method=method).merges)
+
+
+def test_nearest_finds_the_bundled_language_and_then_its_relatives():
+    ukrainian = "Діти бавилися біля річки, а їхні батьки розмовляли про те, що буде взимку і чи вистачить усім хліба."
+    table = relang.nearest(ukrainian)
+    assert list(table.columns) == ["code", "name", "iso639_3", "distance"]
+    assert len(table) == 433
+    assert table["distance"].is_monotonic_increasing
+    assert table.loc[0, "name"] == "Ukrainian"
+    closest = relang.nearest(udhr(["gl"])["gl"], n=4)
+    assert closest.loc[0, ["code", "distance"]].tolist() == ["glg", 0]
+    assert set(closest["iso639_3"][1:]) == {"por", "spa"}
+
+
+def test_nearest_among_ones_own_texts(five):
+    assert relang.nearest(udhr(["af"])["af"], among=five)["code"][:2].tolist() == ["nl", "de"]
+    assert relang.nearest("qué", among={"only": "a b"})["name"].tolist() == ["only"]
+    with pytest.raises(relang.InputError, match="the text has no letters"):
+        relang.nearest("1 2 3", among=five)
