@@ -63,7 +63,7 @@ class Borrowing:
             ax.xaxis.set_major_formatter(PercentFormatter(1))
         ax.grid(axis="y", color="0.92")
         ax.spines[["top", "right"]].set_visible(False)
-        ax.legend(frameon=False)
+        ax.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
         return ax
 
     def __repr__(self) -> str:

@@ -1,7 +1,8 @@
 """What a rule is, and which rules apply to a word."""
 
+import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import regex
@@ -55,38 +56,35 @@ class LetterRules:
 
     def __init__(self, final: Mapping[str, str], initial: Mapping[str, str], general: Mapping[str, str]) -> None:
         self._final, self._initial, self._general = final, initial, general
-        self._longest_final = max(map(len, final), default=0)
-        self._longest_initial = max(map(len, initial), default=0)
-        self._general_sizes = sorted(set(map(len, general)), reverse=True)
+        self._beginning = _longest_of(initial)
+        self._reversed_ending = _longest_of(ending[::-1] for ending in final)
+        self._anywhere = _longest_of(general)
 
     def rewrite(self, word: str) -> str:
-        """Return the lower-case ``word`` with the rules applied."""
-        return "".join([written for _, _, written in self.pieces(word)]) or word
+        """Return the lower-case ``word`` with the rules applied, unless they would leave nothing of it."""
+        beginning, middle, ending = self._cut(word)
+        middle = self._anywhere.sub(self._replace, middle)
+        return self._initial.get(beginning, "") + middle + self._final.get(ending, "") or word
 
-    def pieces(self, word: str) -> list[tuple[str, str, str]]:
-        """Cut ``word`` into (kind, letters read, letters written), left to right. Copied letters have no kind."""
-        head, tail = [], []
-        for size in range(min(self._longest_final, len(word)), 0, -1):
-            if (ending := word[-size:]) in self._final:
-                tail, word = [("final", ending, self._final[ending])], word[:-size]
-                break
-        for size in range(min(self._longest_initial, len(word)), 0, -1):
-            if (beginning := word[:size]) in self._initial:
-                head, word = [("initial", beginning, self._initial[beginning])], word[size:]
-                break
-        return [*head, *self._general_pieces(word), *tail]
+    def fired(self, word: str) -> list[Rule]:
+        """Return the rules that `rewrite` uses, in order."""
+        beginning, middle, ending = self._cut(word)
+        rules = [Rule("final", ending, self._final[ending])] if ending else []
+        rules += [Rule("initial", beginning, self._initial[beginning])] if beginning else []
+        return rules + [Rule("general", read, self._general[read]) for read in self._anywhere.findall(middle)]
 
-    def _general_pieces(self, letters: str) -> Iterator[tuple[str, str, str]]:
-        position = 0
-        while position < len(letters):
-            for size in self._general_sizes:
-                if (read := letters[position : position + size]) in self._general:
-                    yield "general", read, self._general[read]
-                    break
-            else:
-                read = letters[position]
-                yield "", read, read
-            position += len(read)
+    def _cut(self, word: str) -> tuple[str, str, str]:
+        """What an initial rule reads, what is left for general rules, and what a final rule reads."""
+        end = len(word) - (match.end() if (match := self._reversed_ending.match(word[::-1])) else 0)
+        start = match.end() if (match := self._beginning.match(word, 0, end)) else 0
+        return word[:start], word[start:end], word[end:]
+
+    def _replace(self, match: re.Match[str]) -> str:
+        return self._general[match[0]]
+
+
+def _longest_of(strings: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, sorted(strings, key=len, reverse=True))) or "(?!)")
 
 
 def is_word(token: str) -> bool:

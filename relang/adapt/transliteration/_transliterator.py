@@ -1,8 +1,7 @@
 """The transliterator: a dictionary and letter rules, applied to running text."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterable, Mapping
 from importlib import resources
 from os import PathLike
 from pathlib import Path
@@ -26,6 +25,19 @@ _CACHED_TYPES = 2**19
 # Letters that touch a digit (A5, mp3) are a code, not a word.
 _WORD_OR_CODE = regex.compile(rf"(?P<code>[\p{{L}}\p{{M}}]*+\p{{N}}[\p{{L}}\p{{M}}\p{{N}}]*)|{WORD.pattern}(?!\p{{N}})")
 _PART = regex.compile(rf"({LETTERS.pattern})(['’]?)([·-]?)")
+
+
+class _Memo(dict[str, str]):
+    """Remembers a function's results, and starts again when full. A hit is one dictionary look-up."""
+
+    def __init__(self, function: Callable[[str], str]) -> None:
+        self._function = function
+
+    def __missing__(self, key: str) -> str:
+        if len(self) >= _CACHED_TYPES:
+            self.clear()
+        self[key] = value = self._function(key)
+        return value
 
 
 class Transliterator:
@@ -68,7 +80,7 @@ class Transliterator:
         given = (dictionary, final, initial, general)
         self._tables = {kind: _clean_table(kind, table) for kind, table in zip(KINDS, given, strict=True)}
         self._letters = LetterRules(*(self._tables[kind] for kind in KINDS[1:]))
-        self._convert_chunk = lru_cache(_CACHED_TYPES)(partial(_WORD_OR_CODE.sub, self._replace))
+        self._chunks = _Memo(self._chunk)
 
     @classmethod
     def builtin(cls, source: str, target: str) -> "Transliterator":
@@ -134,7 +146,7 @@ class Transliterator:
         """Return ``sentence`` transliterated."""
         if not isinstance(sentence, str):
             raise InputError(f"a transliterator takes one str, not {type(sentence).__name__}: use .convert(lines)")
-        return " ".join(map(self._convert_chunk, unicodedata.normalize("NFC", sentence).split(" ")))
+        return " ".join(map(self._chunks.__getitem__, unicodedata.normalize("NFC", sentence).split(" ")))
 
     def convert(self, lines: Iterable[str]) -> list[str]:
         """Return each of ``lines`` transliterated."""
@@ -189,13 +201,22 @@ class Transliterator:
 
         return ablation_table(self, related, dev, **options)
 
-    def _replace(self, match: "regex.Match[str]") -> str:
-        return match[0] if match["code"] else self._word(match[0], [])
+    def _chunk(self, chunk: str) -> str:
+        """Convert what stands between two spaces."""
+        core = chunk.rstrip(",.;:?!)")
+        if core != chunk:
+            return self._chunks[core] + chunk[len(core) :]
+        return self._word(chunk) if chunk.isalpha() else _WORD_OR_CODE.sub(self._replace, chunk)
 
-    def _word(self, word: str, fired: list[Rule]) -> str:
+    def _replace(self, match: "regex.Match[str]") -> str:
+        return match[0] if match["code"] else self._word(match[0])
+
+    def _word(self, word: str, fired: list[Rule] | None = None) -> str:
         """Convert one word; failing a dictionary entry, each of its parts between hyphens and apostrophes."""
         if (whole := self._look_up(word, fired)) is not None:
             return whole
+        if word.isalpha():
+            return self._spell(word, fired)
         parts = []
         for part in _PART.finditer(word):
             letters, apostrophe, hyphen = part.groups()
@@ -206,21 +227,19 @@ class Transliterator:
                 parts.append(elided if part.end() == len(word) or elided.endswith(("'", "’")) else f"{elided} ")
         return "".join(parts)
 
-    def _look_up(self, word: str, fired: list[Rule]) -> str | None:
+    def _look_up(self, word: str, fired: list[Rule] | None) -> str | None:
         key = lookup_form(word)
         replacement = self._tables["dictionary"].get(key)
         if replacement is None:
             return None
-        fired.append(Rule("dictionary", key, replacement))
+        if fired is not None:
+            fired.append(Rule("dictionary", key, replacement))
         return word if replacement == key else copy_case(word, replacement)
 
-    def _spell(self, letters: str, fired: list[Rule]) -> str:
-        pieces = self._letters.pieces(letters.lower())
-        written = "".join([piece[2] for piece in pieces])
-        if not written:
-            return letters
-        fired.extend(sorted((Rule(*piece) for piece in pieces if piece[0]), key=lambda rule: KINDS.index(rule.kind)))
-        return unicodedata.normalize("NFC", copy_case(letters, written))
+    def _spell(self, letters: str, fired: list[Rule] | None) -> str:
+        if fired is not None:
+            fired += self._letters.fired(letters.lower())
+        return unicodedata.normalize("NFC", copy_case(letters, self._letters.rewrite(letters.lower())))
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self._tables, "source": self.source, "target": self.target}
