@@ -31,7 +31,7 @@ DEFAULT_WEIGHTS = {
     "direct_phrase": 0.3,
     "direct_lexical": 0.2,
     "related_only": -0.8,
-    "foreign_words": 0.0,
+    "foreign_words": -1.0,
     "words": 1.05,
     "phrases": 0.3,
     "unknown": -3.0,

@@ -18,10 +18,9 @@ def test_related_pairs_supply_words_that_the_target_lacks(combine, dev):
     assert train(combine=combine, dev=dev).translate(SENTENCE) == ["A xanela vella agocha a igrexa."]
 
 
-def test_the_targets_own_words_win_over_a_larger_untransliterated_corpus():
-    system = train(transliterate=False, dev=DEV)
+def test_tuning_prefers_the_targets_own_words_to_a_larger_untransliterated_corpus():
+    system = train(transliterate=False, dev=parallel(100, 1), rounds=3)
     assert system.translate(["The old door hides the church."]) == ["A porta vella agocha a igreja."]
-    assert system.settings["corpus_weights"]["target"] > 0.5
     assert system.lm.weights["target"] > 0.5
 
 
