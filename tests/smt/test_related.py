@@ -18,9 +18,11 @@ def test_related_pairs_supply_words_that_the_target_lacks(combine, dev):
     assert train(combine=combine, dev=dev).translate(SENTENCE) == ["A xanela vella agocha a igrexa."]
 
 
-def test_tuning_prefers_the_targets_own_words_to_a_larger_untransliterated_corpus():
+def test_untransliterated_words_come_as_they_are_but_the_targets_own_win_after_tuning():
     system = train(transliterate=False, dev=parallel(100, 1), rounds=3)
-    assert system.translate(["The old door hides the church."]) == ["A porta vella agocha a igreja."]
+    assert system.translate(["The door hides the church."]) == ["A porta agocha a igreja."]
+    output = " ".join(system.translate(parallel(100, 3).source))
+    assert output.count("ella") > 5 * output.count("elha")
     assert system.lm.weights["target"] > 0.5
 
 
