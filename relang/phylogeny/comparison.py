@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
 
 #: Newick text, the ``Path`` of a Newick file, or a Biopython tree.
 TreeLike: TypeAlias = Union[str, Path, "Tree", "Clade"]
+
+#: Marks a name written in hexadecimal. No text's name has a control character.
+_HEX = "\x01"
+_COMMENT_OR_LABEL = re.compile(r"\[[^]]*]?|'(?P<quoted>(?:[^']|'')*)'|(?<=[(,])\s*(?P<bare>[^\s()\[':;,][^()\[:;,]*)")
 
 
 def compare_trees(tree: TreeLike, *, reference: TreeLike, encoding: str | None = None) -> pd.Series:
@@ -89,9 +94,9 @@ def _read_newick(source: str | Path, role: str, encoding: str | None) -> "Tree":
     from Bio import Phylo
     from Bio.Phylo.NewickIO import NewickError
 
-    text = " ".join(read_lines(source, encoding)).strip()
+    text = _COMMENT_OR_LABEL.sub(_hex_label, " ".join(read_lines(source, encoding))).strip()
     try:
-        if text.startswith(("(", "[")):
+        if text.startswith("("):
             return Phylo.read(io.StringIO(text), "newick")
         problem = "it does not start with '('" + (". Give a file as a pathlib.Path" if isinstance(source, str) else "")
     except (NewickError, ValueError) as error:
@@ -99,8 +104,15 @@ def _read_newick(source: str | Path, role: str, encoding: str | None) -> "Tree":
     raise InputError(f"{describe(source, role)} is not one tree in Newick format: {problem}")
 
 
+def _hex_label(match: re.Match[str]) -> str:
+    """Biopython's parser misreads a name with a space, a backslash or an apostrophe first, so it is given none."""
+    label = (match["quoted"] or "").replace("''", "'") or (match["bare"] or "").strip()
+    return label and _HEX + label.encode(errors="surrogatepass").hex()
+
+
 def _name(leaf: "Clade") -> str:
-    return normalize("NFC", str(leaf.name or ""))
+    name = str(leaf.name or "")
+    return normalize("NFC", bytes.fromhex(name[1:]).decode(errors="replace") if name.startswith(_HEX) else name)
 
 
 def _leaf_names(clades: Sequence["Clade"], role: str) -> set[str]:

@@ -85,7 +85,7 @@ def _size_in_points(ax: Axes) -> tuple[float, float]:
 
 def _legend(ax: Axes, colours: dict[str, str], corner: tuple[int, int], style: dict[str, Any]) -> None:
     handles = [Line2D([], [], color=colour, linewidth=4) for colour in colours.values()]
-    font = FontProperties(style["fontfamily"], size=max(9, min(_size_in_points(ax)) / 80))
+    font = FontProperties(family=style["fontfamily"], size=max(9, min(_size_in_points(ax)) / 80))
     with rc_context({"text.parse_math": False, "text.usetex": False}):
         ax.legend(
             handles, list(colours), prop=font, frameon=False, handlelength=1, loc="upper left", bbox_to_anchor=corner

@@ -57,7 +57,7 @@ def test_every_container_gives_the_same_distances(five):
 def test_a_folder_may_mix_encodings_and_compression(five):
     Path("de.txt").write_bytes(five["de"].encode("utf-16"))
     Path("es.txt.gz").write_bytes(gzip.compress(five["es"].encode()))
-    Path("corpus.pt").write_bytes(five["pt"].encode("cp1252"))
+    Path("corpus.pt").write_bytes(five["pt"].replace("\u2010", "-").encode("cp1252"))
     Path(".DS_Store").write_bytes(b"\xff")
     result = relang.cluster(Path(), encoding={"de": "utf-16", "corpus.pt": "cp1252"})
     assert result.distances.equals(

@@ -100,6 +100,12 @@ def test_clades_are_found_wherever_the_root_is():
     assert (result.clades_found, result.clades) == (2, 3)
 
 
+def test_a_reference_may_be_typed_without_quotes():
+    reference = "((Old Norse [?], b)north, (K'iche':1, d));"
+    result = compare_trees("(('Old Norse',b),('K''iche''',d));", reference=reference)
+    assert (result.quartet_distance, result.leaves) == (0, 4)
+
+
 def test_a_reference_file_may_have_a_bom_and_several_lines():
     Path("tree.nwk").write_bytes("\ufeff[&R] ((a,b),\r\n  (c,d));\r\n\r\n".encode())
     assert compare_trees("((a,b),(c,d));", reference=Path("tree.nwk")).quartet_distance == 0
