@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from numbers import Real
 from pathlib import Path
 from typing import Any, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from relang.factored._model import read
 from relang.factored._spec import Factor, FactoredSpec, check_spec
 from relang.factored._windows import Codebook
 from relang.lm import Encoded, vocabulary_of
-from relang.text import Corpus, TokenizerLike, get_tokenizer, read_lines
+from relang.text import Corpus, TokenizerLike, files_of, get_tokenizer, read_lines
 
 OBJECTIVES = ("held-out", "pooled", "target")
 
@@ -92,6 +93,10 @@ def evaluate(
 
 def read_texts(texts: Texts, tokenizer: TokenizerLike, encoding: str | None) -> dict[Hashable, Encoded]:
     """Encode a mapping of texts, a list of them, or one."""
+    if isinstance(texts, Path) and len(files_of(texts) or ()) > 1:
+        raise InputError(
+            f"{texts} is several files: give a mapping with a name for each text, or [path] to read them as one text"
+        )
     named: dict[Any, Any]
     if isinstance(texts, Mapping | pd.Series):
         named = dict(texts.items())
@@ -124,9 +129,13 @@ def disagreement(distances: Floats, target: Floats) -> float:
 
 def target_distances(target: Any, names: Sequence[Hashable]) -> Floats:
     """The target's distances between some texts, with NaN on the diagonal and wherever it has no opinion."""
-    labels = [str(name) for name in names]
+    if len(names) < 4:  # Centring leaves three texts equally far apart.
+        raise InputError(f"objective='target' needs at least 4 texts, and there are {len(names)}")
+    labels = [_label(name) for name in names]
     table = (
-        target.rename(index=str, columns=str) if isinstance(target, pd.DataFrame) else _tree_distances(target, labels)
+        target.rename(index=_label, columns=_label)
+        if isinstance(target, pd.DataFrame)
+        else _tree_distances(target, labels)
     )
     for axis in table.axes:
         if wrong := [label for label in labels if (axis == label).sum() != 1]:
@@ -137,10 +146,12 @@ def target_distances(target: Any, names: Sequence[Hashable]) -> Floats:
         raise InputError(f"target= must hold numbers: {error}") from error
     np.fill_diagonal(distances, np.nan)
     if not (np.fmin.reduce(distances, axis=1) < np.fmax.reduce(distances, axis=1)).any():
-        raise InputError(
-            "target= puts no text closer to one than to another: it needs three texts, two of them a group"
-        )
+        raise InputError("target= puts no text closer to one than to another: some of the texts must form a group")
     return distances
+
+
+def _label(name: object) -> str:
+    return normalize("NFC", str(name))
 
 
 def _tree_distances(target: Any, labels: Sequence[str]) -> pd.DataFrame:
@@ -148,7 +159,7 @@ def _tree_distances(target: Any, labels: Sequence[str]) -> pd.DataFrame:
     clades, wanted = [_root(target)], set(labels)
     for clade in clades:
         clades += clade.clades
-    leaves = [clade for clade in clades if not clade.clades and clade.name in wanted]
+    leaves = [clade for clade in clades if not clade.clades and clade.name and _label(clade.name) in wanted]
     members = {id(leaf): [row] for row, leaf in enumerate(leaves)}
     distances = np.zeros((len(leaves), len(leaves)))
     for clade in reversed(clades):
@@ -157,7 +168,7 @@ def _tree_distances(target: Any, labels: Sequence[str]) -> pd.DataFrame:
         for part in parts:
             distances[np.ix_(rows, part)] = distances[np.ix_(part, rows)] = sum(map(len, parts))
             rows += part
-    names = [leaf.name for leaf in leaves]
+    names = [_label(leaf.name) for leaf in leaves]
     return pd.DataFrame(distances, names, names)
 
 

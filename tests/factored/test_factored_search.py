@@ -110,6 +110,7 @@ def test_ties_count_half_and_unknown_pairs_not_at_all():
         ({"objective": "target", "target": "(es,it,cs,pl,fi,et);"}, "no text closer"),
         ({"objective": "target", "target": "((es,it"}, "not one Newick tree"),
         ({"objective": "target", "target": np.zeros((6, 6))}, "not ndarray"),
+        ({"objective": "target", "target": TREE, "texts": udhr(["es", "it", "fi"])}, "at least 4 texts"),
         ({"held_out": 10}, "between 0 and 1"),
         ({"combinations": []}, "at least one"),
         ({"order": 1}, "order=1"),
@@ -121,3 +122,19 @@ def test_ties_count_half_and_unknown_pairs_not_at_all():
 def test_a_mistake_is_named(options, message):
     with pytest.raises(relang.RelangError, match=message):
         search(**{"texts": TEXTS} | options)
+
+
+def test_a_folder_is_not_taken_for_one_text():
+    Path("texts").mkdir()
+    for code in ("es", "fi"):
+        Path("texts", code).write_text(TEXTS[code], encoding="utf-8")
+    spec = FactoredSpec.ngram(2)
+    with pytest.raises(relang.InputError, match="several files"):
+        evaluate(spec, Path("texts"))
+    assert evaluate(spec, [Path("texts")]) == evaluate(spec, TEXTS["es"] + "\n" + TEXTS["fi"])
+    assert evaluate(spec, Path("texts/es")) == evaluate(spec, TEXTS["es"])
+
+
+def test_names_match_however_their_accents_are_encoded():
+    texts = {"espan\u0303ol": TEXTS["es"], "K'iche'": TEXTS["it"], 7: TEXTS["fi"], "et": TEXTS["et"]}
+    assert evaluate(FactoredSpec.ngram(2), texts, objective="target", target="((español,'K''iche'''),(7,et));") == 0
