@@ -12,8 +12,8 @@ from relang.text import progress_bar
 def join(distances: Floats, method: str, apart: Floats | None = None, progress: bool = False) -> Dendrogram:
     """The tree by ``"average"``, ``"nj"`` or ``"unj"``. A join's score is the mean distance between its groups.
 
-    Neighbour joining finds no root. It is put on the branch across which ``apart`` (by default, the distance) has its
-    highest mean.
+    Neighbour joining finds no root. It is put on the branch that parts no close relatives, going by ``apart`` (by
+    default, the distances).
     """
     if len(distances) == 1:
         return Dendrogram([], np.zeros(1), np.zeros(0))
@@ -68,12 +68,17 @@ def _neighbours(distances: Floats) -> tuple[int, int]:
 
 
 def _widest_split(tree: Dendrogram, distances: Floats) -> int:
-    """The node whose leaves are, on average, furthest from all the other leaves."""
-    across = list(distances.sum(axis=1) - distances.diagonal())
-    for (left, right), between in zip(tree.joins, tree.sums_between(distances), strict=True):
-        across.append(across[left] + across[right] - 2 * between)
-    sizes = np.array([len(members) for members in tree.members[:-1]])
-    return int(np.argmax(across[:-1] / (sizes * (tree.size - sizes))))
+    """The node whose closest pair of one leaf inside and one outside is furthest apart; then, whose mean pair is.
+
+    By the mean alone, a text that is only unusually long could be cut off from its close relatives.
+    """
+    closest, sums = dict(enumerate(distances)), dict(enumerate(distances))
+    widths = []
+    for node, inside in enumerate(tree.members[:-1]):
+        if children := tree.children(node):
+            closest[node], sums[node] = np.minimum(*map(closest.pop, children)), np.add(*map(sums.pop, children))
+        widths.append((np.delete(closest[node], inside).min(), np.delete(sums[node], inside).mean() / len(inside)))
+    return widths.index(max(widths))
 
 
 def _levelled(tree: Dendrogram) -> Dendrogram:

@@ -55,6 +55,7 @@ def draw_tree(ax: Axes, tree: NamedTree, groups: Sequence[str | None], circular:
         if (support := tree.support_of(node)) is not None:
             place = canvas.point(depths[node], rows[node])
             beside: dict[str, Any] = {"xytext": (1.5, 0), "textcoords": "offset points", "va": "center_baseline"}
+            beside["bbox"] = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0}
             ax.annotate(f"{support:.0f}", place, fontsize=canvas.font_size * 0.65, color="#666666", **beside)
     canvas.scale(unit)
     if colours:

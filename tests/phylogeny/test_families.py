@@ -25,10 +25,10 @@ def test_the_default_mends_the_papers_mistakes(europe, groups_of):
     assert expected <= groups_of(relang.cluster(europe))
 
 
-@pytest.mark.parametrize("code", ["spa", "pol", "swe", "gle"])
+@pytest.mark.parametrize("code", ["spa", "pol", "gle", "sme"])
 @pytest.mark.parametrize("change", [lambda text: text[: len(text) // 5], lambda text: (text + "\n") * 10])
 def test_a_texts_length_does_not_move_it_out_of_its_family(europe, groups_of, code, change):
-    family = next(group for group in sets(SLAVIC, ROMANCE, GERMANIC, CELTIC) if code in group)
+    family = next(group for group in sets(SLAVIC, ROMANCE, CELTIC, "est fin sme") if code in group)
     assert family in groups_of(relang.cluster(europe | {code: change(europe[code])}))
 
 
