@@ -8,7 +8,7 @@ import pandas as pd
 
 from relang.adapt.borrowing._blend import Likelihood, Weights, blend
 from relang.adapt.borrowing._evidence import Evidence
-from relang.adapt.borrowing._relative import Preparer, Version, clearly_better, sentence_count
+from relang.adapt.borrowing._relative import Preparer, Version, sentence_count
 from relang.adapt.borrowing._report import Report, mixture
 from relang.adapt.borrowing._result import Borrowing
 from relang.adapt.borrowing._tables import Tables
@@ -126,7 +126,7 @@ class _Run:
 
     def offer(self, name: Hashable, version: Version) -> None:
         """Take a related text on, if it helps."""
-        if clearly_better(version.mixed, self.report.baseline):
+        if version.helps(self.report.baseline):
             self._useful[name] = version
 
     def combine(self) -> None:

@@ -15,9 +15,11 @@ from relang.lm import EOS, Counts, Encoded, NgramIndex, NgramModel, count_ngrams
 from relang.text import Tokenizer, get_tokenizer
 from relang.text.tokenizers import NUMBER
 
-#: The share by which a language, or a halving of its text, must lower dev perplexity.
+#: The weight that a language must get in a mixture with the baseline. Unrelated ones get a fifth of this or less.
+_MIN_WEIGHT = 0.01
+#: The share by which giving up transliteration, or half of the sentences, must lower dev perplexity.
 _MIN_GAIN = 0.005
-#: And by how much it must raise the dev text's log10 probability, so that on a small one it is not luck.
+#: By how much any choice must raise the dev text's log10 probability, so that on a small one it is not luck.
 _MIN_EVIDENCE = 1.5
 _MAX_HALVINGS = 6
 _BLOCK_LINES = 50_000
@@ -33,14 +35,20 @@ class Version:
     mixed: Scores
     weight: float
 
+    def helps(self, baseline: Scores) -> bool:
+        return self.weight >= _MIN_WEIGHT and _evidence(self.mixed, baseline) >= _MIN_EVIDENCE
+
+    def beats(self, other: "Version") -> bool:
+        lower = self.mixed.perplexity() <= (1 - _MIN_GAIN) * other.mixed.perplexity()
+        return lower and _evidence(self.mixed, other.mixed) >= _MIN_EVIDENCE
+
 
 def sentence_count(text: Encoded) -> int:
     return int(np.count_nonzero(np.diff(text.line_starts)))
 
 
-def clearly_better(new: Scores, old: Scores) -> bool:
-    evidence = new.log10_probs["dev"].sum() - old.log10_probs["dev"].sum()
-    return new.perplexity() <= (1 - _MIN_GAIN) * old.perplexity() and evidence >= _MIN_EVIDENCE
+def _evidence(new: Scores, old: Scores) -> float:
+    return new.log10_probs["dev"].sum() - old.log10_probs["dev"].sum()
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +71,7 @@ class Preparer:
         raw = self._record(name, "as it is", self._try(text))
         rewritten = _transliterate(text, given, marks)
         best = self._record(name, "transliterated", self._try(rewritten))
-        text, best = (text, raw) if clearly_better(raw.mixed, best.mixed) else (rewritten, best)
+        text, best = (text, raw) if raw.beats(best) else (rewritten, best)
         del raw, rewritten
         return given, self._record(name, "selected", self._select(text, best))
 
@@ -84,7 +92,7 @@ class Preparer:
         ranked = np.argsort(self._moore_lewis(text), kind="stable")
         for _ in range(min(_MAX_HALVINGS, best.sentences.bit_length() - 1)):
             half = self._try(text.take(ranked[: best.sentences // 2]).compact())
-            if not clearly_better(half.mixed, best.mixed):
+            if not half.beats(best):
                 break
             best = half
         return best

@@ -75,7 +75,10 @@ class Candidates:
         edits = np.where(units == NEW, _NEW_WORD_EDITS, np.minimum(self.edits(words, units), _MAX_EDITS))
         commoner = np.log(target.counts[units] / self._expected[words])
         scores = np.where(commoner < 0, 0.5, 0.2) * commoner - _EDIT_COST * edits - _PAIR_COST * target.is_pair[units]
-        return Lexicon.of(words, units, np.exp(scores) + _HINT_WEIGHT * self._hints[words, units] ** 3, most=100)
+        # A word that stands for a pair splits its translations between the two members.
+        hints = np.sqrt(self._hints[words, target.first[units]] * self._hints[words, target.last[units]])
+        hints *= 1 + target.is_pair[units] * (target.first[units] != target.last[units])
+        return Lexicon.of(words, units, np.exp(scores) + _HINT_WEIGHT * hints**3, most=100)
 
     def propose(self, ids: Ints, chosen: Ints, scarcity: Floats) -> tuple[Ints, Ints]:
         """For the common words of a text, the units that best fit between their neighbours' ``chosen`` units."""
