@@ -30,7 +30,7 @@ DEFAULT_WEIGHTS = {
     "inverse_lexical": 0.2,
     "direct_phrase": 0.3,
     "direct_lexical": 0.2,
-    "related_only": -0.8,
+    "related_only": -0.4,
     "foreign_words": -1.0,
     "words": 1.05,
     "phrases": 0.3,

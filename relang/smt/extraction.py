@@ -33,7 +33,10 @@ class _Side(NamedTuple):
 
 def extract(source: Ragged, target: Ragged, links: Links, max_length: int) -> Occurrences:
     """Find the pairs of spans, of up to ``max_length`` tokens, that hold a link and that no link leaves."""
-    sides = _side(source, links.source, links.target), _side(target, links.target, links.source)
+    sides = (
+        _Side(source.bounds, *link_extents(len(source.values), links.source, links.target)),
+        _Side(target.bounds, *link_extents(len(target.values), links.target, links.source)),
+    )
     count = _extract(*sides, max_length, np.empty((2, 0), np.int32), np.empty((4, 0), np.int8))
     starts, details = np.empty((2, count), np.int32), np.empty((4, count), np.int8)
     _extract(*sides, max_length, starts, details)
@@ -42,11 +45,12 @@ def extract(source: Ragged, target: Ragged, links: Links, max_length: int) -> Oc
     )
 
 
-def _side(text: Ragged, own: Ints, other: Ints) -> _Side:
-    lowest, highest = np.full(len(text.values), np.iinfo(np.int64).max), np.full(len(text.values), -2)
+def link_extents(tokens: int, own: Ints, other: Ints) -> tuple[Ints, Ints]:
+    """The first and the last position that each token is linked to. Without a link: beyond any text, and -2."""
+    lowest, highest = np.full(tokens, np.iinfo(np.int32).max, np.int64), np.full(tokens, -2)
     np.minimum.at(lowest, own, other)
     np.maximum.at(highest, own, other)
-    return _Side(text.bounds, lowest, highest)
+    return lowest, highest
 
 
 @kernel

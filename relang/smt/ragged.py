@@ -30,6 +30,12 @@ class Ragged:
         lengths = np.fromiter(map(len, runs), np.int32, len(runs))
         return cls.end_to_end(np.fromiter(chain.from_iterable(runs), np.int32), lengths)
 
+    @classmethod
+    def matching(cls, keys: Ints, values: Ints, wanted: Ints) -> "Ragged":
+        """For each wanted key, the ``values`` that have it, given their sorted ``keys``."""
+        starts = np.searchsorted(keys, wanted)
+        return cls(values, starts, np.searchsorted(keys, wanted, side="right") - starts)
+
     def __len__(self) -> int:
         return len(self.starts)
 

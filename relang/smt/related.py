@@ -44,25 +44,27 @@ def prepare_related(
     seed: int,
     progress: bool,
 ) -> tuple[dict[str, Pairs], dict[str, Rewrite]]:
-    """Each related corpus rewritten and selected, and what it was rewritten with. ``text`` is all the target text."""
-    prepared, transliterators = {}, {}
+    """The pairs to use of each related corpus, and its transliterator. ``text`` is all the target text.
+
+    A given transliterator is applied here. A learned one is left for `rewrite`, once the words are aligned.
+    """
+    options: dict[str, Any] = {"tokenizer": tokenizer, "seed": seed, "progress": progress}
+    prepared: dict[str, Pairs] = {}
+    transliterators: dict[str, Rewrite] = {}
     for name, pairs in related.items():
         method = methods[name]
         if method is True:
-            method = learn_transliterator(
-                text,
-                related=[target for _, target in pairs],
-                parallel=(as_parallel(own), as_parallel(pairs)),
-                tokenizer=tokenizer,
-                seed=seed,
-                progress=progress,
-            )
-        if callable(method):
-            transliterators[name] = method
-            pairs = [(source, method(target)) for source, target in pairs]
+            both = as_parallel(own), as_parallel(pairs)
+            transliterators[name] = learn_transliterator(text, related=both[1].target, parallel=both, **options)
+        elif method is not False:
+            transliterators[name], pairs = method, _applied(method, pairs)
         if keep is not None and keep < len(pairs):
-            pool = as_parallel(pairs)
-            options: dict[str, Any] = {"tokenizer": tokenizer, "backend": "builtin", "seed": seed, "progress": progress}
-            pairs = select(as_parallel(own), pool=pool, n=keep, **options).sentences
+            pool = as_parallel(_applied(transliterators[name], pairs) if method is True else pairs)
+            picked = select(as_parallel(own), pool=pool, n=keep, backend="builtin", **options)
+            pairs = [pairs[line - 1] for line in picked.scores["line"]]
         prepared[name] = pairs
     return prepared, transliterators
+
+
+def _applied(method: Rewrite, pairs: Pairs) -> Pairs:
+    return [(source, method(target)) for source, target in pairs]

@@ -60,6 +60,4 @@ class PhraseTable:
 
     def find(self, hashes: Ints) -> Ragged:
         """The rows for each source phrase, given by its hash."""
-        known, order = self._by_source
-        starts = np.searchsorted(known, hashes)
-        return Ragged(order, starts, np.searchsorted(known, hashes, side="right") - starts)
+        return Ragged.matching(*self._by_source, hashes)

@@ -1,28 +1,32 @@
 """`train`: from parallel text to a tuned system."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from relang import backends
-from relang._types import Floats
-from relang.adapt.interpolation import interpolate
+from relang._types import Bools
+from relang.adapt.borrowing import borrow
+from relang.adapt.transliteration import Transliterator
 from relang.backends import BackendLike
 from relang.errors import InputError, OptionError, check_choice, check_integer
 from relang.lm import LanguageModel
-from relang.lm.encoding import encode, unescape
+from relang.lm.encoding import escape
 from relang.smt.alignment import align, stems
 from relang.smt.bitext import Bitext, encode_bitext
 from relang.smt.decoder import DEFAULT_WEIGHTS, MAX_PHRASE_LENGTH, Limits, feature_names
-from relang.smt.related import TARGET, Transliterate, check_related, prepare_related
+from relang.smt.related import TARGET, Rewrite, Transliterate, check_related, prepare_related
+from relang.smt.rewriting import rewrite
 from relang.smt.scoring import COMBINATIONS, build_table
 from relang.smt.storage import Parts
 from relang.smt.surface import Surface
+from relang.smt.symmetrisation import Links
 from relang.smt.system import System, thread_count
-from relang.smt.table import PhraseTable
-from relang.smt.tokens import Pairs, as_parallel, read_pairs, word_tokenizer
+from relang.smt.tokens import as_parallel, read_pairs, word_tokenizer
 from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, read_lines, without_gutenberg
+from relang.text.tokenizers import NUMBER
 
 
 def train(
@@ -61,10 +65,11 @@ def train(
         More text in the target language, for the language model and for case and spacing.
     lm
         Any relang model of words, or a result of `relang.borrow`. The default is a Kneser-Ney model of the target side
-        and ``monolingual``, interpolated with one of each related side.
+        and ``monolingual``; with related pairs, `relang.borrow` adds their text to it.
     transliterate
-        ``True`` learns to rewrite each related language as the target, and ``False`` leaves them as they are. A mapping
-        gives, by name, either of those or a `relang.Transliterator` (or any function of a sentence) to use as it is.
+        ``True`` learns to rewrite each related language as the target, word by word in context, and ``False`` leaves
+        them as they are. A mapping gives, by name, either of those or a `relang.Transliterator` (or any function of
+        a sentence) to use as it is.
     combine
         How related pairs enter the phrase table: ``"interpolate"``, ``"fill-up"`` or ``"concatenate"``.
     select
@@ -119,10 +124,18 @@ def train(
 
     corpora = {"pairs": own} | {f"related[{name!r}]": corpus for name, corpus in others.items()}
     bitext = encode_bitext(corpora, held_out if others else [], chosen, progress)
-    table, mixture = _train_table(bitext, text, chosen, combine, max_phrase_length, progress)
-    if lm is None:
-        texts = {TARGET: text} | {name: [target for _, target in corpus] for name, corpus in others.items()}
-        lm = _train_model(texts, held_out, backend, order=order, tokenizer=chosen, progress=progress)
+    learned = {number: transliterators[name] for number, name in enumerate(others, 1) if methods[name] is True}
+    bitext, links, native = _align(bitext, text, learned, chosen, progress)
+    table, mixture = build_table(bitext, links, combine, max_phrase_length, native)
+    if not len(table):
+        raise InputError("no phrase pair could be learned: check that the two sides translate each other")
+    options: dict[str, Any] = {"order": order, "tokenizer": chosen, "backend": backend, "progress": progress}
+    if lm is None and others:
+        texts = dict(zip(others, _related_texts(bitext, chosen), strict=True))
+        as_they_are = dict.fromkeys(others, Transliterator())
+        references = None if dev is None else [target for _, target in held_out]
+        lm = borrow(text, related=texts, dev=references, transliterators=as_they_are, seed=seed, **options).model
+    lm = lm or backends.train(text, **options)
     surface = None if chosen.name == "whitespace" else Surface.learn(text, chosen, progress)
 
     names = [TARGET, *others]
@@ -150,26 +163,22 @@ def _given_model(lm: object) -> LanguageModel:
     return model
 
 
-def _train_table(
-    bitext: Bitext, text: list[str], tokenizer: Tokenizer, combine: str, max_length: int, progress: bool
-) -> tuple[PhraseTable, Floats | None]:
-    """Align all the corpora together, so that each helps with the others' rare words, and extract their phrases."""
+def _align(
+    bitext: Bitext, text: list[str], learned: Mapping[int, Rewrite], tokenizer: Tokenizer, progress: bool
+) -> tuple[Bitext, Links, Bools]:
+    """Align all the corpora together, and rewrite the ``learned`` ones. Also tell which target words ``text`` has."""
     sides = (stems(side.text, side.words) for side in (bitext.source, bitext.target))
     links = align(*sides, held_out=bitext.sizes[-1], progress=progress)
-    known = set(map(unescape, encode(text, tokenizer).words))
-    native = np.array([word in known for word in bitext.target.words])
-    table, mixture = build_table(bitext, links, combine, max_length, native)
-    if not len(table):
-        raise InputError("no phrase pair could be learned: check that the two sides translate each other")
-    return table, mixture
+    if bitext.corpora == 1:
+        return bitext, links, np.ones(len(bitext.target.words), bool)
+    model = backends.train(text, tokenizer=tokenizer, backend="builtin", progress=progress)
+    if learned:
+        bitext, links = rewrite(bitext, links, learned, tokenizer, model.to_backoff())
+    return bitext, links, np.array([escape(word) in model.vocabulary for word in bitext.target.words])
 
 
-def _train_model(texts: Mapping[str, list[str]], dev: Pairs, backend: BackendLike, **options: Any) -> LanguageModel:
-    """A model of the target text, interpolated with one of each related text."""
-    models = {name: backends.train(text, backend=backend, **options) for name, text in texts.items()}
-    related = len(models) - 1
-    if not related:
-        return models[TARGET]
-    if dev:
-        return interpolate(models, dev=[target for _, target in dev], backend=backend)
-    return interpolate(models, weights=[2 * related] + [1] * related, backend=backend)
+def _related_texts(bitext: Bitext, tokenizer: Tokenizer) -> Iterator[list[str]]:
+    """The target side of each related corpus, as lines that give its tokens again."""
+    words = np.array([w.replace(NUMBER, "0") if tokenizer.name == "words" else w for w in bitext.target.words], object)
+    for first, end in pairwise(np.cumsum(bitext.sizes[:-1])):
+        yield [" ".join(words[sentence]) for sentence in bitext.target.text[first:end]]

@@ -23,7 +23,6 @@ def test_untransliterated_words_come_as_they_are_but_the_targets_own_win_after_t
     assert system.translate(["The door hides the church."]) == ["A porta agocha a igreja."]
     output = " ".join(system.translate(parallel(100, 3).source))
     assert output.count("ella") > 5 * output.count("elha")
-    assert system.lm.weights["target"] > 0.5
 
 
 def test_by_default_the_transliteration_is_learned_and_the_gain_is_significant(system):
@@ -33,6 +32,20 @@ def test_by_default_the_transliteration_is_learned_and_the_gain_is_significant(s
     scores = relang.smt.compare({"alone": system, "helped": helped}, test, samples=200).loc["helped"]
     assert scores["chrf_gain"] > 0
     assert scores["chrf_p"] < 0.05
+
+
+def test_a_related_word_is_rewritten_by_what_it_is_aligned_to():
+    # The relative has one word for "table" and "road", which no transliterator can tell apart.
+    pairs = [(s, t.replace("mesa", "zu").replace("estrada", "zu")) for s, t in RELATED["pt"]]
+    system = relang.smt.train(OWN, related={"pt": relang.Parallel(*zip(*pairs, strict=True))}, combine="concatenate")
+    for source, target in (("table", "mesa"), ("road", "estrada")):
+        assert system.phrases(source).set_index("target").loc[target, "direct_phrase"] > 0.95
+
+
+@pytest.mark.parametrize("tokenizer", ["words", "whitespace", str.split])
+def test_the_smallest_corpora_work(tokenizer):
+    own, related = relang.Parallel(["yes", "no"], ["si", "non"]), relang.Parallel(["yes", "1 ."], ["sim", "1 ."])
+    assert relang.smt.train(own, dev=own, related={"pt": related}, tokenizer=tokenizer).translate(["no"]) == ["non"]
 
 
 def test_select_keeps_the_pairs_most_like_the_target():

@@ -1,0 +1,188 @@
+"""Rewriting related sentences as the target language, token by token, with the help of their source sentences.
+
+A transliterator gives each related word one spelling. But Portuguese *a* is Spanish *la* where it is aligned to *the*
+and *a* where it is aligned to *to*, and *da* is *de la* or *del* as the next noun requires. So each token chooses among
+its transliteration and the target language's own translations of the source words that it is aligned to, by
+
+    p(candidate | source words) * p(related word | candidate) * how well the language model likes it there.
+
+The first factor comes from the target language's pairs. The second starts from spelling and is learned by EM.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from anyascii import anyascii
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cpdist
+
+from relang._types import Bools, Floats, Ints
+from relang.lm.backoff import Backoff
+from relang.lm.encoding import UNK, escape, ranges, unescape
+from relang.lm.index import unique_keys
+from relang.smt._jit import kernel
+from relang.smt.automaton import Automaton, advance
+from relang.smt.bitext import Bitext, Side
+from relang.smt.extraction import extract, link_extents
+from relang.smt.ragged import Ragged, ranks_in_groups
+from relang.smt.symmetrisation import Links
+from relang.smt.tokens import Numbering
+from relang.text import Tokenizer
+
+_NEW = 0.02  # The probability of a token's transliteration, beside those that the target's own pairs give.
+_EDIT = 1.2  # The log probability that each edit between two spellings costs,
+_RESPELLING = 0.5  # and how many edits it counts for to go by way of the transliteration.
+_MAX_EDITS = 6  # Words further apart than this are equally unlike.
+_PRIOR = 3.0  # How many tokens the evidence of spelling is worth.
+_DISCOUNT = 0.7  # From the count of each translation.
+_MAX_SOURCE, _MAX_TARGET = 3, 2  # Words in a candidate and in what it translates.
+_TRANSLATIONS = 15  # Of each source phrase.
+_CHOICES = 4  # For each token, among which the language model picks.
+_ROUNDS = 4
+
+
+@dataclass(frozen=True)
+class _Glossary:
+    """The target language's translations of short source phrases, sorted by the phrases' hashes."""
+
+    hashes: Ints
+    phrases: Ints  # The number of each translation.
+    shares: Floats
+
+    @classmethod
+    def learn(cls, bitext: Bitext, links: Links, is_word: Bools, phrases: Numbering) -> "_Glossary":
+        own = links.source < bitext.source.text.bounds[bitext.sizes[0]]
+        found = extract(
+            bitext.source.text, bitext.target.text, Links(links.source[own], links.target[own]), _MAX_SOURCE
+        )
+        found = found[(found.target.lengths <= _MAX_TARGET) & (found.target.sums(~is_word[found.target.values]) == 0)]
+        hashes, sources = np.unique(found.source.hashes(), return_inverse=True)
+        _, examples, targets = np.unique(found.target.hashes(), return_index=True, return_inverse=True)
+        words = list(phrases)
+        numbers = phrases.numbers(" ".join([words[word] for word in run.tolist()]) for run in found.target[examples])
+        keys, counts = np.unique(sources << 32 | numbers[targets], return_counts=True)
+        shares = (counts - _DISCOUNT) / np.bincount(sources)[keys >> 32]
+        kept = _best_of_groups(keys >> 32, shares, _TRANSLATIONS)
+        return cls(hashes[keys[kept] >> 32], keys[kept] & 0xFFFFFFFF, shares[kept])
+
+
+def rewrite(
+    bitext: Bitext, links: Links, transliterators: Mapping[int, Callable[[str], str]], tokenizer: Tokenizer, lm: Backoff
+) -> tuple[Bitext, Links]:
+    """Rewrite the corpora whose numbers have a transliterator. The links follow their tokens."""
+    side, phrases = bitext.target, Numbering()  # A phrase is escaped words joined by spaces. The words come first.
+    chosen = phrases.numbers(map(escape, side.words))[side.text.values]
+    is_word = np.array([word[0].isalpha() for word in side.words])
+    is_word[side.text.values[side.numbers > 0]] = False
+    glossary, meanings = _Glossary.learn(bitext, links, is_word, phrases), _meanings(bitext, links, is_word)
+    automaton, lm_ids = Automaton.of(lm), {word: number for number, word in enumerate(lm.words)}
+    for corpus, transliterator in transliterators.items():
+        tokens = np.flatnonzero(bitext.origins(side) == corpus)
+        words, spelled = side.text.values[tokens], np.arange(len(side.words))
+        for word in np.unique(words[is_word[words]]).tolist():
+            if written := tokenizer(transliterator(side.words[word])):
+                spelled[word] = phrases[" ".join(map(escape, written))]
+        rows, scores = _candidates(words, meanings[tokens], spelled, glossary, list(phrases))
+        in_lm = Ragged.of([[lm_ids.get(word, UNK) for word in phrase.split(" ")] for phrase in phrases])
+        # Only the context's effect counts: how common a candidate is by itself is already in its score.
+        scores -= automaton.score_alone(in_lm)[rows.values]
+        opens, picks = np.isin(tokens, side.text.starts), np.empty(len(tokens), np.int64)
+        _pick(automaton, rows.starts, rows.lengths, rows.values, scores, in_lm.values, in_lm.bounds, opens, picks)
+        chosen[tokens] = picks
+    return _replace_tokens(bitext, links, chosen, list(phrases))
+
+
+def _meanings(bitext: Bitext, links: Links, is_word: Bools) -> Ints:
+    """For each target token, a hash of the source span that it is linked to; an empty span if that is of no use."""
+    words = bitext.target.text.values
+    lowest, highest = link_extents(len(words), links.target, links.source)
+    lengths = np.where(is_word[words] & (highest >= 0) & (highest - lowest < _MAX_SOURCE), highest - lowest + 1, 0)
+    return Ragged(bitext.source.text.values, np.where(lengths, lowest, 0), lengths).hashes()
+
+
+def _candidates(
+    words: Ints, meanings: Ints, spelled: Ints, glossary: _Glossary, phrases: list[str]
+) -> tuple[Ragged, Floats]:
+    """Each token's best few candidates: the phrases, and their log probabilities out of context."""
+    hashes, meanings = np.unique(meanings, return_inverse=True)
+    cases, case_of = unique_keys(meanings << 32 | words)
+    counts, words, hashes = np.bincount(case_of), cases & 0xFFFFFFFF, hashes[cases >> 32]
+    known = Ragged.matching(glossary.hashes, np.arange(len(glossary.hashes)), hashes)
+    entries = known.flat()
+    keys = np.concatenate(
+        [known.owners() << 32 | glossary.phrases[entries], np.arange(len(cases)) << 32 | spelled[words]]
+    )
+    keys, merged = np.unique(keys, return_inverse=True)
+    shares = np.bincount(merged, np.concatenate([glossary.shares[entries], np.full(len(cases), _NEW)]))
+    owners, candidates = keys >> 32, keys & 0xFFFFFFFF
+
+    pairs, pair_of = np.unique(words[owners] << 32 | candidates, return_inverse=True)
+    roman = np.array([anyascii(phrase) for phrase in phrases], object)
+    related, target = pairs >> 32, pairs & 0xFFFFFFFF
+    as_it_is, respelled = (
+        cpdist(roman[w], roman[target], scorer=Levenshtein.distance) for w in (related, spelled[related])
+    )
+    prior = _PRIOR * np.exp(-_EDIT * np.minimum(np.minimum(as_it_is, respelled + _RESPELLING), _MAX_EDITS))[pair_of]
+    weights = shares * prior
+    for _ in range(_ROUNDS):
+        posterior = weights / np.bincount(owners, weights)[owners]
+        # A token is left out of its own evidence, or any rare word would explain any other.
+        together, alone = (np.bincount(by, posterior * counts[owners])[by] - posterior for by in (pair_of, candidates))
+        weights = shares * (np.maximum(together, 0) + prior) / (alone + _PRIOR)
+    best = _best_of_groups(owners, weights, _CHOICES)
+    return Ragged.matching(owners[best], candidates[best], case_of), np.log(weights[best])
+
+
+def _best_of_groups(groups: Ints, merits: Floats, count: int) -> Ints:
+    order = np.lexsort((-merits, groups))
+    return order[ranks_in_groups(groups[order]) < count]
+
+
+@kernel
+def _say(lm: Automaton, state: int, words: Ints, bounds: Ints, phrase: int) -> tuple[int, float]:
+    total = 0.0
+    for position in range(bounds[phrase], bounds[phrase + 1]):
+        state, log_prob = advance(lm, state, np.int64(words[position]))
+        total += log_prob
+    return state, total
+
+
+@kernel
+def _pick(
+    lm: Automaton,
+    starts: Ints,
+    lengths: Ints,
+    candidates: Ints,
+    scores: Floats,
+    words: Ints,
+    bounds: Ints,
+    opens: Bools,
+    picks: Ints,
+) -> None:
+    """Choose from left to right, looking one token ahead."""
+    state = lm.start
+    for token in range(len(picks)):
+        before, best = lm.start if opens[token] else state, -np.inf
+        for row in range(starts[token], starts[token] + lengths[token]):
+            after, log_prob = _say(lm, before, words, bounds, candidates[row])
+            onward = 0.0
+            if token + 1 < len(picks) and not opens[token + 1]:
+                onward = -np.inf
+                for ahead in range(starts[token + 1], starts[token + 1] + lengths[token + 1]):
+                    onward = max(onward, scores[ahead] + _say(lm, after, words, bounds, candidates[ahead])[1])
+            score = scores[row] + log_prob + onward
+            if score > best:
+                best, state, picks[token] = score, after, candidates[row]
+
+
+def _replace_tokens(bitext: Bitext, links: Links, chosen: Ints, phrases: list[str]) -> tuple[Bitext, Links]:
+    """Put a phrase in the place of each target token, with all of its words linked as the token was."""
+    side, words = bitext.target, Numbering()
+    parts = Ragged.of([[words[word] for word in phrase.split(" ")] for phrase in phrases])
+    text, written = replace(side.text, values=chosen).expand(parts), parts[chosen]
+    sizes = written.lengths[links.target]
+    moved = Links(np.repeat(links.source, sizes), ranges(written.bounds[links.target], sizes))
+    return replace(
+        bitext, target=Side(list(map(unescape, words)), text, np.repeat(side.numbers, written.lengths))
+    ), moved
