@@ -41,6 +41,7 @@ def main():
     parser.add_argument("related", nargs="*")
     parser.add_argument("--related-pairs", type=int, help="use only the first pairs of each related corpus")
     parser.add_argument("--dev-pairs", type=int, help="tune on only the first dev pairs")
+    parser.add_argument("--combine", nargs="+", default=["interpolate"], help="a related system is made for each")
     parser.add_argument("--order", type=int, default=4)
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--output", type=Path, help="a folder to keep the translations in")
@@ -55,10 +56,11 @@ def main():
         "threads": args.threads,
     }
     related = {language: read(args.folder, "train", language, args.related_pairs) for language in args.related}
+    systems = {"baseline": {}} | {way: {"related": related, "combine": way} for way in args.combine if related}
     outputs = {}
-    for name, corpora in ({"baseline": None, "related": related} if related else {"baseline": None}).items():
+    for name, help_from in systems.items():
         with measure(f"{name}: train, tune and translate"):
-            system = relang.smt.train(pairs, related=corpora, **options)
+            system = relang.smt.train(pairs, **options, **help_from)
             with measure(f"{name}: translate"):
                 outputs[name] = system.translate(test.source, threads=args.threads)
         print(system, system.settings, sep="\n")

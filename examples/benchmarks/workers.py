@@ -1,0 +1,46 @@
+"""Selection on a local Dask cluster: one and two workers, then ten copies of the pool to show that memory is flat."""
+
+import argparse
+import tempfile
+from itertools import islice
+from pathlib import Path
+
+from distributed import Client, LocalCluster
+from measure import measure, peak_mb
+
+import relang
+from relang.text import read_lines, write_text
+
+LINES_PER_FILE = 152_000
+
+
+def split(pool: Path, folder: Path) -> list[Path]:
+    lines, files = read_lines(pool), []
+    while piece := list(islice(lines, LINES_PER_FILE)):
+        files.append(folder / f"part{len(files)}.txt")
+        with write_text(files[-1]) as file:
+            file.writelines(f"{line}\n" for line in piece)
+    return files
+
+
+def run(target: Path, files: list[Path], workers: int) -> list[str]:
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=workers, **options) as cluster, Client(cluster) as client:
+        with measure(f"{len(files)} files, {workers} worker(s)"):
+            picked = relang.select(target, pool=files, n=30_000, backend="builtin", executor=client, progress=False)
+        print(f"  {picked.pool_size:,} lines; largest worker: {max(client.run(peak_mb).values()):,.0f} MB")
+    return picked.sentences
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("europarl", type=Path)
+    parser.add_argument("--copies", type=int, default=10)
+    arguments = parser.parse_args()
+    spanish = arguments.europarl / "train.en-es.es.xz"
+    with tempfile.TemporaryDirectory() as name:
+        parts = split(arguments.europarl / "extra.pt.xz", Path(name))
+        results = [run(spanish, parts, 1), run(spanish, parts, 2), run(spanish, parts * arguments.copies, 2)]
+        with measure(f"{len(parts)} files, in this process"):
+            here = relang.select(spanish, pool=parts, n=30_000, backend="builtin", progress=False).sentences
+    print("all four select the same lines:", all(result == here for result in results))

@@ -1,0 +1,135 @@
+"""The command line's grammar. An option that is not given stays ``None``, so that the library's default holds."""
+
+import argparse
+from pathlib import Path
+from typing import Any, NoReturn
+
+from relang import __version__
+
+_FORMATS = ["table", "tsv", "json"]
+_PICTURES = (".png", ".svg", ".pdf")
+
+
+class _Parser(argparse.ArgumentParser):
+    """Reports a mistake on one line, and lets files and options come in any order."""
+
+    _intermixing = False
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"relang: error: {message} (see {self.prog} --help)\n")
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if self._subparsers or self._intermixing:
+            return super().parse_known_args(args, namespace)
+        self._intermixing = True
+        return self.parse_known_intermixed_args(args, namespace)
+
+
+def _output(text: str) -> Path:
+    """A file to write, checked before any work is done."""
+    if Path(text).is_dir() or not Path(text).parent.is_dir():
+        raise argparse.ArgumentTypeError(f"{text} must be a file in a folder that exists")
+    return Path(text)
+
+
+def _picture(text: str) -> Path:
+    if not text.lower().endswith(_PICTURES):
+        raise argparse.ArgumentTypeError(f"{text} must end in one of {', '.join(_PICTURES)}")
+    return _output(text)
+
+
+_SHARED: dict[str, dict[str, Any]] = {
+    "files": {"nargs": "*", "default": [], "type": Path, "metavar": "FILE", "help": "files or folders; none: stdin"},
+    "--order": {"type": int, "help": "the longest n-gram, from 1 to 10"},
+    "--smoothing": {"help": "kneser-ney, witten-bell or good-turing"},
+    "--tokenizer": {"help": "words, whitespace, letters or letters:ALPHABET"},
+    "--backend": {"help": "auto, srilm, kenlm or builtin"},
+    "--encoding": {"help": "of the texts (default: UTF-8)"},
+    "--dev": {"type": Path, "metavar": "FILE", "help": "held-out text to make the choices on"},
+    "--seed": {"type": int, "help": "of whatever is random"},
+    "--plot": {"type": _picture, "metavar": "FILE", "help": "also draw the result, as .png, .svg or .pdf"},
+    "--format": {"choices": _FORMATS, "help": "of the result on standard output"},
+}
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="relang", description="Find a language's relatives, and borrow their data.")
+    parser.add_argument("--version", action="version", version=f"relang {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str, shared: str, output: str | None = None, required: bool = False) -> Any:
+        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        for option in shared.split():
+            sub.add_argument(option, **_SHARED[option])
+        if output:
+            sub.add_argument("-o", "--output", type=_output, metavar="FILE", required=required, help=output)
+        sub.add_argument("-q", "--quiet", action="store_true", help="show no progress")
+        return sub.add_argument
+
+    add = command("cluster", "draw a family tree of texts", "--order --smoothing --backend --seed --plot")
+    add("files", nargs="*", default=[], type=Path, metavar="FILE", help="a file for each language, or their folder")
+    add("--udhr", metavar="SET", help="add bundled texts: europe, world, all, or codes such as es,pt,it")
+    add("--preset", help="paper, for the method of Drellishak (2006)")
+    add("--method", help="unj, nj, average or merge")
+    add("--distance", help="gain, cross-entropy or centred")
+    add("--alphabet", help="plain, orthography, archiphoneme or cv")
+    add("--bootstrap", type=int, metavar="ROUNDS", help="find the support of each branch")
+    add("--encoding", action="append", metavar="[NAME=]ENCODING", help="of all the files, or of one; may be repeated")
+    add("--format", choices=[*_FORMATS, "newick", "nexus"], help="table draws the tree; tsv and nexus are distances")
+
+    add = command("nearest", "list the languages closest to a text", "files --encoding --format")
+    add("--among", type=Path, metavar="FOLDER", help="your own texts, in place of the bundled ones")
+    add("-n", type=int, default=10, help="how many to list (default: 10)")
+
+    training = "--order --smoothing --tokenizer --backend --encoding --format"
+    add = command("train", "train a language model", f"files {training}", "the ARPA file", required=True)
+    add("--vocabulary", type=Path, metavar="FILE", help="the model's words")
+    add("--min-count", type=int, help="count rarer words as unknown")
+
+    add = command("perplexity", "score text with a model", "--tokenizer --encoding --format")
+    add("model", type=Path, metavar="MODEL", help="an ARPA file or a KenLM binary")
+    add("files", **_SHARED["files"])
+    add("--by", choices=["sentence", "token"], help="give a row for each")
+    add(
+        "--compare",
+        type=Path,
+        action="append",
+        metavar="MODEL",
+        help="score it too, on one vocabulary; may be repeated",
+    )
+
+    shared = "--dev --tokenizer --backend --encoding --format"
+    add = command("interpolate", "mix models", shared, "the mixture's ARPA file")
+    add("models", nargs="+", type=Path, metavar="MODEL", help="ARPA files")
+    add("--weights", nargs="+", type=float, metavar="WEIGHT", help="in place of --dev: one for each model")
+
+    shared = f"files {training} --dev --seed --plot"
+    add = command("select", "pick the lines of FILE that are most like a target", shared, "write the lines here")
+    add("--target", type=Path, metavar="FILE", required=True, help="the text to resemble")
+    add("-n", type=int, help="how many lines to keep")
+    add("--fraction", type=float, help="what share of the lines to keep")
+    add("--method", help="moore-lewis, perplexity, cynical or random")
+
+    add = command("transliterate", "rewrite text as a related language", "files --encoding --format", "write it here")
+    add("--rules", type=Path, metavar="FILE", help="a rule file")
+    add("--builtin", nargs=2, metavar=("FROM", "TO"), help="bundled rules: it es, or pt es")
+    add("--learn", type=Path, metavar="FILE", help="learn rules towards the language of this text")
+    add("--save-rules", type=_output, metavar="FILE", help="write the rules that were used")
+
+    shared = "files --dev --order --tokenizer --backend --encoding --seed --format --plot"
+    add = command("borrow", "model the language of FILE with its relatives' help", shared, "the model's ARPA file")
+    add("--related", action="append", required=True, metavar="[NAME=]FILE", help="a relative's text; may be repeated")
+    add("--test", type=Path, metavar="FILE", help="held-out text to report on")
+
+    shared = "files --order --tokenizer --backend --encoding --seed --format"
+    add = command("translate", "train a translation system, or translate with one", shared, "write the lines here")
+    pair = {"nargs": 2, "type": Path, "metavar": ("SOURCE", "TARGET")}
+    add("--system", type=Path, metavar="FILE", help="a saved system")
+    add("--train", **pair, help="in place of --system: parallel text to train on")
+    add("--dev", **pair, help="parallel text to tune on")
+    add("--related", **pair, action="append", help="parallel text into a relative; may be repeated")
+    add("--monolingual", type=Path, metavar="FILE", help="more text in the target language")
+    add("--save", type=_output, metavar="FILE", help="write the system; text is then translated only if FILE is given")
+
+    command("backends", "show which toolkits are installed, and check them", "--format")
+    return parser
