@@ -16,6 +16,26 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+api: $(VENV)/.dev
+	$(BIN)/python docs/make_api.py
+
+# docs/benchmarks.md describes DATA. `make bench DATA=folder ONLY=selection` runs one benchmark.
+ONLY ?= cluster_speed cluster_quality factored word_models transliterate selection workers borrow translation
+bench: $(ONLY:%=bench-%)
+
+bench-%: $(VENV)/.bench
+	@test -d "$(DATA)" || { echo "give the corpora's folder: make bench DATA=folder"; exit 1; }
+	$(BIN)/python examples/benchmarks/$*.py $(ARGUMENTS_$*)
+
+ARGUMENTS_cluster_quality = "$(DATA)"
+ARGUMENTS_factored = --all
+ARGUMENTS_word_models = "$(DATA)/europarl"
+ARGUMENTS_transliterate = "$(DATA)/europarl"
+ARGUMENTS_selection = "$(DATA)"
+ARGUMENTS_workers = "$(DATA)/europarl"
+ARGUMENTS_borrow = "$(DATA)"
+ARGUMENTS_translation = "$(DATA)/europarl" es it pt --related-pairs 30000 --dev-pairs 1000 --order 3
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
@@ -25,6 +45,10 @@ $(VENV)/.base: pyproject.toml | $(BIN)/python
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e ".[dev]"
+	touch $@
+
+$(VENV)/.bench: $(VENV)/.dev | kenlm
+	$(BIN)/python -m pip install -q -e ".[kenlm]"
 	touch $@
 
 # Builds KenLM's programs from its source distribution. docs/backends.md lists the system packages that this needs.

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from relang.errors import BackendError, InputError, LimitError, OptionError, OutputError, RelangError
 
 if TYPE_CHECKING:
-    from relang import backends, datasets, factored, smt
+    from relang import backends, datasets, factored
+    from relang import smt as smt
     from relang.adapt.borrowing import borrow
     from relang.adapt.conversion import transliterate
     from relang.adapt.interpolation import interpolate
@@ -44,7 +45,6 @@ __all__ = [
     "load",
     "nearest",
     "select",
-    "smt",
     "train",
     "transliterate",
 ]
@@ -69,7 +69,8 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"relang.{_HOMES[name]}"), name)
-    if name in (*__all__, "adapt", "lm", "phylogeny", "text"):
+    # smt is not in __all__, or help(relang) and "import *" would fail without its extra.
+    if name in (*__all__, "adapt", "lm", "phylogeny", "smt", "text"):
         return import_module(f"relang.{name}")
     raise AttributeError(f"module 'relang' has no attribute {name!r}")
 

@@ -12,13 +12,12 @@ import relang
 from relang.cli.output import save_plot, show_json, show_lines, show_table
 from relang.errors import InputError, OptionError
 from relang.text import files_of, read_lines, rereadable
+from relang.text.named import named_corpora
 
 Value = TypeVar("Value")
 
 
 def cluster(args: Namespace) -> None:
-    from relang.phylogeny.texts import named_corpora
-
     if not args.files and not args.udhr:
         raise OptionError("give a file for each language, their folder, or --udhr europe")
     own = named_corpora(files_of(args.files) or []) if args.files else {}

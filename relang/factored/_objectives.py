@@ -1,12 +1,9 @@
 """What makes one structure better than another. Every objective is a loss: lower is better."""
 
-import io
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
-from pathlib import Path
-from typing import Any, TypeAlias
-from unicodedata import normalize
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,11 +15,12 @@ from relang.factored._model import read
 from relang.factored._spec import Factor, FactoredSpec, check_spec
 from relang.factored._windows import Codebook
 from relang.lm import Encoded, vocabulary_of
-from relang.text import Corpus, TokenizerLike, files_of, get_tokenizer, read_lines
+from relang.lm.distances import centred
+from relang.text import TokenizerLike, get_tokenizer
+from relang.text.named import Encodings, Texts, encodings_by_name, name_of, named_corpora
+from relang.text.newick import clades_of, leaf_name
 
 OBJECTIVES = ("held-out", "pooled", "target")
-
-Texts: TypeAlias = Mapping[Any, Corpus] | Iterable[Corpus] | Corpus
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Objective:
             raise OptionError(f"held_out={self.held_out!r} is not allowed: give a share between 0 and 1, such as 0.1")
 
     def loss(
-        self, texts: Mapping[Hashable, Encoded], factors: Mapping[str, Factor], order: int
+        self, texts: Mapping[str, Encoded], factors: Mapping[str, Factor], order: int
     ) -> Callable[[FactoredSpec], float]:
         """The loss on these texts, of any spec that stays within ``factors`` and ``order``."""
         codebook = Codebook(vocabulary_of(*(text.words for text in texts.values())), factors)
@@ -59,7 +57,7 @@ class Objective:
             return lambda spec: float(score_all(spec, training, dev, size).mean())
         return lambda spec: float(np.mean([score_all(spec, [rest], [dev], size) for rest, dev in pairs]))
 
-    def _split(self, name: Hashable, text: Encoded) -> tuple[Encoded, Encoded]:
+    def _split(self, name: str, text: Encoded) -> tuple[Encoded, Encoded]:
         """A text without a random share of its sentences, and that share."""
         weights = text.sentence_weights()
         if (total := int(weights.sum())) < 2:
@@ -71,13 +69,13 @@ class Objective:
 
 def evaluate(
     spec: FactoredSpec,
-    texts: Texts,
+    texts: Texts | str,
     *,
     objective: str = "held-out",
     target: Any = None,
     held_out: float = 0.1,
     seed: int = 0,
-    encoding: str | None = None,
+    encoding: Encodings = None,
 ) -> float:
     """The loss of one spec, as `search` measures it. Use it to test a search's result on other texts.
 
@@ -91,30 +89,11 @@ def evaluate(
     return goal.loss(read_texts(texts, check_spec(spec).tokenizer, encoding), spec.used_factors, spec.order)(spec)
 
 
-def read_texts(texts: Texts, tokenizer: TokenizerLike, encoding: str | None) -> dict[Hashable, Encoded]:
-    """Encode a mapping of texts, a list of them, or one."""
-    if isinstance(texts, Path) and len(files_of(texts) or ()) > 1:
-        raise InputError(
-            f"{texts} is several files: give a mapping with a name for each text, or [path] to read them as one text"
-        )
-    named: dict[Any, Any]
-    if isinstance(texts, Mapping | pd.Series):
-        named = dict(texts.items())
-        if len(named) < len(texts):
-            raise InputError("two texts have the same name")
-    else:
-        named = dict(enumerate(texts if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]))
-    if not named:
-        raise InputError("give at least one text")
-    return {name: read(text, get_tokenizer(tokenizer), encoding, f"the text {name!r}") for name, text in named.items()}
-
-
-def centred(bits: Floats) -> Floats:
-    """Distances from cross-entropies: the mean of both directions, less what each text adds to all its pairs."""
-    both = (bits + bits.T) / 2
-    np.fill_diagonal(both, 0)
-    offsets = both.sum(axis=1) / (len(both) - 2)
-    return both - offsets[:, None] - offsets
+def read_texts(texts: Texts | str, tokenizer: TokenizerLike, encoding: Encodings) -> dict[str, Encoded]:
+    """Encode texts in any form that `relang.cluster` takes, or one text."""
+    corpora = named_corpora([texts] if isinstance(texts, str) else texts)
+    chosen, encodings = get_tokenizer(tokenizer), encodings_by_name(encoding, corpora)
+    return {name: read(text, chosen, encodings.get(name), f"the text {name!r}") for name, text in corpora.items()}
 
 
 def disagreement(distances: Floats, target: Floats) -> float:
@@ -127,13 +106,12 @@ def disagreement(distances: Floats, target: Floats) -> float:
     return float(wrong / claims)
 
 
-def target_distances(target: Any, names: Sequence[Hashable]) -> Floats:
+def target_distances(target: Any, labels: Sequence[str]) -> Floats:
     """The target's distances between some texts, with NaN on the diagonal and wherever it has no opinion."""
-    if len(names) < 4:  # Centring leaves three texts equally far apart.
-        raise InputError(f"objective='target' needs at least 4 texts, and there are {len(names)}")
-    labels = [_label(name) for name in names]
+    if len(labels) < 4:
+        raise InputError(f"objective='target' needs at least 4 texts, and there are {len(labels)}")
     table = (
-        target.rename(index=_label, columns=_label)
+        target.rename(index=name_of, columns=name_of)
         if isinstance(target, pd.DataFrame)
         else _tree_distances(target, labels)
     )
@@ -150,16 +128,10 @@ def target_distances(target: Any, names: Sequence[Hashable]) -> Floats:
     return distances
 
 
-def _label(name: object) -> str:
-    return normalize("NFC", str(name))
-
-
 def _tree_distances(target: Any, labels: Sequence[str]) -> pd.DataFrame:
     """For each pair of the leaves in ``labels``, the size of the smallest clade that holds both."""
-    clades, wanted = [_root(target)], set(labels)
-    for clade in clades:
-        clades += clade.clades
-    leaves = [clade for clade in clades if not clade.clades and clade.name and _label(clade.name) in wanted]
+    clades, wanted = clades_of(target, "target=", None), set(labels)
+    leaves = [clade for clade in clades if not clade.clades and leaf_name(clade) in wanted]
     members = {id(leaf): [row] for row, leaf in enumerate(leaves)}
     distances = np.zeros((len(leaves), len(leaves)))
     for clade in reversed(clades):
@@ -168,23 +140,5 @@ def _tree_distances(target: Any, labels: Sequence[str]) -> pd.DataFrame:
         for part in parts:
             distances[np.ix_(rows, part)] = distances[np.ix_(part, rows)] = sum(map(len, parts))
             rows += part
-    names = [_label(leaf.name) for leaf in leaves]
+    names = [leaf_name(leaf) for leaf in leaves]
     return pd.DataFrame(distances, names, names)
-
-
-def _root(target: Any) -> Any:
-    from Bio.Phylo import BaseTree, NewickIO
-
-    if isinstance(target, BaseTree.Tree | BaseTree.Clade):
-        return target.root
-    if not isinstance(target, str | Path):
-        raise OptionError(
-            f"target= must be Newick, a Path, a Bio.Phylo tree or a DataFrame, not {type(target).__name__}"
-        )
-    try:
-        (tree,) = NewickIO.parse(io.StringIO("".join(read_lines(target))))
-    except InputError:
-        raise
-    except (NewickIO.NewickError, ValueError) as error:
-        raise InputError(f"target= is not one Newick tree: {error}") from error
-    return tree.root

@@ -11,10 +11,12 @@ import pandas as pd
 from relang._types import Ints
 from relang.errors import OptionError, check_choice, check_integer
 from relang.factored._genome import Space, crossed
-from relang.factored._objectives import Objective, Texts, read_texts
+from relang.factored._objectives import Objective, read_texts
 from relang.factored._spec import BUILT_IN, COMBINATIONS, MAX_NODES, TOKEN, Factor, FactoredSpec, as_tuple, own_factors
 from relang.lm import MAX_ORDER
 from relang.text import ALPHABETS, TokenizerLike, get_tokenizer, progress_bar
+from relang.text.named import Encodings, Texts
+from relang.text.notebook import notebook_view
 
 #: How often a child is bred again because it was too large or had been tried.
 _ATTEMPTS = 50
@@ -54,13 +56,12 @@ class SearchResult:
         )
 
     def _repr_html_(self) -> str:
-        lines = [repr(self)[1:-1], "", *map(repr, self.spec.nodes), "", repr(self.settings)]
-        text = escape("\n".join(lines))
-        return f'<pre class="tex2jax_ignore mathjax_ignore" style="white-space: pre-wrap">{text}</pre>'
+        text = escape("\n".join([*map(repr, self.spec.nodes), "", repr(self.settings)]))
+        return notebook_view(repr(self)[1:-1], f'<pre style="white-space: pre-wrap">{text}</pre>')
 
 
 def search(
-    texts: Texts,
+    texts: Texts | str,
     *,
     objective: str = "held-out",
     target: Any = None,
@@ -73,7 +74,7 @@ def search(
     generations: int = 10,
     held_out: float = 0.1,
     seed: int = 0,
-    encoding: str | None = None,
+    encoding: Encodings = None,
     progress: bool = True,
 ) -> SearchResult:
     """Search for the one structure that serves some texts best, starting from the n-gram models. Runs in process.
@@ -81,7 +82,7 @@ def search(
     Parameters
     ----------
     texts
-        A mapping from names to texts, a list of texts, or one text.
+        Texts in any form that `relang.cluster` takes, or one text.
     objective
         ``"held-out"``: each model's bits per token on a held-out part of its own text. ``"pooled"``: on the held-out
         parts of all texts. ``"target"``: of the target's claims "A is closer to B than to C", the share that the
@@ -107,7 +108,7 @@ def search(
     seed
         The same seed gives the same result.
     encoding
-        The encoding of the files.
+        The encoding of the files, or a mapping from name to encoding.
     progress
         Whether to show a progress bar.
 

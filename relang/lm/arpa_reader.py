@@ -133,7 +133,7 @@ class _Reader:
             for word in words:
                 self.ids.setdefault(word, len(self.ids))
         ngrams = np.fromiter(map(self.ids.get, words, repeat(-1)), np.int32, len(words)).reshape(-1, order)
-        self._require((ngrams >= 0).all(axis=1), lines, "a word of this n-gram is not among the unigrams")
+        self._require(ngrams.min(axis=1) >= 0, lines, "a word of this n-gram is not among the unigrams")
         probs, bows, has_bow = self._numbers(cells[starts], lines), np.zeros(len(lines)), widths == order + 2
         bows[has_bow] = self._numbers(cells[starts[has_bow] + order + 1], lines[has_bow])
         self._require(probs < 1e-3, lines, "a log probability is above zero")

@@ -1,10 +1,10 @@
 """Text as integers. Each distinct chunk of a line is tokenized once; after that there is no loop per token."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -77,6 +77,11 @@ class Encoded:
         """Which positions a model predicts: all but ``<s>``."""
         return self.ids != BOS
 
+    @cached_property
+    def filled_lines(self) -> Ints:
+        """The numbers of the lines that have tokens."""
+        return np.flatnonzero(np.diff(self.line_starts))
+
     def sentence_starts(self) -> Ints:
         """Where each sentence starts, then where the last ends."""
         return np.append(np.flatnonzero(self.ids == BOS), len(self.ids))
@@ -88,8 +93,7 @@ class Encoded:
     def line_sums(self, values: Any) -> Any:
         """Add up one value per position into one per line."""
         sums = np.zeros(self.lines, np.result_type(values.dtype, np.int64))
-        filled = np.flatnonzero(np.diff(self.line_starts))
-        sums[filled] = np.add.reduceat(values, self.line_starts[filled], dtype=sums.dtype)
+        sums[self.filled_lines] = np.add.reduceat(values, self.line_starts[self.filled_lines], dtype=sums.dtype)
         return sums
 
     def take(self, lines: Ints) -> "Encoded":
@@ -141,16 +145,20 @@ def concatenate(texts: Sequence[Encoded]) -> Encoded:
     return Encoded(words, ids, offsets(np.concatenate([np.diff(text.line_starts) for text in texts])))
 
 
-class _Numbering(dict[str, int]):
-    """Numbers its keys as they are first asked for, and tells ``added`` of each."""
-
-    def __init__(self, first: int, added: Callable[[str], None]) -> None:
-        self._first, self._added = first, added
+class Numbering(dict[str, int]):
+    """Gives each string the next number when it is first looked up. ``list()`` of it is the strings by number."""
 
     def __missing__(self, key: str) -> int:
-        self._added(key)
-        self[key] = number = self._first + len(self)
+        self[key] = number = len(self)
         return number
+
+    def numbers(self, keys: Iterable[str]) -> Ints:
+        """The number of each key."""
+        return np.fromiter(map(self.__getitem__, keys), np.int32)
+
+    def since(self, count: int) -> list[str]:
+        """The strings that came after the first ``count``."""
+        return list(islice(reversed(self), len(self) - count))[::-1]
 
 
 class Encoder:
@@ -159,9 +167,8 @@ class Encoder:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.tokenizer = tokenizer
         self.words = list(SPECIALS)
-        self._ids = _Numbering(len(SPECIALS), lambda token: self.words.append(escape(token)))
-        self._new_chunks: list[str] = []
-        self.chunks = _Numbering(0, self._new_chunks.append)
+        self._ids = Numbering(word_ids(SPECIALS))
+        self.chunks = Numbering()
         self._chunk_ids = np.empty(0, np.int32)
         self._chunk_starts: Ints = np.zeros(1, np.int64)
 
@@ -184,8 +191,8 @@ class Encoder:
         return Encoded(self.words, *_with_boundaries(ids, np.diff(line_starts)))
 
     def _tokenize_new_chunks(self) -> None:
-        pieces = [self._tokenize(chunk) for chunk in self._new_chunks]
-        self._new_chunks.clear()
+        pieces = [self._tokenize(chunk) for chunk in self.chunks.since(len(self._chunk_starts) - 1)]
+        self.words += self._ids.since(len(self.words))
         ends = self._chunk_starts[-1] + np.cumsum([len(piece) for piece in pieces], dtype=np.int64)
         self._chunk_starts = np.append(self._chunk_starts, ends)
         self._chunk_ids = np.append(self._chunk_ids, np.fromiter(chain.from_iterable(pieces), np.int32))
@@ -194,7 +201,9 @@ class Encoder:
         id_of = self._ids.__getitem__
         if self.tokenizer.alphabet:
             return [i for word in self.tokenizer.sentences(chunk) for i in (BOS, *map(id_of, word), EOS)]
-        return list(map(id_of, self.tokenizer(chunk))) if self.tokenizer.name == "words" else [id_of(chunk)]
+        return [
+            id_of(escape(token)) for token in (self.tokenizer(chunk) if self.tokenizer.name == "words" else [chunk])
+        ]
 
 
 class StreamEncoder:

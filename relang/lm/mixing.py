@@ -21,14 +21,22 @@ def mix(log10_probs: Sequence[Floats] | Floats, weights: Floats) -> Floats:
 
 
 def fit_weights(log10_probs: Floats) -> Floats:
-    """The mixture weights of highest likelihood, by expectation maximisation from equal weights."""
-    probs = 10 ** (log10_probs - log10_probs.max(axis=0))
+    """The mixture weights of highest likelihood, given a row of log10 probabilities for each model."""
+    return likeliest_weights(10 ** (log10_probs - log10_probs.max(axis=0)), np.ones(log10_probs.shape[1]))
+
+
+def likeliest_weights(probs: Floats, counts: Floats, prior: Floats | float = 0.0) -> Floats:
+    """Expectation maximisation from equal weights, for events (columns) seen ``counts`` times.
+
+    ``prior`` is a count for each model that it has before any event.
+    """
     weights = np.full(len(probs), 1 / len(probs))
     for _ in range(_EM_ROUNDS):
-        before, weights = weights, weights * (probs @ (1 / (weights @ probs))) / probs.shape[1]
+        credit = weights * (probs @ (counts / (weights @ probs))) + prior
+        before, weights = weights, credit / credit.sum()
         if np.abs(weights - before).max() < _EM_TOLERANCE:
             break
-    return weights / weights.sum()
+    return weights
 
 
 def flatten(models: Sequence[Backoff], weights: Floats) -> Backoff:

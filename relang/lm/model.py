@@ -27,6 +27,7 @@ from relang.text import (
     shards,
     write_text,
 )
+from relang.text.notebook import notebook_view
 
 OOV_CHOICES = ("score", "skip")
 
@@ -184,7 +185,7 @@ class LanguageModel(ABC):
     def _repr_html_(self) -> str:
         facts = {"words": f"{len(self.words) - len(SPECIALS):,}", **self._facts()}
         rows = "".join(f"<tr><th>{escape_html(k)}</th><td>{escape_html(str(v))}</td></tr>" for k, v in facts.items())
-        return f'<table class="tex2jax_ignore mathjax_ignore"><caption>{type(self).__name__}</caption>{rows}</table>'
+        return notebook_view(type(self).__name__, f"<table>{rows}</table>")
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in ("vocabulary", "word_ids")}

@@ -6,7 +6,7 @@ from relang.phylogeny.explanation import Explanation
 from relang.phylogeny.relatives import nearest
 from relang.phylogeny.result import Clustering
 from relang.phylogeny.settings import DISTANCES, METHODS, PRESETS
-from relang.phylogeny.texts import MAX_TEXTS
+from relang.text.named import MAX_TEXTS
 
 __all__ = [
     "DISTANCES",

@@ -10,8 +10,9 @@ from relang.phylogeny.fitting import Fit
 from relang.phylogeny.ngrams import WordCounts
 from relang.phylogeny.result import Clustering
 from relang.phylogeny.settings import Settings, resolve
-from relang.phylogeny.texts import Encodings, Texts, read_texts
+from relang.phylogeny.texts import read_texts
 from relang.text import TokenizerLike
+from relang.text.named import Encodings, Texts
 
 if TYPE_CHECKING:
     from relang.factored import FactoredSpec

@@ -1,14 +1,8 @@
 """How far a tree is from a reference classification. Both are taken as unrooted."""
 
-import io
-import os
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, Union
-from unicodedata import normalize
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -16,18 +10,11 @@ import pandas as pd
 from relang._types import Bools, Ints
 from relang.errors import InputError, LimitError
 from relang.phylogeny.dendrogram import split_key
-from relang.phylogeny.texts import MAX_TEXTS
-from relang.text import describe, read_lines
+from relang.text.named import MAX_TEXTS
+from relang.text.newick import TreeLike, clades_of, leaf_name, leaf_names
 
 if TYPE_CHECKING:
-    from Bio.Phylo.BaseTree import Clade, Tree
-
-#: Newick text, the ``Path`` of a Newick file, or a Biopython tree.
-TreeLike: TypeAlias = Union[str, Path, "Tree", "Clade"]
-
-#: Marks a name written in hexadecimal. No text's name has a control character.
-_HEX = "\x01"
-_COMMENT_OR_LABEL = re.compile(r"\[[^]]*]?|'(?P<quoted>(?:[^']|'')*)'|(?<=[(,])\s*(?P<bare>[^\s()\[':;,][^()\[:;,]*)")
+    from Bio.Phylo.BaseTree import Clade
 
 
 def compare_trees(tree: TreeLike, *, reference: TreeLike, encoding: str | None = None) -> pd.Series:
@@ -54,8 +41,8 @@ def compare_trees(tree: TreeLike, *, reference: TreeLike, encoding: str | None =
     >>> compare_trees("(((es,pt),de),(it,nl));", reference="((es,pt,it),(de,nl));").to_dict()
     {'quartet_distance': 0.66..., 'clades_found': 0, 'clades': 2, 'leaves': 5, 'left_out': []}
     """
-    ours, theirs = _clades(tree, "the tree", encoding), _clades(reference, "the reference", encoding)
-    our_names, their_names = _leaf_names(ours, "the tree"), _leaf_names(theirs, "the reference")
+    ours, theirs = clades_of(tree, "the tree", encoding), clades_of(reference, "the reference", encoding)
+    our_names, their_names = leaf_names(ours, "the tree"), leaf_names(theirs, "the reference")
     names = sorted(our_names & their_names)
     if len(names) < 4:
         raise InputError(
@@ -74,52 +61,6 @@ def compare_trees(tree: TreeLike, *, reference: TreeLike, encoding: str | None =
         "left_out": sorted(our_names - their_names),
     }
     return pd.Series(values, dtype=object)
-
-
-def _clades(tree: TreeLike, role: str, encoding: str | None) -> list["Clade"]:
-    """The nodes of a tree in preorder, so that the leaves below any node are adjacent."""
-    from Bio.Phylo.BaseTree import Clade, Tree
-
-    parsed: Any = _read_newick(tree, role, encoding) if isinstance(tree, str | os.PathLike) else tree
-    if not isinstance(parsed, Tree | Clade):
-        raise InputError(f"{role} must be Newick text, a Path or a Bio.Phylo tree, not {type(tree).__name__}")
-    clades, stack = [], [parsed.root]
-    while stack:
-        clades.append(stack.pop())
-        stack += clades[-1].clades
-    return clades
-
-
-def _read_newick(source: str | Path, role: str, encoding: str | None) -> "Tree":
-    from Bio import Phylo
-    from Bio.Phylo.NewickIO import NewickError
-
-    text = _COMMENT_OR_LABEL.sub(_hex_label, " ".join(read_lines(source, encoding))).strip()
-    try:
-        if text.startswith("("):
-            return Phylo.read(io.StringIO(text), "newick")
-        problem = "it does not start with '('" + (". Give a file as a pathlib.Path" if isinstance(source, str) else "")
-    except (NewickError, ValueError) as error:
-        problem = str(error)
-    raise InputError(f"{describe(source, role)} is not one tree in Newick format: {problem}")
-
-
-def _hex_label(match: re.Match[str]) -> str:
-    """Biopython's parser misreads a name with a space, a backslash or an apostrophe first, so it is given none."""
-    label = (match["quoted"] or "").replace("''", "'") or (match["bare"] or "").strip()
-    return label and _HEX + label.encode(errors="surrogatepass").hex()
-
-
-def _name(leaf: "Clade") -> str:
-    name = str(leaf.name or "")
-    return normalize("NFC", bytes.fromhex(name[1:]).decode(errors="replace") if name.startswith(_HEX) else name)
-
-
-def _leaf_names(clades: Sequence["Clade"], role: str) -> set[str]:
-    names = Counter(_name(clade) for clade in clades if not clade.clades and clade.name)
-    if repeated := [name for name, count in names.items() if count > 1]:
-        raise InputError(f"{role} has more than one leaf named {repeated[0]!r}")
-    return set(names)
 
 
 def _pairs(count: Ints) -> Ints:
@@ -146,7 +87,7 @@ class _Forks:
                 forks += [arms] if len(arms) > 2 else []
             else:
                 start = len(order)
-                order += [number[_name(clade)]] if _name(clade) in number else []
+                order += [number[leaf_name(clade)]] if leaf_name(clade) in number else []
                 spans[id(clade)] = start, len(order)
         self.order, self._places = np.array(order), np.argsort(order)
         self.groups = {(start, end) for start, end in spans.values() if 1 < end - start < len(names) - 1}

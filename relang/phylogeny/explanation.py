@@ -1,13 +1,13 @@
 """Why two texts are close: their gain, split up by n-gram and by word."""
 
 from dataclasses import dataclass
-from html import escape
 
 import numpy as np
 import pandas as pd
 
 from relang._types import Floats
 from relang.phylogeny.fitting import Fit
+from relang.text.notebook import notebook_view
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +35,11 @@ class Explanation:
         return f"<{self.names[0]} and {self.names[1]} gain {self.gain:.3f} bits: n-grams {ngrams}; words {words}>"
 
     def _repr_html_(self) -> str:
-        heading = escape(f"{self.names[0]} (first) and {self.names[1]} (second) gain {self.gain:.3f} bits")
+        heading = f"{self.names[0]} (first) and {self.names[1]} (second) gain {self.gain:.3f} bits"
         tables = "".join(
             table.to_html(index=False, float_format="{:.4f}".format) for table in (self.ngrams, self.words)
         )
-        return f'<p class="tex2jax_ignore mathjax_ignore">{heading}</p><div style="display:flex;gap:2em">{tables}</div>'
+        return notebook_view(heading, f'<div style="display:flex;gap:2em">{tables}</div>')
 
 
 def explain(fit: Fit, pair: tuple[int, int], names: tuple[str, str], n: int) -> Explanation:

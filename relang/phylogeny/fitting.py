@@ -10,6 +10,7 @@ import numpy as np
 from relang._types import Floats
 from relang.backends import Backend
 from relang.lm import Backoff, encode_words
+from relang.lm.distances import centred, symmetric
 from relang.phylogeny.dendrogram import Dendrogram, split_key
 from relang.phylogeny.gain import Gain, gain_distances
 from relang.phylogeny.joining import join
@@ -80,10 +81,8 @@ class Fit:
         if self.settings.distance == "gain":
             gains = self.gain.matrix(self.models, self.progress)
             return Separation(gain_distances(gains), -(gains + gains.T))
-        bits = self.totals.bits()
-        bits = (bits + bits.T) / 2
-        np.fill_diagonal(bits, 0)
-        return Separation(centred(bits) if self.settings.distance == "centred" else bits, bits)
+        bits = symmetric(self.totals.bits())
+        return Separation(centred(bits).clip(0) if self.settings.distance == "centred" else bits, bits)
 
     @cached_property
     def tree(self) -> Dendrogram:
@@ -103,15 +102,6 @@ class Fit:
         if self.settings.method in ("nj", "unj"):
             return [split_key(leaves, self.tree.size) for leaves in self.tree.leaf_sets]
         return self.tree.leaf_sets
-
-
-def centred(distances: Floats) -> Floats:
-    """Distances with each text's mean distance from the others brought to the overall mean."""
-    means = distances.sum(axis=1) / max(len(distances) - 1, 1)
-    excess = means - means.mean()
-    result = (distances - (excess + excess[:, None])).clip(0)
-    np.fill_diagonal(result, 0)
-    return result
 
 
 def resample(text: WordCounts, random: np.random.Generator) -> WordCounts:

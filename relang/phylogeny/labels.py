@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from relang.errors import OptionError
-from relang.phylogeny.texts import name_of
+from relang.text.named import name_of
 
 #: Something for each text, by its name.
 ByName: TypeAlias = Mapping[Any, Any] | pd.Series

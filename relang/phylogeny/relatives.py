@@ -13,8 +13,9 @@ from relang.phylogeny.fitting import Fit
 from relang.phylogeny.gain import Gain
 from relang.phylogeny.ngrams import NgramTable, WordCounts
 from relang.phylogeny.settings import Settings, resolve
-from relang.phylogeny.texts import Encodings, Texts, read_text, read_texts
+from relang.phylogeny.texts import read_text, read_texts
 from relang.text import Corpus, TokenizerLike
+from relang.text.named import Encodings, Texts
 
 
 def nearest(

@@ -14,12 +14,14 @@ import pandas as pd
 from relang._types import Floats
 from relang.errors import OptionError, check_choice, check_integer
 from relang.phylogeny import formats
-from relang.phylogeny.comparison import TreeLike, compare_trees
+from relang.phylogeny.comparison import compare_trees
 from relang.phylogeny.explanation import Explanation, explain
 from relang.phylogeny.fitting import Fit
 from relang.phylogeny.labels import ByName, display_names, looked_up
-from relang.phylogeny.texts import name_of
 from relang.text import PathLike, write_bytes, write_text
+from relang.text.named import name_of
+from relang.text.newick import TreeLike
+from relang.text.notebook import notebook_view
 
 if TYPE_CHECKING:
     from Bio.Phylo.BaseTree import Tree
@@ -218,8 +220,7 @@ class Clustering:
         picture = io.BytesIO()
         self._figure().savefig(picture, format="png", dpi=100)
         source = "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode()
-        caption = f'<figcaption class="tex2jax_ignore mathjax_ignore"><code>{escape(repr(self))}</code></figcaption>'
-        return f'<figure><img src="{source}" alt="{escape(self.newick(lengths=False))}">{caption}</figure>'
+        return notebook_view(repr(self)[1:-1], f'<img src="{source}" alt="{escape(self.newick(lengths=False))}">')
 
     def __getstate__(self) -> dict[str, Any]:
         # Pickle recurses, and a Biopython tree may be too deep for it.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from relang._types import Floats, Ints
-from relang.lm.encoding import offsets
+from relang.lm.encoding import Numbering, offsets
 from relang.smt._jit import kernel
 from relang.smt.hmm import MAX_LENGTH, Direction, Scratch, expect
 from relang.smt.ragged import Ragged
@@ -20,8 +20,7 @@ _BATCH = 2000  # Sentences between returns to Python, where Ctrl-C is noticed.
 
 def stems(text: Ragged, words: Sequence[str]) -> Ragged:
     """The text with words that begin with the same few letters made one, which gives rare forms enough evidence."""
-    ids: dict[str, int] = {}
-    stem_of = np.array([ids.setdefault(word[:_STEM], len(ids)) for word in words], np.int32)
+    stem_of = Numbering().numbers(word[:_STEM] for word in words)
     return Ragged.end_to_end(stem_of[text.flat()], text.lengths)
 
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from relang._types import Ints
 from relang.errors import InputError
+from relang.lm.encoding import Numbering
 from relang.smt.hmm import MAX_LENGTH
 from relang.smt.ragged import Ragged
-from relang.smt.tokens import Numbering, Pairs, number_key, typed_tokens
+from relang.smt.tokens import Pairs, number_key, typed_tokens
 from relang.text import Tokenizer, progress_bar
 
 

@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from relang._types import Floats, Ints
 from relang.errors import InputError, LimitError
-from relang.lm.encoding import escape, unescape
+from relang.lm.encoding import Numbering, escape, unescape
 from relang.smt.decoder import MAX_PHRASE_LENGTH
 from relang.smt.ragged import Ragged
 from relang.smt.table import DIGITS, TURNS, PhraseTable
-from relang.smt.tokens import Numbering
 from relang.text import read_lines
 
 _ROWS_AT_ONCE = 100_000

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from relang._types import Floats, Ints
+from relang.lm.encoding import Numbering
 from relang.smt.ragged import Ragged
 from relang.smt.table import TURNS, PhraseTable
-from relang.smt.tokens import Numbering
 
 #: The features of an option beside its table scores: its words, 1, and 1 if it copies an unknown word.
 COUNTS = ("words", "phrases", "unknown")

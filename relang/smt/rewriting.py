@@ -19,7 +19,7 @@ from rapidfuzz.process import cpdist
 
 from relang._types import Bools, Floats, Ints
 from relang.lm.backoff import Backoff
-from relang.lm.encoding import UNK, escape, ranges, unescape
+from relang.lm.encoding import UNK, Numbering, escape, ranges, unescape
 from relang.lm.index import unique_keys
 from relang.smt._jit import kernel
 from relang.smt.automaton import Automaton, advance
@@ -27,7 +27,6 @@ from relang.smt.bitext import Bitext, Side
 from relang.smt.extraction import extract, link_extents
 from relang.smt.ragged import Ragged, ranks_in_groups
 from relang.smt.symmetrisation import Links
-from relang.smt.tokens import Numbering
 from relang.text import Tokenizer
 
 _NEW = 0.02  # The probability of a token's transliteration, beside those that the target's own pairs give.

@@ -7,6 +7,7 @@ import numpy as np
 from relang._types import Bools, Floats, Ints
 from relang.lm.encoding import offsets
 from relang.lm.index import unique_keys
+from relang.lm.mixing import likeliest_weights
 from relang.smt.bitext import Bitext, Side
 from relang.smt.extraction import Occurrences, extract
 from relang.smt.lexicon import lexical_scores
@@ -106,11 +107,8 @@ def fit_weights(parts: list[Floats], held_out: Floats) -> Floats:
     A prior worth one pair gives half to the first part, and decides alone when nothing is held out.
     """
     rows = np.flatnonzero((held_out > 0) & (sum(parts) > 0))
-    probabilities, counts = np.array([part[rows] for part in parts], np.float64), held_out[rows]
-    weights = prior = 0.5 * (np.eye(len(parts))[0] + 1 / len(parts))
-    for _ in range(50):
-        weights = (weights * (probabilities @ (counts / (weights @ probabilities))) + prior) / (counts.sum() + 1)
-    return weights
+    prior = 0.5 * (np.eye(len(parts))[0] + 1 / len(parts))
+    return likeliest_weights(np.array([part[rows] for part in parts], np.float64), held_out[rows], prior)
 
 
 def _best(pairs: _Pairs, log_scores: Floats, used: Bools) -> Floats:

@@ -15,10 +15,9 @@ from relang.smt.decoder import Limits, feature_names
 from relang.smt.moses import read_tables, write_tables
 from relang.smt.surface import Surface
 from relang.smt.table import RELATED_SCORES, SCORES, PhraseTable
-from relang.smt.tokens import word_tokenizer
 from relang.text import Tokenizer, TokenizerLike, read_lines, write_bytes, write_text
 from relang.text.compression import READ_ERRORS
-from relang.text.tokenizers import CUSTOM
+from relang.text.tokenizers import CUSTOM, word_tokenizer
 
 FORMAT = 1
 _FILES = _MANIFEST, _PHRASES, _REORDERING, _MODEL = "system.json", "phrase-table", "reordering-table", "model.arpa"

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from html import escape
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +22,7 @@ from relang.smt.storage import Parts, read_parts, write_parts
 from relang.smt.tokens import read_pairs
 from relang.smt.tuning import tune
 from relang.text import Corpus, Parallel, PathLike, TokenizerLike, progress_bar, read_lines
+from relang.text.notebook import notebook_view
 
 
 class _Candidate(NamedTuple):
@@ -190,7 +190,7 @@ class System:
     def _repr_html_(self) -> str:
         tables = (pd.Series(self.settings, name="setting"), self.weights)
         body = "".join(table.to_frame().to_html() for table in tables)
-        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(repr(self))}</p>{body}</div>'
+        return notebook_view(repr(self)[1:-1], body)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return System, (self._parts, self.transliterators)

@@ -24,9 +24,9 @@ from relang.smt.storage import Parts
 from relang.smt.surface import Surface
 from relang.smt.symmetrisation import Links
 from relang.smt.system import System, thread_count
-from relang.smt.tokens import as_parallel, read_pairs, word_tokenizer
+from relang.smt.tokens import as_parallel, read_pairs
 from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, read_lines, without_gutenberg
-from relang.text.tokenizers import NUMBER
+from relang.text.tokenizers import NUMBER, word_tokenizer
 
 
 def train(

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from relang._types import Floats
+from relang.lm.encoding import Numbering
 from relang.smt.bleu import bleu, statistics
 from relang.smt.decoder import Decoder, Derivations, Limits
 from relang.smt.mert import Pool, optimise
 from relang.smt.ragged import Ragged
-from relang.smt.tokens import Numbering
 from relang.text import progress_bar
 
 _N_BEST = 100

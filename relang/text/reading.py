@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sized
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO, Any, TypeAlias
 from unicodedata import normalize
 
 from relang.errors import InputError, LimitError, OptionError
@@ -45,7 +45,7 @@ def read_lines(corpus: Corpus, encoding: str | None = None) -> Iterator[str]:
         _refuse_file_name(corpus)
         return iter(_split(_LINE_END.sub("\n", corpus), "the text", 0))
     if isinstance(corpus, io.RawIOBase | io.BufferedIOBase):
-        return _lines(_decode(corpus, describe(corpus), encoding), describe(corpus))  # type: ignore[arg-type]
+        return _lines(_decode(corpus, describe(corpus), encoding), describe(corpus))
     if not isinstance(corpus, Iterable) or isinstance(corpus, bytes | Mapping) or getattr(corpus, "ndim", 1) != 1:
         raise InputError(
             f"a corpus is a str of text, a Path, or an iterable of sentences (such as one column of a table), "
@@ -72,7 +72,7 @@ def rereadable(corpus: Corpus, encoding: str | None = None) -> Corpus:
 
 def files_of(corpus: object) -> list[Path] | None:
     """The files that a corpus names, with folders and globs expanded; ``None`` if it is not a path or paths."""
-    items = corpus if isinstance(corpus, list | tuple) else [corpus]
+    items: Any = corpus if isinstance(corpus, list | tuple) else [corpus]
     if items and all(isinstance(item, os.PathLike) for item in items):
         return [path for item in items for path in _expand(Path(item))]
     return None

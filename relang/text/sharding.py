@@ -6,7 +6,6 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -82,7 +81,8 @@ def map_shards(
 def _submitter(job: Callable[[Any], Any], executor: ExecutorLike) -> tuple[Callable[[Any], Any], int]:
     """A function that starts ``job`` on a piece, and about how many pieces can run at once."""
     if isinstance(executor, Executor):
-        return partial(executor.submit, job), getattr(executor, "_max_workers", None) or os.cpu_count() or 1
+        workers = getattr(executor, "_max_workers", None) or os.cpu_count() or 1
+        return lambda piece: executor.submit(job, piece), workers
     if not hasattr(executor, "nthreads"):
         raise OptionError(f"executor= takes a concurrent.futures.Executor or a Dask Client, not {executor!r:.60}")
     import cloudpickle  # Comes with Dask.

@@ -110,3 +110,11 @@ def get_tokenizer(tokenizer: TokenizerLike) -> Tokenizer:
     if callable(tokenizer):
         return Tokenizer(CUSTOM, tokenizer)
     return Tokenizer(check_choice("tokenizer", tokenizer, TOKENIZERS))
+
+
+def word_tokenizer(tokenizer: TokenizerLike, role: str = "tokenizer=") -> Tokenizer:
+    """`get_tokenizer`, refusing the letter tokenizers."""
+    chosen = get_tokenizer(tokenizer)
+    if chosen.alphabet:
+        raise OptionError(f"{role} is {chosen.name!r}, but words are needed here: use 'words' or 'whitespace'")
+    return chosen

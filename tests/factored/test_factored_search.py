@@ -11,7 +11,8 @@ from Bio import Phylo
 import relang
 from relang.datasets import udhr
 from relang.factored import OBJECTIVES, FactoredSpec, cross_entropies, evaluate, search, train
-from relang.factored._objectives import centred, disagreement, target_distances
+from relang.factored._objectives import disagreement, target_distances
+from relang.lm.distances import centred
 from relang.text import word_counts
 
 TEXTS = {code: text[:1200] for code, text in udhr(["es", "it", "cs", "pl", "fi", "et"]).items()}
@@ -108,7 +109,7 @@ def test_ties_count_half_and_unknown_pairs_not_at_all():
         ({"objective": "target", "target": "((es,it),(cs,pl));"}, "fails for 'fi', 'et'"),
         ({"objective": "target", "target": "((es,it),(cs,pl),fi,et,es);"}, "fails for 'es'"),
         ({"objective": "target", "target": "(es,it,cs,pl,fi,et);"}, "no text closer"),
-        ({"objective": "target", "target": "((es,it"}, "not one Newick tree"),
+        ({"objective": "target", "target": "((es,it"}, "not one tree in Newick"),
         ({"objective": "target", "target": np.zeros((6, 6))}, "not ndarray"),
         ({"objective": "target", "target": TREE, "texts": udhr(["es", "it", "fi"])}, "at least 4 texts"),
         ({"held_out": 10}, "between 0 and 1"),
@@ -116,7 +117,7 @@ def test_ties_count_half_and_unknown_pairs_not_at_all():
         ({"order": 1}, "order=1"),
         ({"texts": {"short": "uno"}}, "'short' is too short"),
         ({"texts": {"digits": "1 2"}}, "'digits' has no letters"),
-        ({"texts": []}, "at least one text"),
+        ({"texts": []}, "no text"),
     ],
 )
 def test_a_mistake_is_named(options, message):
@@ -124,13 +125,12 @@ def test_a_mistake_is_named(options, message):
         search(**{"texts": TEXTS} | options)
 
 
-def test_a_folder_is_not_taken_for_one_text():
+def test_a_folder_holds_a_text_in_each_file():
     Path("texts").mkdir()
     for code in ("es", "fi"):
         Path("texts", code).write_text(TEXTS[code], encoding="utf-8")
     spec = FactoredSpec.ngram(2)
-    with pytest.raises(relang.InputError, match="several files"):
-        evaluate(spec, Path("texts"))
+    assert evaluate(spec, Path("texts")) == evaluate(spec, {code: TEXTS[code] for code in ("es", "fi")})
     assert evaluate(spec, [Path("texts")]) == evaluate(spec, TEXTS["es"] + "\n" + TEXTS["fi"])
     assert evaluate(spec, Path("texts/es")) == evaluate(spec, TEXTS["es"])
 

@@ -111,7 +111,7 @@ def test_sides_of_unequal_length_get_both_counts(role):
         ({"pairs": Parallel(["a", ""], ["", "b"])}, InputError, "no pair"),
         ({"pairs": Parallel(["a " * 101], ["b"])}, InputError, "100 tokens"),
         ({"pairs": Parallel(["1"], ["2"])}, InputError, "no phrase pair"),
-        ({"tokenizer": "letters"}, OptionError, "works on words"),
+        ({"tokenizer": "letters"}, OptionError, "words are needed"),
         ({"lm": "model.arpa"}, OptionError, "lm="),
         ({"combine": "mix"}, OptionError, "fill-up"),
         ({"beam": 0}, OptionError, "beam"),

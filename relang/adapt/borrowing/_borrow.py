@@ -8,16 +8,16 @@ import pandas as pd
 
 from relang.adapt.borrowing._blend import Likelihood, Weights, blend
 from relang.adapt.borrowing._evidence import Evidence
-from relang.adapt.borrowing._relative import Preparer, Version, sentence_count
+from relang.adapt.borrowing._relative import Preparer, Version
 from relang.adapt.borrowing._report import Report, mixture
 from relang.adapt.borrowing._result import Borrowing
 from relang.adapt.borrowing._tables import Tables
-from relang.adapt.learning import word_tokenizer
 from relang.adapt.transliteration import Transliterator
 from relang.backends import BackendLike, choose_backend, estimate_model
 from relang.errors import InputError, OptionError, check_integer
 from relang.lm import UNK, Counts, Encoded, NgramModel, count_ngrams, encode
 from relang.text import Corpus, Tokenizer, TokenizerLike, progress_bar
+from relang.text.tokenizers import word_tokenizer
 
 _TARGET, _ALL = "target", "all"
 _MAX_HELD_OUT = 2000
@@ -160,7 +160,7 @@ class _Run:
         table, chosen = estimate_model(text, order, "kneser-ney", self._backend)
         settings = {"order": order, "smoothing": "kneser-ney"} | chosen.settings()
         self.model = self.baseline = NgramModel(table, self._tokenizer, chosen.name, settings)
-        self._counts, self._sentences = count_ngrams(text, order), sentence_count(text)
+        self._counts, self._sentences = count_ngrams(text, order), len(text.filled_lines)
 
     def _all_sentences(self) -> int:
         return self._sentences + sum(version.sentences for version in self._useful.values())
@@ -189,7 +189,7 @@ def _never_worse(model: NgramModel, baseline: NgramModel, dev: Encoded) -> bool:
 
 
 def _hold_out(text: Encoded, seed: int) -> tuple[Encoded, Encoded]:
-    lines = np.random.default_rng(seed).permutation(np.flatnonzero(np.diff(text.line_starts)))
+    lines = np.random.default_rng(seed).permutation(text.filled_lines)
     if len(lines) < _MIN_SENTENCES:
         raise InputError(
             f"the target text has {len(lines)} line(s), too few to hold any out: put a sentence on each line, "

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from relang._types import Floats, Ints
+from relang._types import Floats
 from relang.adapt.borrowing._report import Report, Scores, mixture
 from relang.adapt.learning import learn, rewrite_words
 from relang.adapt.selection.rankers import MooreLewis
@@ -43,10 +43,6 @@ class Version:
         return lower and _evidence(self.mixed, other.mixed) >= _MIN_EVIDENCE
 
 
-def sentence_count(text: Encoded) -> int:
-    return int(np.count_nonzero(np.diff(text.line_starts)))
-
-
 def _evidence(new: Scores, old: Scores) -> float:
     return new.log10_probs["dev"].sum() - old.log10_probs["dev"].sum()
 
@@ -81,7 +77,7 @@ class Preparer:
         mixed, weights = mixture([self.report.baseline, own])
         # A new index holds none of the look-up tables that estimation built.
         counts = Counts(counts.words, NgramIndex(counts.index.size, counts.index.keys[1:]), counts.counts)
-        return Version(sentence_count(text), counts, own, mixed, weights[1])
+        return Version(len(text.filled_lines), counts, own, mixed, weights[1])
 
     def _record(self, name: Hashable, step: str, version: Version) -> Version:
         self.report.add(name, step, version.sentences, version.mixed, version.weight)
@@ -109,8 +105,7 @@ class Preparer:
         def train(part: Encoded) -> NgramModel:
             return NgramModel(estimate(count_ngrams(part, 2), "kneser-ney"), tokenizer)
 
-        filled: Ints = np.flatnonzero(np.diff(text.line_starts))
-        sample = np.random.default_rng(self.seed).permutation(filled)[: 2 * self.target.lines]
+        sample = np.random.default_rng(self.seed).permutation(text.filled_lines)[: 2 * self.target.lines]
         scorer = MooreLewis(self.target, lines_of(text.take(sample)), tokenizer, train)
         blocks = map(text.take, np.array_split(np.arange(text.lines), 1 + text.lines // _BLOCK_LINES))
         return np.concatenate([scorer(lines_of(block), block) for block in blocks])

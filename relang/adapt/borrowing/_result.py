@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from html import escape
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from relang.adapt.transliteration import Transliterator
 from relang.errors import check_choice
 from relang.lm import NgramModel
+from relang.text.notebook import notebook_view
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -73,4 +73,4 @@ class Borrowing:
 
     def _repr_html_(self) -> str:
         table = self.report.to_html(index=False, na_rep="", float_format="{:.3f}".format)
-        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(repr(self)[1:-1])}</p>{table}</div>'
+        return notebook_view(repr(self)[1:-1], table)

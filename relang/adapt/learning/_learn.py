@@ -13,7 +13,8 @@ from relang.adapt.transliteration import Transliterator
 from relang.errors import OptionError, check_integer
 from relang.lm import Encoded, Encoder, concatenate, encode
 from relang.lm.encoding import no_tokens
-from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, batches, get_tokenizer, progress_bar
+from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, batches, progress_bar
+from relang.text.tokenizers import word_tokenizer
 
 
 def learn_transliterator(
@@ -66,7 +67,7 @@ def learn_transliterator(
     if rules is not None and not isinstance(rules, Transliterator):
         raise OptionError(f"rules= must be a Transliterator, not {type(rules).__name__}: see Transliterator.load")
     translations = {} if word_list is None else read_word_list(word_list, encoding)
-    bitexts = None if parallel is None else _read_parallel(parallel, chosen)
+    bitexts = None if parallel is None else _read_parallel(parallel, chosen, encoding)
     target_text = encode(target, chosen, encoding, role="the target text", progress=progress)
     related_text = encode(related, chosen, encoding, role="the related text", progress=progress)
     given = _with_translations(rules or Transliterator(), translations, plain_words(target_text, chosen))
@@ -101,14 +102,6 @@ def learn(
     return learner.result()
 
 
-def word_tokenizer(tokenizer: TokenizerLike) -> Tokenizer:
-    """`get_tokenizer`, refusing the letter tokenizers."""
-    chosen = get_tokenizer(tokenizer)
-    if chosen.alphabet:
-        raise OptionError(f"tokenizer={chosen.name!r} gives letters, but words are needed here: use 'words'")
-    return chosen
-
-
 def _with_translations(rules: Transliterator, translations: dict[str, list[str]], target: Encoded) -> Transliterator:
     counts = dict(zip(target.words, target.word_frequencies().tolist(), strict=True))
 
@@ -118,12 +111,12 @@ def _with_translations(rules: Transliterator, translations: dict[str, list[str]]
     return rules.with_words({word: max(options, key=frequency) for word, options in translations.items()})
 
 
-def _read_parallel(parallel: object, tokenizer: Tokenizer) -> list[Bitext]:
+def _read_parallel(parallel: object, tokenizer: Tokenizer, encoding: str | None) -> list[Bitext]:
     if not (isinstance(parallel, tuple | list) and [isinstance(side, Parallel) for side in parallel] == [True, True]):
         raise OptionError("parallel= must be (Parallel(third, target), Parallel(third, related))")
     bitexts = []
     for pairs in parallel:
-        sides = [_encode_lines(side, tokenizer) for side in zip(*pairs, strict=True)]
+        sides = [_encode_lines(side, tokenizer) for side in zip(*pairs.with_default_encoding(encoding), strict=True)]
         if not sides or not all(len(side.ids) for side in sides):
             raise no_tokens(pairs, "a side of parallel=")
         bitexts.append(Bitext(*sides))

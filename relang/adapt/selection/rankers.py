@@ -71,13 +71,13 @@ class MooreLewis:
     ) -> None:
         distinct = list(dict.fromkeys(" ".join(line.split()) for line in sample))
         text = Encoder(tokenizer).encode(distinct)
-        filled = np.flatnonzero(np.diff(text.line_starts))
+        filled = text.filled_lines
         halves = [filled[0::2], filled[1::2] if len(filled) > 1 else filled]
         self.model = train(target)
         self._pool_models = [train(text.take(half).compact()) if len(half) else self.model for half in halves]
         self._first_half = {distinct[line] for line in halves[0].tolist()}
         self._vocabulary = self.model.vocabulary.union(*(model.vocabulary for model in self._pool_models))
-        self._padding = target.predicted.sum() / np.count_nonzero(np.diff(target.line_starts))
+        self._padding = target.predicted.sum() / len(target.filled_lines)
         self._average = self._differences(distinct, text).sum() / max(text.predicted.sum(), 1)
 
     def __call__(self, lines: list[str], text: Encoded) -> Floats:

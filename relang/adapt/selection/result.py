@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import ExitStack
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +10,7 @@ import pandas as pd
 from relang.adapt.selection.pool import Candidate, side_of
 from relang.errors import OptionError
 from relang.text import Parallel, PathLike, write_text
+from relang.text.notebook import notebook_view
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -104,4 +104,4 @@ class Selection:
 
     def _repr_html_(self) -> str:
         table = self.scores.head(10).to_html()
-        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(repr(self)[1:-1])}</p>{table}</div>'
+        return notebook_view(repr(self)[1:-1], table)

@@ -158,7 +158,7 @@ class _Search:
         self._ranker: RandomRanker | ModelRanker = RandomRanker(seed)
         needs_sample = method in ("moore-lewis", "cynical")
         if needs_sample or count_first:
-            lines = max(int(np.count_nonzero(np.diff(text.line_starts))) for text in targets.values())
+            lines = max(len(text.filled_lines) for text in targets.values())
             sample = [candidate.row for candidate in self._pass(2 * lines if needs_sample else 1, "sampling the pool")]
         if method != "random":
             scorers: dict[int, SideScorer] = {
