@@ -13,7 +13,7 @@ SECTIONS = {
     "Borrowing": "select adapt.selection.Selection Transliterator transliterate learn_transliterator borrow "
     "adapt.borrowing.Borrowing",
     "Translation": "Parallel smt.train smt.System smt.load smt.compare",
-    "Factored models": " ".join(f"factored.{name}" for name in relang.factored.__all__),
+    "Factored models": " ".join(f"factored.{name}" for name in relang.factored.__all__ if not name.isupper()),
     "Errors": "RelangError InputError LimitError OptionError OutputError BackendError",
 }
 _LISTS = ("Parameters", "Attributes", "Returns")

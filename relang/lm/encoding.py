@@ -201,9 +201,8 @@ class Encoder:
         id_of = self._ids.__getitem__
         if self.tokenizer.alphabet:
             return [i for word in self.tokenizer.sentences(chunk) for i in (BOS, *map(id_of, word), EOS)]
-        return [
-            id_of(escape(token)) for token in (self.tokenizer(chunk) if self.tokenizer.name == "words" else [chunk])
-        ]
+        tokens = self.tokenizer(chunk) if self.tokenizer.name == "words" else [chunk]
+        return [id_of(escape(token)) for token in tokens]
 
 
 class StreamEncoder:
