@@ -42,7 +42,8 @@ def markdown(docstring: str) -> str:
 def entry(name: str) -> list[str]:
     thing = reduce(getattr, name.split("."), relang)
     made_by_users = inspect.isfunction(thing) or "Parameters\n" in thing.__doc__
-    parts = [f"### relang.{name}", *[f"`{name}{signature(thing)}`"] * made_by_users, markdown(inspect.getdoc(thing))]
+    call = [f"`{name}{signature(thing)}`"] if made_by_users else []
+    parts = [f"### relang.{name}", *call, markdown(inspect.getdoc(thing))]
     for attribute, value in vars(thing).items() if inspect.isclass(thing) else ():
         is_property = isinstance(value, property | cached_property)
         if not attribute.startswith("_") and (is_property or inspect.isroutine(value)) and value.__doc__:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from hashlib import blake2b
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -44,9 +43,9 @@ class Best:
     def ranked(self) -> list[Candidate]:
         self._candidates.sort()
         if self.unique:
-            firsts: dict[bytes, Candidate] = {}
+            firsts: dict[str, Candidate] = {}
             for candidate in self._candidates:
-                firsts.setdefault(fingerprint(candidate.row), candidate)
+                firsts.setdefault(evenly_spaced(candidate.row), candidate)
             self._candidates = list(firsts.values())
         del self._candidates[self.size :]
         if self._candidates and len(self._candidates) == self.size:
@@ -121,10 +120,12 @@ def _best_of_shard(ranker: Ranker, size: int, unique: bool, rows: Iterable[Row])
     return best.ranked(), lines, scored
 
 
-def fingerprint(row: Row, seed: int = 0) -> bytes:
-    """Eight bytes that are the same for rows that differ in white space alone."""
-    spaced = "\n".join([" ".join(side.split()) for side in row.split("\n")])
-    return blake2b(spaced.encode(errors="surrogatepass"), digest_size=8, salt=seed.to_bytes(8)).digest()
+def evenly_spaced(row: Row) -> Row:
+    """The form that is the same for rows that differ in white space alone."""
+    # Most rows have it already, which is quick to see: the only printable white space is the space.
+    if row.isprintable() and "  " not in row:
+        return row.strip()
+    return "\n".join([" ".join(side.split()) for side in row.split("\n")])
 
 
 def side_of(rows: Sequence[Row], side: int) -> list[str]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from hashlib import blake2b
 from typing import TypeAlias
 
 import numpy as np
 
 from relang._types import Floats
-from relang.adapt.selection.pool import Row, fingerprint, side_of
+from relang.adapt.selection.pool import Row, evenly_spaced, side_of
 from relang.lm import Encoded, Encoder, NgramModel
 from relang.lm.encoding import StreamEncoder
 from relang.lm.scoring import perplexity
@@ -27,8 +28,12 @@ class RandomRanker:
 
     def __call__(self, rows: Iterable[Row]) -> Iterator[tuple[list[Row], Floats]]:
         for batch in batches(rows, _BATCH_SIZE):
-            draws = np.frombuffer(b"".join([fingerprint(row, self.seed) for row in batch]), ">u8") / 2.0**64
+            draws = np.frombuffer(b"".join(map(self._hash, batch)), ">u8") / 2.0**64
             yield batch, np.where(_filled(batch), draws, np.nan)
+
+    def _hash(self, row: Row) -> bytes:
+        text = evenly_spaced(row).encode(errors="surrogatepass")
+        return blake2b(text, digest_size=8, salt=self.seed.to_bytes(8)).digest()
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,7 @@ class MooreLewis:
     def __init__(
         self, target: Encoded, sample: Sequence[str], tokenizer: Tokenizer, train: Callable[[Encoded], NgramModel]
     ) -> None:
-        distinct = list(dict.fromkeys(" ".join(line.split()) for line in sample))
+        distinct = list(dict.fromkeys(map(evenly_spaced, sample)))
         text = Encoder(tokenizer).encode(distinct)
         filled = text.filled_lines
         halves = [filled[0::2], filled[1::2] if len(filled) > 1 else filled]
@@ -87,7 +92,7 @@ class MooreLewis:
 
     def _differences(self, lines: list[str], text: Encoded) -> Floats:
         pool_scores = self._line_scores(self._pool_models[0], text)
-        seen = np.flatnonzero([" ".join(line.split()) in self._first_half for line in lines])
+        seen = np.flatnonzero([evenly_spaced(line) in self._first_half for line in lines])
         pool_scores[seen] = self._line_scores(self._pool_models[1], text.take(seen))
         return pool_scores - self._line_scores(self.model, text)
 
