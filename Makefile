@@ -24,17 +24,17 @@ ONLY ?= cluster_speed cluster_quality factored word_models transliterate selecti
 bench: $(ONLY:%=bench-%)
 
 bench-%: $(VENV)/.bench
-	@test -d "$(DATA)" || { echo "give the corpora's folder: make bench DATA=folder"; exit 1; }
 	$(BIN)/python examples/benchmarks/$*.py $(ARGUMENTS_$*)
 
-ARGUMENTS_cluster_quality = "$(DATA)"
+FOLDER = $(or $(DATA),$(error give the corpora's folder: make bench DATA=folder))
+ARGUMENTS_cluster_quality = "$(FOLDER)"
 ARGUMENTS_factored = --all
-ARGUMENTS_word_models = "$(DATA)/europarl"
-ARGUMENTS_transliterate = "$(DATA)/europarl"
-ARGUMENTS_selection = "$(DATA)"
-ARGUMENTS_workers = "$(DATA)/europarl"
-ARGUMENTS_borrow = "$(DATA)"
-ARGUMENTS_translation = "$(DATA)/europarl" es it pt --related-pairs 30000 --dev-pairs 1000 --order 3
+ARGUMENTS_word_models = "$(FOLDER)/europarl"
+ARGUMENTS_transliterate = "$(FOLDER)/europarl"
+ARGUMENTS_selection = "$(FOLDER)"
+ARGUMENTS_workers = "$(FOLDER)/europarl"
+ARGUMENTS_borrow = "$(FOLDER)"
+ARGUMENTS_translation = "$(FOLDER)/europarl" es it pt --related-pairs 30000 --dev-pairs 1000 --order 3
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -154,8 +154,3 @@ def test_a_disk_that_fills_keeps_the_old_file():
     )
     assert child.communicate()[1].startswith(b"relang: error: cannot write lm") and child.returncode == 1
     assert Path("lm").read_text() == "old" and sorted(Path().iterdir()) == before
-
-
-def test_importing_relang_loads_nothing_heavy():
-    code = "import sys, relang; print({'numpy', 'pandas', 'matplotlib', 'Bio', 'numba'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

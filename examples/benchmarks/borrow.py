@@ -2,7 +2,7 @@
 
     python examples/benchmarks/borrow.py DATA [ROW ...] [--worth]
 
-DATA holds the folders europarl, gl-from-pt-es and uk-from-ru, with the files that docs/borrowing.md lists.
+DATA holds the folders europarl, gl-from-pt-es and uk-from-ru, with the files that docs/benchmarks.md lists.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Word models beside KenLM: agreement, training time, scoring time, and growth with the corpus."""
+"""Word models beside KenLM: agreement, training time, scoring time, growth with the corpus, and mixing."""
 
 import argparse
 import subprocess
@@ -71,6 +71,21 @@ def speed(folder: Path, work: Path) -> None:
         relang.train(train, **PLAIN | {"backend": "kenlm"})
 
 
+def mixing(folder: Path, work: Path) -> None:
+    spanish, dev, test = (list(read_lines(folder / f"{split}.en-es.es.xz")) for split in ("train", "dev", "test"))
+    to_es = relang.Transliterator.builtin("pt", "es")
+    halves = [relang.train(spanish[start::2], backend="builtin") for start in (0, 1)]
+    related = relang.train(relang.transliterate(folder / "train.en-pt.pt.xz", to_es), order=2, backend="builtin")
+    whole = relang.train(spanish, backend="builtin")
+    for label, parts in {"two halves": halves, "Spanish trigrams, Portuguese bigrams": [whole, related]}.items():
+        mixture = relang.interpolate(parts, dev=dev)
+        mixture.save(work / "mix.arpa")
+        exact, saved = (model.perplexity(test) for model in (mixture, relang.load(work / "mix.arpa")))
+        on_dev = relang.compare([*parts, mixture], dev, vocabulary=mixture.vocabulary)["perplexity"].round(2).tolist()
+        print(f"{label}: weights {mixture.weights.round(3).tolist()}; dev, parts and mixture {on_dev}")
+        print(f"  test perplexity {exact:.2f} in memory, {saved:.2f} saved ({saved / exact - 1:+.2%})")
+
+
 def growth(folder: Path, work: Path) -> None:
     for lines in (302_044, 604_088, 1_208_176):
         with measure(f"train on {lines:,} lines, read from xz and tokenized"):
@@ -78,7 +93,8 @@ def growth(folder: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"growth": growth, "speed": speed, "agreement": agreement}  # Growth first: the peak memory is its own.
+    # Growth comes first, so that the peak memory is its own.
+    parts = {"growth": growth, "speed": speed, "agreement": agreement, "mixing": mixing}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("europarl", type=Path)
     parser.add_argument("--only", choices=parts)

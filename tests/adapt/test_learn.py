@@ -47,13 +47,18 @@ def test_a_word_list_alone_teaches_letter_rules():
     assert learn_transliterator(["x y"], related=["x y"], word_list=pairs)("zzzw") == "zzzf"
 
 
-def test_a_third_language_tells_false_friends_apart():
+def test_a_third_language_tells_false_friends_apart(tmp_path):
     english = ["the cat sleeps", "the dog sleeps", "the cat runs", "the dog runs"] * 5
     target = [line.replace("cat", "mira").replace("dog", "tolo") for line in english]
     related = [line.replace("cat", "tolo").replace("dog", "mira") for line in english]
     assert learn_transliterator(target, related=related)("tolo") == "tolo"
     parallel = (Parallel(["", *english], ["x", *target]), Parallel(english[::-1], related[::-1]))
     assert learn_transliterator(target, related=related, parallel=parallel)("tolo mira") == "mira tolo"
+    path = tmp_path / "related.txt"
+    path.write_text("\n".join(related[::-1]), encoding="utf-16")
+    from_file = (parallel[0], Parallel(english[::-1], path))
+    learned = learn_transliterator(target, related=related, parallel=from_file, encoding="utf-16")
+    assert learned("tolo mira") == "mira tolo"
 
 
 def test_expected_uses_against_enumeration():
