@@ -9,10 +9,11 @@ import numpy as np
 from relang import backends
 from relang._types import Bools
 from relang.adapt.borrowing import borrow
+from relang.adapt.interpolation import Mixture
 from relang.adapt.transliteration import Transliterator
 from relang.backends import BackendLike
 from relang.errors import InputError, OptionError, check_choice, check_integer
-from relang.lm import LanguageModel
+from relang.lm import LanguageModel, NgramModel
 from relang.lm.encoding import escape
 from relang.smt.alignment import align, stems
 from relang.smt.bitext import Bitext, encode_bitext
@@ -64,8 +65,8 @@ def train(
     monolingual
         More text in the target language, for the language model and for case and spacing.
     lm
-        Any relang model of words, or a result of `relang.borrow`. The default is a Kneser-Ney model of the target side
-        and ``monolingual``; with related pairs, `relang.borrow` adds their text to it.
+        An n-gram model of words, a mixture, or a result of `relang.borrow`. The default is a Kneser-Ney model of the
+        target side and ``monolingual``; with related pairs, `relang.borrow` adds their text to it.
     transliterate
         ``True`` learns to rewrite each related language as the target, word by word in context, and ``False`` leaves
         them as they are. A mapping gives, by name, either of those or a `relang.Transliterator` (or any function of
@@ -155,9 +156,10 @@ def train(
 
 def _given_model(lm: object) -> LanguageModel:
     model = getattr(lm, "model", lm)
-    if not isinstance(model, LanguageModel):
+    if not isinstance(model, NgramModel | Mixture):
         raise OptionError(
-            f"lm= must be a model from relang.train, load, interpolate or borrow, not {type(lm).__name__}"
+            f"lm= must be a model from relang.train, interpolate or borrow, or an ARPA file from relang.load, "
+            f"not {type(lm).__name__}"
         )
     word_tokenizer(model.tokenizer, "the tokenizer of lm=")
     return model

@@ -21,12 +21,12 @@ TOKENIZERS = ("words", "whitespace", *_LETTERS)
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}--\u200c\u200d]", regex.V1)
 _TOKEN = regex.compile(
     r"""
-      (?:https?://|www\.) [^\s\x1c-\x1f<>"«»“”]* [\w/]  # an address, without the punctuation after it
+      (?:https?://|www\.) [^\s\p{Cc}<>"«»“”]* [\w/]  # an address, without the punctuation after it
     | [\p{L}\p{N}] [\w\p{N}]*
       (?: (?: [-‐‑'’·.@׳״՛՜՞] | (?<=\d) [,:/٫٬] (?=\d) )   # what may stand inside a word, or inside a number
           [\p{L}\p{N}] [\w\p{N}]* )*
     | \.{2,} | -{2,}
-    | [^\s\x1c-\x1f\u200c\u200d] [\p{M}\p{Emoji_Modifier}]*
+    | [^\s\p{Cc}\u200c\u200d] [\p{M}\p{Emoji_Modifier}]*
     """,
     regex.VERBOSE,
 )

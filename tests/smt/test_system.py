@@ -113,6 +113,7 @@ def test_sides_of_unequal_length_get_both_counts(role):
         ({"pairs": Parallel(["1"], ["2"])}, InputError, "no phrase pair"),
         ({"tokenizer": "letters"}, OptionError, "words are needed"),
         ({"lm": "model.arpa"}, OptionError, "lm="),
+        ({"lm": relang.factored.train("a", relang.factored.FactoredSpec.ngram(2))}, OptionError, "FactoredModel"),
         ({"combine": "mix"}, OptionError, "fill-up"),
         ({"beam": 0}, OptionError, "beam"),
         ({"related": Parallel(["a"], ["b"])}, OptionError, "map names"),

@@ -22,6 +22,7 @@ from relang.text.tokenizers import TOKENIZERS
         ("می\u200cخواهم، ۱۲؟", "می\u200cخواهم ، <num> ؟"),
         ("М'яч İYİ col·legi", "м'яч iyi col·legi"),
         ("Eu\u00adropa\u00a0!", "europa !"),
+        ("padded.\0\0 field\x1a", "padded . field"),
     ],
 )
 def test_words(line, tokens):
