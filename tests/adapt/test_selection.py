@@ -128,6 +128,15 @@ def test_dev_chooses_the_size(texts, monkeypatch):
     assert picked.plot().get_ylabel() == "dev perplexity"
 
 
+def test_dev_does_not_reward_lines_for_their_foreign_words():
+    galician, portuguese, finnish = (text.splitlines() for text in relang.datasets.udhr(["gl", "pt", "fi"]).values())
+    alone, mixed = (
+        relang.select(galician[:50], pool=pool, dev=galician[50:]) for pool in (portuguese, portuguese + finnish)
+    )
+    assert mixed.curve["perplexity"][0] == pytest.approx(alone.curve["perplexity"][0])
+    assert 0 < len(mixed) <= len(portuguese)
+
+
 @pytest.mark.parametrize(
     "options", [{}, {"n": 0}, {"n": 1, "fraction": 0.5}, {"fraction": 50}, {"n": 1, "side": "both"}]
 )

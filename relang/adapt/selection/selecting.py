@@ -192,7 +192,8 @@ def _dev_curve(target: Encoded, lines: list[str], dev: Encoded, train: _Trainer,
     """Dev perplexity, on one vocabulary, of the target plus more and more of the lines."""
     picked = Encoder(train.tokenizer).encode(lines)
     text = concatenate([target, picked])
-    vocabulary = frozenset([*text.seen_words(), *dev.seen_words()])
+    # The pool's words stay out. Otherwise any line would seem to help, by leaving fewer words to share <unk>.
+    vocabulary = frozenset([*target.seen_words(), *dev.seen_words()])
     sizes = sorted({0, *(int(np.ceil(len(lines) / 2**step)) for step in range(12))})
     perplexities = []
     with progress_bar(sizes, label="trying sizes", show=progress, unit="models") as bar:
