@@ -22,9 +22,9 @@ ROWS = {
     "both concatenated": ({"it": 30, "pt": 30}, "concatenate"),
     "both filled up": ({"it": 30, "pt": 30}, "fill-up"),
     "both interpolated": ({"it": 30, "pt": 30}, "interpolate"),
-    "it 60K interpolated": ({"it": 60}, "interpolate"),
-    "pt 60K interpolated": ({"pt": 60}, "interpolate"),
     "both with the defaults": ({"it": 30, "pt": 30}, None),
+    "it 60K with the defaults": ({"it": 60}, None),
+    "pt 60K with the defaults": ({"pt": 60}, None),
 }
 PAPER_BLEU = {"baseline": 33.60, "it concatenated": 33.57, "pt concatenated": 33.49, "both concatenated": 33.84}
 PAPER_P = {"it concatenated": 0.22, "pt concatenated": 0.08, "both concatenated": 0.041}
@@ -66,7 +66,7 @@ def main():
     table = relang.smt.compare(files, test)
     print(table.assign(paper_bleu=table.index.map(PAPER_BLEU), paper_p=table.index.map(PAPER_P)).round(3).to_string())
     print("\nOne language at 60K pairs against two at 30K:")
-    print(relang.smt.compare({name: files[name] for name in ROWS if "interpolated" in name}, test).round(3).to_string())
+    print(relang.smt.compare({name: files[name] for name in ROWS if "defaults" in name}, test).round(3).to_string())
 
 
 if __name__ == "__main__":

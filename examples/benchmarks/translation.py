@@ -43,6 +43,7 @@ def main():
     parser.add_argument("--dev-pairs", type=int, help="tune on only the first dev pairs")
     parser.add_argument("--combine", nargs="+", default=["interpolate"], help="a related system is made for each")
     parser.add_argument("--order", type=int, default=4)
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--output", type=Path, help="a folder to keep the translations in")
     args = parser.parse_args()
@@ -53,6 +54,7 @@ def main():
         "dev": read(args.folder, "dev", args.target, args.dev_pairs),
         "monolingual": extra if extra.exists() else None,
         "order": args.order,
+        "seed": args.seed,
         "threads": args.threads,
     }
     related = {language: read(args.folder, "train", language, args.related_pairs) for language in args.related}
