@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from distributed import Client, LocalCluster
-from measure import measure, peak_mb
+from measure import measure
 
 import relang
 from relang.text import read_lines, write_text
@@ -23,12 +23,17 @@ def split(pool: Path, folder: Path) -> list[Path]:
     return files
 
 
+def worker_peak_mb(dask_worker) -> float:
+    """From Dask's own samples, because the system's figure for a new process starts at that of its parent."""
+    return max(dask_worker.monitor.quantities["memory"]) / 2**20
+
+
 def run(target: Path, files: list[Path], workers: int) -> list[str]:
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=workers, **options) as cluster, Client(cluster) as client:
         with measure(f"{len(files)} files, {workers} worker(s)"):
             picked = relang.select(target, pool=files, n=30_000, backend="builtin", executor=client, progress=False)
-        print(f"  {picked.pool_size:,} lines; largest worker: {max(client.run(peak_mb).values()):,.0f} MB")
+        print(f"  {picked.pool_size:,} lines; largest worker: {max(client.run(worker_peak_mb).values()):,.0f} MB")
     return picked.sentences
 
 
