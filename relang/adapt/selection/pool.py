@@ -1,6 +1,7 @@
 """A pool as a stream of rows, and the best rows of such a stream."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
@@ -30,9 +31,8 @@ class Candidate(NamedTuple):
 class Best:
     """The best ``size`` candidates so far, in memory that depends on ``size`` alone."""
 
-    def __init__(self, size: int, unique: bool) -> None:
-        self.size, self.unique = size, unique
-        self.cut_off = np.inf
+    def __init__(self, size: int, unique: bool, cut_off: float = np.inf) -> None:
+        self.size, self.unique, self.cut_off = size, unique, cut_off
         self._candidates: list[Candidate] = []
 
     def add(self, candidates: Iterable[Candidate]) -> None:
@@ -51,6 +51,17 @@ class Best:
         if self._candidates and len(self._candidates) == self.size:
             self.cut_off = self._candidates[-1].score
         return self._candidates
+
+
+@dataclass(frozen=True)
+class _Shard:
+    """Rows, and the score from earlier shards that a row must beat to be worth sending back."""
+
+    rows: Iterable[Row]
+    cut_off: float
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.rows)
 
 
 class Pool:
@@ -89,7 +100,7 @@ class Pool:
             for origin, corpus in enumerate(self._corpora):
                 for piece in self._shards(corpus):
                     origins.append(origin)
-                    yield piece
+                    yield _Shard(piece, best.cut_off)
 
         best, lines_before, scored = Best(size, unique), [0] * len(self.origins), 0
         job = partial(_best_of_shard, ranker, size, unique)
@@ -110,7 +121,7 @@ class Pool:
 
 
 def _best_of_shard(ranker: Ranker, size: int, unique: bool, rows: Iterable[Row]) -> tuple[list[Candidate], int, int]:
-    best, lines, scored = Best(size, unique), 0, 0
+    best, lines, scored = Best(size, unique, rows.cut_off if isinstance(rows, _Shard) else np.inf), 0, 0
     for batch, scores in ranker(rows):
         places = np.flatnonzero(scores < best.cut_off)
         pairs = zip(scores[places].tolist(), places.tolist(), strict=True)
