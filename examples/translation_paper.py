@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 import relang
-from relang.text import write_text
+from relang.text import write_lines
 
 # Name: thousands of related pairs by language, and how they are combined. None means relang's defaults, which also
 # learn the transliteration and add the related text to the language model.
@@ -60,8 +60,7 @@ def main():
         if not path.exists():
             print(f"Training: {name}", flush=True)
             lines = train(args.europarl, *ROWS[name], args.threads).translate(test.source, threads=args.threads)
-            with write_text(path) as file:
-                file.writelines(f"{line}\n" for line in lines)
+            write_lines(path, lines)
 
     table = relang.smt.compare(files, test)
     print(table.assign(paper_bleu=table.index.map(PAPER_BLEU), paper_p=table.index.map(PAPER_P)).round(3).to_string())

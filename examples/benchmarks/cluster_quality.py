@@ -17,6 +17,7 @@ from scipy import sparse
 
 import relang
 from relang.datasets import udhr
+from relang.lm.distances import symmetric
 from relang.phylogeny import compare_trees
 from relang.phylogeny.formats import NamedTree
 from relang.phylogeny.joining import join
@@ -36,9 +37,7 @@ def clustered(texts: Words, **options: object) -> str:
 
 
 def joined(texts: Words, distances: np.ndarray, method: str) -> str:
-    distances = (distances + distances.T) / 2
-    np.fill_diagonal(distances, 0)
-    return NamedTree(join(distances, method), list(texts)).newick(lengths=False)
+    return NamedTree(join(symmetric(distances), method), list(texts)).newick(lengths=False)
 
 
 def tf_idf(texts: Words) -> str:

@@ -7,18 +7,16 @@ train for the related ones, and may hold extra.TARGET.xz, which is more target t
 """
 
 import argparse
-from itertools import islice
+import sys
 from pathlib import Path
 
 from measure import measure
 
 import relang
-from relang.text import split_words, write_text
+from relang.text import split_words, write_lines
 
-
-def read(folder, split, language, count=None):
-    pairs = relang.Parallel(*(folder / f"{split}.en-{language}.{side}.xz" for side in ("en", language)))
-    return relang.Parallel(*zip(*islice(pairs, count), strict=True))
+sys.path.append(str(Path(__file__).parents[1]))
+from translation_paper import read
 
 
 def lower_cased_tokens(lines):
@@ -68,8 +66,7 @@ def main():
         print(system, system.settings, sep="\n")
         if args.output:
             args.output.mkdir(parents=True, exist_ok=True)
-            with write_text(args.output / f"{name}.txt") as file:
-                file.writelines(f"{line}\n" for line in outputs[name])
+            write_lines(args.output / f"{name}.txt", outputs[name])
         del system
     report(outputs, test)
 

@@ -9,7 +9,7 @@ from distributed import Client, LocalCluster
 from measure import measure
 
 import relang
-from relang.text import read_lines, write_text
+from relang.text import read_lines, write_lines
 
 LINES_PER_FILE = 152_000
 
@@ -18,8 +18,7 @@ def split(pool: Path, folder: Path) -> list[Path]:
     lines, files = read_lines(pool), []
     while piece := list(islice(lines, LINES_PER_FILE)):
         files.append(folder / f"part{len(files)}.txt")
-        with write_text(files[-1]) as file:
-            file.writelines(f"{line}\n" for line in piece)
+        write_lines(files[-1], piece)
     return files
 
 

@@ -10,7 +10,17 @@ from uuid import uuid4
 
 from relang.adapt.transliteration import Transliterator
 from relang.errors import OptionError
-from relang.text import Corpus, ExecutorLike, PathLike, batches, map_shards, shards, write_bytes, write_text
+from relang.text import (
+    Corpus,
+    ExecutorLike,
+    PathLike,
+    batches,
+    map_shards,
+    shards,
+    write_bytes,
+    write_lines,
+    write_text,
+)
 
 
 def transliterate(
@@ -77,6 +87,5 @@ def _as_list(transliterator: Transliterator, lines: Iterable[str]) -> list[str]:
 
 def _as_file(transliterator: Transliterator, folder: Path, lines: Iterable[str]) -> Path:
     part = folder / uuid4().hex
-    with write_text(part) as file:
-        file.writelines(f"{line}\n" for line in converted(transliterator, lines))
+    write_lines(part, converted(transliterator, lines))
     return part

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from relang.text import write_bytes, write_text
+from relang.text import write_bytes, write_lines
 from relang.text.writing import not_a_formula
 
 
@@ -41,8 +41,7 @@ def show_json(value: object) -> None:
 def show_lines(lines: Iterable[str], form: str | None, path: Path | None) -> None:
     """Write lines to a file, or print them: as they are, unless a format was asked for."""
     if path is not None:
-        with write_text(path) as file:
-            file.writelines(f"{line}\n" for line in lines)
+        write_lines(path, lines)
     elif form is None:
         sys.stdout.writelines(f"{line}\n" for line in lines)
     else:

@@ -8,7 +8,7 @@ import numpy as np
 from relang._types import Ints
 from relang.factored._spec import TOKEN, Parent, Vertex
 from relang.factored._windows import Windows
-from relang.lm.index import unique_keys
+from relang.lm.index import rows_in, unique_keys
 
 _NEXT = Parent(0, TOKEN)
 
@@ -63,17 +63,12 @@ class Events:
         examples, keys = other.example[other.starts[:-1]], np.zeros(other.contexts, np.int64)
         for digit in self._digits:
             if digit in self._ranked:
-                keys = _rows(self._ranked[digit], keys)  # A key that is -1 here stays negative, and is never found.
+                keys = rows_in(self._ranked[digit], keys)  # A key that is -1 here stays negative, and is never found.
             if digit != _NEXT:
                 keys = keys * self._windows.sizes[digit.factor] + other._windows.column(digit, examples)
                 np.maximum(keys, -1, out=keys)
         wanted = keys[other.context] * self._windows.sizes[TOKEN] + other.token
-        return _rows(self._context_keys, keys), _rows(self._keys, wanted)
-
-
-def _rows(keys: Ints, wanted: Ints) -> Ints:
-    rows = np.searchsorted(keys, wanted)
-    return np.where(keys.take(rows, mode="clip") == wanted, rows, -1)
+        return rows_in(self._context_keys, keys), rows_in(self._keys, wanted)
 
 
 class Overlap(NamedTuple):

@@ -9,7 +9,7 @@ from relang.factored._lattice import Events, Lattice
 from relang.factored._spec import Vertex
 from relang.factored._windows import OUTSIDE
 from relang.lm import BOS, SPECIALS, Counts, NgramIndex, estimate
-from relang.lm.smoothing import NO_MASS, good_turing_discounts, kneser_ney_discounts
+from relang.lm.smoothing import good_turing_discounts, katz_totals, kneser_ney_taken
 
 
 class Table(NamedTuple):
@@ -66,13 +66,13 @@ def _discounted(vertex: Vertex, events: Events, tally: Ints) -> Table:
     if katz:
         kept = listed * tally * good_turing_discounts(tally).take(tally, mode="clip")
     elif node.smoothing == "kneser-ney":
-        kept = listed * (tally - np.array([0, *kneser_ney_discounts(tally)]).take(tally, mode="clip"))
+        kept = listed * (tally - kneser_ney_taken(tally))
     else:
         kept = listed * tally
         totals = totals + np.bincount(contexts, tally > 0)
     mass = np.bincount(contexts, kept)
-    if katz:  # The paths must be left something, even where nothing was discounted.
-        totals = np.where(mass > totals * (1 - NO_MASS), np.floor(mass / (1 - NO_MASS)) + 1, totals)
+    if katz:
+        totals = katz_totals(totals, mass)
     totals = np.maximum(totals, 1)
     return Table(kept / totals[contexts], np.ones(len(mass)) if katz else (totals - mass) / totals, katz)
 

@@ -71,8 +71,7 @@ class NgramIndex:
             return np.full(len(words), -1)
         # Searching for sorted keys walks through memory once, which beats both unsorted search and a hash table.
         wanted, places = unique_keys(prefixes.astype(np.int64) * self.size + words)
-        rows = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-        return np.where(keys[rows] == wanted, rows, -1)[places]
+        return rows_in(keys, wanted)[places]
 
     def find_ngrams(self, ngrams: Ints) -> Ints:
         """The row of each n-gram, given as a row of word ids; -1 where it is not listed."""
@@ -105,6 +104,12 @@ def index_ngrams(size: int, tables: Sequence[Ints]) -> tuple[NgramIndex, list[In
         for i, part in zip(longer, np.split(places, np.cumsum([len(rows[i]) for i in longer])), strict=False):
             rows[i] = part
     return NgramIndex(size, higher_keys), list(rows)
+
+
+def rows_in(keys: Ints, wanted: Ints) -> Ints:
+    """The place of each wanted value among sorted ``keys``, of which there must be some; -1 where it has none."""
+    rows = np.searchsorted(keys, wanted)
+    return np.where(keys.take(rows, mode="clip") == wanted, rows, -1)
 
 
 def unique_keys(keys: Ints) -> tuple[Ints, Ints]:

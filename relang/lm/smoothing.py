@@ -32,7 +32,7 @@ def estimate(counts: Counts, smoothing: str) -> Backoff:
         # A count of c keeps c and gives 1 to the order below.
         return _interpolated(counts, ((tally, np.minimum(tally, 1)) for tally in counts.counts))
     adjusted = continuation_counts(counts)
-    taken = [np.array([0, *kneser_ney_discounts(tally)])[np.minimum(tally, 3)] for tally in adjusted]
+    taken = map(kneser_ney_taken, adjusted)
     return _interpolated(counts, ((tally - given, given) for tally, given in zip(adjusted, taken, strict=True)))
 
 
@@ -50,6 +50,11 @@ def kneser_ney_discounts(tally: Ints) -> tuple[float, ...]:
     discounts = formula_discounts(tally)
     # A discount of zero could leave a context nothing for unseen words.
     return discounts if discounts and min(discounts) > NO_MASS else FALLBACK_DISCOUNTS
+
+
+def kneser_ney_taken(tally: Ints) -> Floats:
+    """What the discounts of one order take from each of its counts."""
+    return np.array([0, *kneser_ney_discounts(tally)]).take(tally, mode="clip")
 
 
 def formula_discounts(tally: Ints) -> tuple[float, ...] | None:
@@ -73,6 +78,12 @@ def good_turing_discounts(tally: Ints) -> Floats:
             share = (ratio - common) / (1 - common)
             kept[c] = share if share > NO_MASS else 1
     return kept
+
+
+def katz_totals(totals: Ints | Floats, kept: Ints | Floats) -> Floats:
+    """Each context's total count, raised where what its n-grams have ``kept`` would leave nothing for other words."""
+    # Discounts can exceed 1 on very little text, so raising the total by 1 may have to be done more than once.
+    return np.where(kept > totals * (1 - NO_MASS), np.floor(kept / (1 - NO_MASS)) + 1, totals)
 
 
 def _counts_of_counts(tally: Ints, highest: int) -> list[int]:
@@ -105,10 +116,8 @@ def _katz(counts: Counts) -> Backoff:
         listed = tally >= (1 if level == 1 else 2)
         tally, contexts = tally[listed], contexts[listed]
         kept = tally * discounts[np.minimum(tally, len(discounts) - 1)]
-        mass = np.bincount(contexts, kept, len(totals))
-        # Discounts can exceed 1 on very little text, so raising the total by 1 may have to be done more than once.
-        totals = np.where(mass > totals * (1 - NO_MASS), np.floor(mass / (1 - NO_MASS)) + 1, totals)
-        probs.append(np.log10(kept / totals[contexts]))
+        raised = katz_totals(totals, np.bincount(contexts, kept, len(totals)))
+        probs.append(np.log10(kept / raised[contexts]))
         masks.append(listed)
     return normalised(counts.words, index.subset(masks), probs)
 

@@ -97,9 +97,16 @@ def advance(lm: Automaton, state: int, word: int) -> tuple[int, float]:
 
 
 @kernel
+def advance_phrase(lm: Automaton, state: int, words: Ints, bounds: Ints, phrase: int) -> tuple[int, float]:
+    """`advance` over one of the runs of ``words``."""
+    total = 0.0
+    for position in range(bounds[phrase], bounds[phrase + 1]):
+        state, log_prob = advance(lm, state, np.int64(words[position]))
+        total += log_prob
+    return state, total
+
+
+@kernel
 def _score_alone(lm: Automaton, words: Ints, bounds: Ints, scores: Floats) -> None:
     for phrase in range(len(scores)):
-        state = np.int64(0)
-        for position in range(bounds[phrase], bounds[phrase + 1]):
-            state, log_prob = advance(lm, state, np.int64(words[position]))
-            scores[phrase] += log_prob
+        scores[phrase] = advance_phrase(lm, np.int64(0), words, bounds, phrase)[1]

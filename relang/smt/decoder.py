@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from relang._types import Floats, Ints
 from relang.errors import check_integer
 from relang.lm.backoff import Backoff
-from relang.lm.encoding import UNK, escape
+from relang.lm.encoding import UNK, escape, word_ids
+from relang.lm.groups import best_of_groups
 from relang.smt.automaton import Automaton
 from relang.smt.nbest import Paths, list_paths
 from relang.smt.options import COUNTS, Options, gather_options
-from relang.smt.ragged import Ragged, ranks_in_groups
+from relang.smt.ragged import Ragged
 from relang.smt.search import Choices, Space, search
 from relang.smt.table import TURNS, PhraseTable
 
@@ -83,7 +84,7 @@ class Decoder:
     def __init__(self, table: PhraseTable, lm: Backoff, lm_tokens: Callable[[str], Sequence[str]]) -> None:
         self.table = table
         self._lm = Automaton.of(lm)
-        self._lm_ids = {word: number for number, word in enumerate(lm.words)}
+        self._lm_ids = word_ids(lm.words)
         self._lm_tokens = lm_tokens
 
     def decode(
@@ -127,8 +128,7 @@ class Decoder:
         lm_words = options.target.expand(Ragged.of([self._in_lm(word) for word in options.words]))
         scores = options.features @ fixed
         estimates = scores + lm_weight * self._lm.score_alone(lm_words)
-        order = np.lexsort((-estimates, options.phrases))
-        chosen = order[ranks_in_groups(options.phrases[order]) < _OPTIONS_PER_PHRASE]
+        chosen = best_of_groups(options.phrases, estimates, _OPTIONS_PER_PHRASE)
         turns, lm_words = options.turns[chosen] * turn_weights, lm_words[chosen]
         onward = np.ascontiguousarray(turns[:, 3:]).view(np.int32).ravel()
         classes = Ragged.end_to_end(onward, np.full(len(chosen), len(onward) // len(chosen))).hashes()

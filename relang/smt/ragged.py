@@ -77,12 +77,6 @@ class Ragged:
         return hashes
 
 
-def ranks_in_groups(groups: Ints) -> Ints:
-    """How many equal values come before each value of a sorted array."""
-    positions = np.arange(len(groups))
-    return positions - np.maximum.accumulate(np.where(np.diff(groups, prepend=groups[:1]) != 0, positions, 0))
-
-
 @kernel
 def mix(state: int, value: int) -> int:
     """Fold ``value`` into a 64-bit hash."""

@@ -19,13 +19,14 @@ from rapidfuzz.process import cpdist
 
 from relang._types import Bools, Floats, Ints
 from relang.lm.backoff import Backoff
-from relang.lm.encoding import UNK, Numbering, escape, ranges, unescape
+from relang.lm.encoding import UNK, Numbering, escape, ranges, unescape, word_ids
+from relang.lm.groups import best_of_groups
 from relang.lm.index import unique_keys
 from relang.smt._jit import kernel
-from relang.smt.automaton import Automaton, advance
+from relang.smt.automaton import Automaton, advance_phrase
 from relang.smt.bitext import Bitext, Side
 from relang.smt.extraction import extract, link_extents
-from relang.smt.ragged import Ragged, ranks_in_groups
+from relang.smt.ragged import Ragged
 from relang.smt.symmetrisation import Links
 from relang.text import Tokenizer
 
@@ -62,7 +63,7 @@ class _Glossary:
         numbers = phrases.numbers(" ".join([words[word] for word in run.tolist()]) for run in found.target[examples])
         keys, counts = np.unique(sources << 32 | numbers[targets], return_counts=True)
         shares = (counts - _DISCOUNT) / np.bincount(sources)[keys >> 32]
-        kept = _best_of_groups(keys >> 32, shares, _TRANSLATIONS)
+        kept = best_of_groups(keys >> 32, shares, _TRANSLATIONS)
         return cls(hashes[keys[kept] >> 32], keys[kept] & 0xFFFFFFFF, shares[kept])
 
 
@@ -75,7 +76,7 @@ def rewrite(
     is_word = np.array([word[0].isalpha() for word in side.words])
     is_word[side.text.values[side.numbers > 0]] = False
     glossary, meanings = _Glossary.learn(bitext, links, is_word, phrases), _meanings(bitext, links, is_word)
-    automaton, lm_ids = Automaton.of(lm), {word: number for number, word in enumerate(lm.words)}
+    automaton, lm_ids = Automaton.of(lm), word_ids(lm.words)
     for corpus, transliterator in transliterators.items():
         tokens = np.flatnonzero(bitext.origins(side) == corpus)
         words, spelled = side.text.values[tokens], np.arange(len(side.words))
@@ -129,22 +130,8 @@ def _candidates(
         # A token is left out of its own evidence, or any rare word would explain any other.
         together, alone = (np.bincount(by, posterior * counts[owners])[by] - posterior for by in (pair_of, candidates))
         weights = shares * (np.maximum(together, 0) + prior) / (alone + _PRIOR)
-    best = _best_of_groups(owners, weights, _CHOICES)
+    best = best_of_groups(owners, weights, _CHOICES)
     return Ragged.matching(owners[best], candidates[best], case_of), np.log(weights[best])
-
-
-def _best_of_groups(groups: Ints, merits: Floats, count: int) -> Ints:
-    order = np.lexsort((-merits, groups))
-    return order[ranks_in_groups(groups[order]) < count]
-
-
-@kernel
-def _say(lm: Automaton, state: int, words: Ints, bounds: Ints, phrase: int) -> tuple[int, float]:
-    total = 0.0
-    for position in range(bounds[phrase], bounds[phrase + 1]):
-        state, log_prob = advance(lm, state, np.int64(words[position]))
-        total += log_prob
-    return state, total
 
 
 @kernel
@@ -164,12 +151,12 @@ def _pick(
     for token in range(len(picks)):
         before, best = lm.start if opens[token] else state, -np.inf
         for row in range(starts[token], starts[token] + lengths[token]):
-            after, log_prob = _say(lm, before, words, bounds, candidates[row])
+            after, log_prob = advance_phrase(lm, before, words, bounds, candidates[row])
             onward = 0.0
             if token + 1 < len(picks) and not opens[token + 1]:
                 onward = -np.inf
                 for ahead in range(starts[token + 1], starts[token + 1] + lengths[token + 1]):
-                    onward = max(onward, scores[ahead] + _say(lm, after, words, bounds, candidates[ahead])[1])
+                    onward = max(onward, scores[ahead] + advance_phrase(lm, after, words, bounds, candidates[ahead])[1])
             score = scores[row] + log_prob + onward
             if score > best:
                 best, state, picks[token] = score, after, candidates[row]

@@ -6,12 +6,13 @@ import numpy as np
 
 from relang._types import Bools, Floats, Ints
 from relang.lm.encoding import offsets
+from relang.lm.groups import best_of_groups
 from relang.lm.index import unique_keys
 from relang.lm.mixing import likeliest_weights
 from relang.smt.bitext import Bitext, Side
 from relang.smt.extraction import Occurrences, extract
 from relang.smt.lexicon import lexical_scores
-from relang.smt.ragged import Ragged, ranks_in_groups
+from relang.smt.ragged import Ragged
 from relang.smt.symmetrisation import Links
 from relang.smt.table import PhraseTable, rounded
 
@@ -124,8 +125,7 @@ def _prune(sources: Ints, columns: list[Floats], allowed: Bools) -> Ints:
         allowed & (np.bincount(sources[allowed], minlength=len(sources)) > _TRANSLATIONS_KEPT)[sources]
     )
     merit = _PRUNING_WEIGHTS @ np.log([column[crowded] for column in columns])
-    crowded = crowded[np.lexsort((-merit, sources[crowded]))]
-    allowed[crowded[ranks_in_groups(sources[crowded]) >= _TRANSLATIONS_KEPT]] = False
+    allowed[np.delete(crowded, best_of_groups(sources[crowded], merit, _TRANSLATIONS_KEPT))] = False
     return np.flatnonzero(allowed)
 
 

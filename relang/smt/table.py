@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from relang._types import Floats, Ints
+from relang.lm.encoding import word_ids
 from relang.smt.ragged import Ragged
 
 #: The four usual scores, in Moses' order.
@@ -50,7 +51,7 @@ class PhraseTable:
 
     @cached_property
     def source_ids(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self.source_words)}
+        return word_ids(self.source_words)
 
     @cached_property
     def _by_source(self) -> tuple[Ints, Ints]:

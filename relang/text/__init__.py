@@ -7,7 +7,7 @@ from relang.text.progress import progress_bar
 from relang.text.reading import Corpus, batches, describe, files_of, read_blocks, read_lines, rereadable
 from relang.text.sharding import ExecutorLike, map_shards, shards
 from relang.text.tokenizers import Tokenizer, TokenizerLike, get_tokenizer, normalise_word, split_words
-from relang.text.writing import PathLike, write_bytes, write_text
+from relang.text.writing import PathLike, write_bytes, write_lines, write_text
 
 __all__ = [
     "ALPHABETS",
@@ -34,5 +34,6 @@ __all__ = [
     "without_gutenberg",
     "word_counts",
     "write_bytes",
+    "write_lines",
     "write_text",
 ]

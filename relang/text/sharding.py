@@ -17,7 +17,6 @@ from relang.text.reading import Corpus, batches, files_of, read_lines
 ExecutorLike: TypeAlias = Any
 
 Result = TypeVar("Result")
-Row = TypeVar("Row")
 
 #: Characters in a piece that the calling process reads and sends to a worker.
 SHARD_SIZE = 16_000_000
@@ -47,18 +46,22 @@ def runs(lines: Iterable[str], executor: ExecutorLike) -> Iterable[Iterable[str]
 
 
 def map_shards(
-    job: Callable[[Iterable[Row]], Result],
-    pieces: Iterable[Iterable[Row]],
+    job: Callable[..., Result],
+    pieces: Iterable[Iterable[str]],
     executor: ExecutorLike,
     *,
     label: str,
     progress: bool,
+    keywords: Callable[[], dict[str, Any]] = dict,
 ) -> Iterator[Result]:
-    """``job(piece)`` for each piece, in order. Only a few pieces are under way at once, so memory stays flat."""
+    """``job(piece)`` for each piece, in order. Only a few pieces are under way at once, so memory stays flat.
+
+    ``keywords`` gives the job's further arguments as each piece starts, so they can depend on the results so far.
+    """
     if executor is None:
         for piece in pieces:
             with progress_bar(piece, label=label, show=progress, unit="lines") as rows:
-                yield job(rows)
+                yield job(rows, **keywords())
         return
     submit, workers = _submitter(job, executor)
     running: deque[Any] = deque()
@@ -66,7 +69,7 @@ def map_shards(
         total = len(pieces) if isinstance(pieces, list) else None
         with progress_bar(label=label, show=progress, total=total, unit="shards") as bar:
             for piece in pieces:
-                running.append(submit(piece))
+                running.append(submit(piece, keywords()))
                 if len(running) > 2 * workers:
                     yield running.popleft().result()
                     bar.update()
@@ -78,11 +81,11 @@ def map_shards(
             future.cancel()
 
 
-def _submitter(job: Callable[[Any], Any], executor: ExecutorLike) -> tuple[Callable[[Any], Any], int]:
+def _submitter(job: Callable[..., Any], executor: ExecutorLike) -> tuple[Callable[[Any, dict[str, Any]], Any], int]:
     """A function that starts ``job`` on a piece, and about how many pieces can run at once."""
     if isinstance(executor, Executor):
         workers = getattr(executor, "_max_workers", None) or os.cpu_count() or 1
-        return lambda piece: executor.submit(job, piece), workers
+        return lambda piece, keywords: executor.submit(job, piece, **keywords), workers
     if not hasattr(executor, "nthreads"):
         raise OptionError(f"executor= takes a concurrent.futures.Executor or a Dask Client, not {executor!r:.60}")
     import cloudpickle  # Comes with Dask.
@@ -96,8 +99,9 @@ def _submitter(job: Callable[[Any], Any], executor: ExecutorLike) -> tuple[Calla
     # As a task's result, the job goes to each worker once, and is made again if they all die.
     shared = send(pickle.loads, cloudpickle.dumps(job))
     # As bytes, a piece is not searched line by line for Dask's own keys.
-    return lambda piece: send(_run, shared, pickle.dumps(piece)), max(sum(executor.nthreads().values()), 1)
+    return lambda *task: send(_run, shared, pickle.dumps(task)), max(sum(executor.nthreads().values()), 1)
 
 
-def _run(job: Callable[[Any], Result], piece: bytes) -> Result:
-    return job(pickle.loads(piece))
+def _run(job: Callable[..., Result], task: bytes) -> Result:
+    piece, keywords = pickle.loads(task)
+    return job(piece, **keywords)

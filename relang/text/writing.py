@@ -4,7 +4,7 @@ import io
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TypeAlias
@@ -40,6 +40,12 @@ def write_text(path: PathLike) -> Iterator[IO[str]]:
         text = io.TextIOWrapper(stream, encoding="utf-8", newline="\n")
         yield text
         text.detach()
+
+
+def write_lines(path: PathLike, lines: Iterable[str]) -> None:
+    """Stream lines into a file, through `write_text`."""
+    with write_text(path) as file:
+        file.writelines(f"{line}\n" for line in lines)
 
 
 def not_a_formula(cell: object) -> object:

@@ -6,7 +6,7 @@ import numpy as np
 
 from relang._types import Floats, Ints
 from relang.adapt.borrowing._tables import Tables
-from relang.lm.smoothing import kneser_ney_discounts
+from relang.lm.smoothing import kneser_ney_taken
 
 #: How many bins each trait of an n-gram has: its count, who else has it, its last word, its suffix.
 TRAITS = (6, 4, 9, 10)
@@ -75,7 +75,7 @@ class Evidence:
         for text, counts in enumerate(adjusted):
             rows = np.flatnonzero(counts).astype(np.int32)
             tally, own = counts[rows], contexts[rows].astype(np.int32)
-            given = np.array([0, *kneser_ney_discounts(tally)])[np.minimum(tally, 3)]
+            given = kneser_ney_taken(tally)
             # On very little text a discount can be the whole count, which would leave a borrowed word nothing.
             odds = (np.maximum(tally - given, 0.01) / np.bincount(own, given, size)[own]).astype(np.float32)
             if text == 0:

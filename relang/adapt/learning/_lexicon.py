@@ -7,6 +7,7 @@ import numpy as np
 from relang._types import Floats, Ints
 from relang.adapt.learning._target import Target
 from relang.lm.encoding import offsets, ranges
+from relang.lm.groups import ranks_in_groups
 from relang.lm.index import unique_keys
 
 #: Bigram counts from a small text overstate what a context says, so its evidence is raised to this power.
@@ -29,7 +30,7 @@ class Lexicon:
         sums: np.ndarray = np.bincount(places, weights)
         order = np.lexsort((-sums, keys // size))
         (words, units), weights = np.divmod(keys[order], size), sums[order]
-        ranks = np.arange(len(words)) - offsets(np.bincount(words))[words]
+        ranks = ranks_in_groups(words)
         kept = (ranks == 0) | ((ranks < most) & (weights >= least * np.bincount(words, weights)[words]))
         words, units, weights = words[kept], units[kept], weights[kept]
         return cls(words, units, weights / np.bincount(words, weights)[words])

@@ -8,6 +8,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from relang._types import Floats, Ints
+from relang.lm.groups import best_of_groups
 
 #: Letters of a word that are compared.
 _LONGEST = 60
@@ -38,9 +39,7 @@ class Spellings:
             allowed = np.array([int((len(query) + 1) * (1 - _MIN_SIMILARITY)) for query in queries])
             allowed = np.minimum(allowed, edits.min(axis=1) + 2).astype(np.int16)
             row, column = np.divmod(np.flatnonzero(edits <= allowed[:, None]), len(choices))
-            order = np.lexsort((edits[row, column], row))
-            row, column = row[order], column[order]
-            kept = np.arange(len(row)) - np.searchsorted(row, row) < _NEIGHBOURS
+            kept = best_of_groups(row, -edits[row, column], _NEIGHBOURS)
             found.append(np.array([block[row[kept]], columns[column[kept]]]))
         words, units = np.concatenate(found, axis=1)
         return words, units

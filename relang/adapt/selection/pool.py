@@ -1,7 +1,6 @@
 """A pool as a stream of rows, and the best rows of such a stream."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
@@ -53,17 +52,6 @@ class Best:
         return self._candidates
 
 
-@dataclass(frozen=True)
-class _Shard:
-    """Rows, and the score from earlier shards that a row must beat to be worth sending back."""
-
-    rows: Iterable[Row]
-    cut_off: float
-
-    def __iter__(self) -> Iterator[Row]:
-        return iter(self.rows)
-
-
 class Pool:
     """One or several named corpora, all parallel or all not, that can be streamed any number of times.
 
@@ -100,11 +88,19 @@ class Pool:
             for origin, corpus in enumerate(self._corpora):
                 for piece in self._shards(corpus):
                     origins.append(origin)
-                    yield _Shard(piece, best.cut_off)
+                    yield piece
 
         best, lines_before, scored = Best(size, unique), [0] * len(self.origins), 0
         job = partial(_best_of_shard, ranker, size, unique)
-        results = map_shards(job, pieces(), self._executor, label=label, progress=self._progress)
+        # Each shard is told the score to beat, so that its worker sends back little that is of no use.
+        results = map_shards(
+            job,
+            pieces(),
+            self._executor,
+            label=label,
+            progress=self._progress,
+            keywords=lambda: {"cut_off": best.cut_off},
+        )
         for number, (found, lines, scored_here) in enumerate(results):
             origin = origins[number]
             best.add(Candidate(score, origin, lines_before[origin] + line, row) for score, _, line, row in found)
@@ -120,8 +116,10 @@ class Pool:
         return shards(corpus, self._encoding, self._executor)
 
 
-def _best_of_shard(ranker: Ranker, size: int, unique: bool, rows: Iterable[Row]) -> tuple[list[Candidate], int, int]:
-    best, lines, scored = Best(size, unique, rows.cut_off if isinstance(rows, _Shard) else np.inf), 0, 0
+def _best_of_shard(
+    ranker: Ranker, size: int, unique: bool, rows: Iterable[Row], cut_off: float
+) -> tuple[list[Candidate], int, int]:
+    best, lines, scored = Best(size, unique, cut_off), 0, 0
     for batch, scores in ranker(rows):
         places = np.flatnonzero(scores < best.cut_off)
         pairs = zip(scores[places].tolist(), places.tolist(), strict=True)

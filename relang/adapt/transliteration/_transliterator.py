@@ -14,7 +14,7 @@ from relang.adapt.transliteration._case import copy_case
 from relang.adapt.transliteration._rule_file import RuleFile, format_rules
 from relang.adapt.transliteration._rules import KINDS, LETTERS, WORD, LetterRules, Rule, clean_rule, lookup_form
 from relang.errors import InputError, OptionError
-from relang.text import Corpus, read_lines, write_text
+from relang.text import Corpus, read_lines, write_lines
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -108,9 +108,7 @@ class Transliterator:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the rules as a text file that can be edited and loaded again."""
-        with write_text(Path(path)) as file:
-            languages = {"source": self.source, "target": self.target}
-            file.writelines(f"{line}\n" for line in format_rules(languages, self._tables))
+        write_lines(path, format_rules({"source": self.source, "target": self.target}, self._tables))
 
     @property
     def dictionary(self) -> Mapping[str, str]:
