@@ -6,33 +6,38 @@ The public names load on first use, so that ``import relang`` is quick.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from relang._util.version import __version__ as __version__
 from relang.errors import BackendError, InputError, LimitError, OptionError, OutputError, RelangError
 
 if TYPE_CHECKING:
-    from relang import backends, datasets, factored
-    from relang import smt as smt
-    from relang.adapt.borrowing import borrow
-    from relang.adapt.conversion import transliterate
-    from relang.adapt.interpolation import interpolate
-    from relang.adapt.learning import learn_transliterator
-    from relang.adapt.selection import select
+    from relang import backends, datasets, factored, smt
+    from relang._util.result import Result
+    from relang.adapt.borrowing import Borrowing, borrow
+    from relang.adapt.interpolation import Mixture, interpolate
+    from relang.adapt.selection import Selection, select
     from relang.adapt.transliteration import Transliterator
-    from relang.backends import load, train
+    from relang.adapt.transliteration.applying import transliterate
+    from relang.adapt.transliteration.learning import learn_transliterator
     from relang.lm import LanguageModel, compare
-    from relang.phylogeny import cluster, nearest
+    from relang.models import load, train
+    from relang.phylogeny import Clustering, cluster, nearest
     from relang.text import Parallel
 
-__version__ = "0.1.0"
 
 __all__ = [
     "BackendError",
+    "Borrowing",
+    "Clustering",
     "InputError",
     "LanguageModel",
     "LimitError",
+    "Mixture",
     "OptionError",
     "OutputError",
     "Parallel",
     "RelangError",
+    "Result",
+    "Selection",
     "Transliterator",
     "backends",
     "borrow",
@@ -45,11 +50,17 @@ __all__ = [
     "load",
     "nearest",
     "select",
+    "smt",
     "train",
     "transliterate",
 ]
 
 _HOMES = {
+    "Borrowing": "adapt.borrowing",
+    "Clustering": "phylogeny",
+    "Mixture": "adapt.interpolation",
+    "Result": "_util.result",
+    "Selection": "adapt.selection",
     "LanguageModel": "lm",
     "Parallel": "text",
     "Transliterator": "adapt.transliteration",
@@ -57,20 +68,19 @@ _HOMES = {
     "cluster": "phylogeny",
     "compare": "lm",
     "interpolate": "adapt.interpolation",
-    "learn_transliterator": "adapt.learning",
-    "load": "backends",
+    "learn_transliterator": "adapt.transliteration.learning",
+    "load": "models",
     "nearest": "phylogeny",
     "select": "adapt.selection",
-    "train": "backends",
-    "transliterate": "adapt.conversion",
+    "train": "models",
+    "transliterate": "adapt.transliteration.applying",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"relang.{_HOMES[name]}"), name)
-    # smt is not in __all__, or help(relang) and "import *" would fail without its extra.
-    if name in (*__all__, "adapt", "lm", "phylogeny", "smt", "text"):
+    if name in (*__all__, "adapt", "lm", "phylogeny", "text", "trees"):
         return import_module(f"relang.{name}")
     raise AttributeError(f"module 'relang' has no attribute {name!r}")
 

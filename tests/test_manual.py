@@ -1,7 +1,6 @@
 """The notebooks run, and the manual matches the code."""
 
 import re
-import runpy
 from pathlib import Path
 
 import nbformat
@@ -16,11 +15,6 @@ def test_a_notebook_runs_and_draws(name, monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)
     notebook = NotebookClient(nbformat.read(ROOT / "examples" / f"{name}.ipynb", 4), timeout=300).execute()
     assert any("image/png" in output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", []))
-
-
-def test_the_api_reference_is_current():
-    page = runpy.run_path(str(ROOT / "docs" / "make_api.py"))["page"]()
-    assert (ROOT / "docs" / "api.md").read_text(encoding="utf-8") == page, "run `make api`"
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)

@@ -13,10 +13,12 @@ LAYERS = [
     {"cli"},
     {"smt"},
     {"phylogeny", "adapt"},
-    {"backends", "factored"},
-    {"lm"},
+    {"models", "factored"},
+    {"backends"},
+    {"lm", "trees"},
     {"text", "datasets"},
-    {"errors", "_types"},
+    {"_util"},
+    {"errors"},
 ]
 
 
@@ -42,5 +44,5 @@ def test_importing_loads_nothing_heavy():
 
 
 def test_help_and_import_star_work_without_the_extras():
-    without = "import sys; sys.modules.update(numba=None, sacrebleu=None, distributed=None, kenlm=None); "
+    without = "import sys; sys.modules.update(sacrebleu=None, distributed=None, kenlm=None); "
     assert "learn_transliterator(" in python(without + "import relang; from relang import *; help(relang)")

@@ -17,11 +17,11 @@ from scipy import sparse
 
 import relang
 from relang.datasets import udhr
-from relang.lm.distances import symmetric
 from relang.phylogeny import compare_trees
-from relang.phylogeny.formats import NamedTree
-from relang.phylogeny.joining import join
 from relang.text import letter_words, spell
+from relang.trees.distances import symmetric
+from relang.trees.formats import NamedTree
+from relang.trees.joining import join
 
 sys.path.append(str(Path(__file__).parents[1]))
 from clustering_paper import read_novels

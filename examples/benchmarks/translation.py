@@ -13,7 +13,8 @@ from pathlib import Path
 from measure import measure
 
 import relang
-from relang.text import split_words, write_lines
+from relang._util.writing import write_lines
+from relang.text import split_words
 
 sys.path.append(str(Path(__file__).parents[1]))
 from translation_paper import read

@@ -9,7 +9,8 @@ from distributed import Client, LocalCluster
 from measure import measure
 
 import relang
-from relang.text import read_lines, write_lines
+from relang._util.writing import write_lines
+from relang.text import read_lines
 
 LINES_PER_FILE = 152_000
 

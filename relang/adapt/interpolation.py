@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from relang._types import Floats
+from relang._util.types import Floats
 from relang.backends import Backend, BackendLike, choose_backend, named_backend
 from relang.errors import BackendError, OptionError
 from relang.lm import Backoff, Encoded, LanguageModel, encode, vocabulary_of

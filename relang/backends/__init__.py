@@ -5,7 +5,6 @@ from relang.backends.choice import BackendLike, choose_backend, named_backend
 from relang.backends.diagnosis import check
 from relang.backends.kenlm import KenLM
 from relang.backends.srilm import SRILM
-from relang.backends.training import estimate_model, load, train
 
 __all__ = [
     "SRILM",
@@ -14,8 +13,5 @@ __all__ = [
     "KenLM",
     "check",
     "choose_backend",
-    "estimate_model",
-    "load",
     "named_backend",
-    "train",
 ]

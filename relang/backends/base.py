@@ -1,6 +1,6 @@
 """What a backend is, and the built-in one."""
 
-from relang._types import Floats
+from relang._util.types import Floats
 from relang.lm import Backoff, Encoded, count_ngrams, estimate
 from relang.lm.mixing import fit_weights
 from relang.lm.model import Scorer

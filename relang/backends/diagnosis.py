@@ -10,12 +10,12 @@ from relang.backends.base import Backend
 from relang.backends.choice import BACKENDS
 from relang.backends.process import find_program
 from relang.backends.srilm import SRILM
-from relang.backends.training import train
 from relang.datasets import udhr
 from relang.errors import RelangError
-from relang.lm import SMOOTHINGS, encode
+from relang.lm import SMOOTHINGS, NgramModel, encode
 from relang.lm.mixing import mix
 from relang.lm.scoring import perplexity
+from relang.text import get_tokenizer
 
 #: Backends agree if their perplexities differ by no more than this share.
 TOLERANCE = 0.001
@@ -64,8 +64,10 @@ def _place(backend: Backend) -> str:
 def _perplexities(backend: Backend, smoothings: list[str]) -> Any:
     lines = next(iter(udhr(["eng"]).values())).splitlines()
     held_out, rest = lines[::5], [line for number, line in enumerate(lines) if number % 5]
-    models = [train(rest, n, smoothing, backend=backend, progress=False) for smoothing in smoothings for n in (2, 3)]
-    text = encode(held_out, models[0].tokenizer)
+    words = get_tokenizer("words")
+    training, text = encode(rest, words), encode(held_out, words)
+    tables = [backend.estimate(training, order, smoothing) for smoothing in smoothings for order in (2, 3)]
+    models = [NgramModel(table, words, scorer=backend.scorer(table)) for table in tables]
     scores = np.array([model.log10_probs(text)[text.predicted] for model in models])
     scores = np.vstack([scores, mix(scores, backend.mixture_weights(scores))])
     return perplexity(scores.sum(axis=1), scores.shape[1])

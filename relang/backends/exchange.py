@@ -10,14 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
-from relang._types import Ints
+from relang._util.arrays import ranges
+from relang._util.types import Ints
 from relang.backends.process import Run
 from relang.errors import InputError
 from relang.lm import BOS, EOS, SPECIALS, UNK, Backoff, Encoded, NgramIndex
 from relang.lm.arpa_reader import read_arpa
 from relang.lm.arpa_writer import write_arpa
 from relang.lm.backoff import from_tables
-from relang.lm.encoding import ranges, word_ids
+from relang.lm.encoding import word_ids
 
 _TOKENS_AT_ONCE = 1_000_000
 

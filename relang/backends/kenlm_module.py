@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from relang._types import Floats, Ints
+from relang._util.types import Floats, Ints
 from relang.backends import exchange
 from relang.backends.process import workspace
 from relang.errors import BackendError, InputError

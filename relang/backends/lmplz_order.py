@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from relang._types import Ints
+from relang._util.arrays import ranges
+from relang._util.types import Ints
 from relang.lm import BOS, EOS, Encoded
-from relang.lm.encoding import ranges
 
 _TRIES = 30
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from relang._types import Floats, Ints
+from relang._util.types import Floats, Ints
 from relang.backends import exchange
 from relang.backends.base import Backend
 from relang.backends.process import Run, find_program, run, workspace

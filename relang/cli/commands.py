@@ -82,7 +82,7 @@ def select(args: Namespace) -> None:
 
 
 def transliterate(args: Namespace) -> None:
-    from relang.adapt.conversion import converted
+    from relang.adapt.transliteration.applying import converted
 
     if (args.rules and args.builtin) or not (args.rules or args.builtin or args.learn):
         raise OptionError(

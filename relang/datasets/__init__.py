@@ -1,5 +1,5 @@
 """Bundled texts: the Universal Declaration of Human Rights in 433 translations (see ``CREDITS.txt``)."""
 
-from relang.datasets._udhr import udhr, udhr_languages
+from relang.datasets.declaration import udhr, udhr_languages
 
 __all__ = ["udhr", "udhr_languages"]

@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from relang._types import Bools, Floats, Ints
+from relang._util.types import Bools, Floats, Ints
 from relang.errors import InputError
 from relang.lm.arpa_writer import FORMAT, HEADER
 from relang.lm.backoff import NEVER, Backoff, from_tables

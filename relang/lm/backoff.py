@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from relang._types import Floats, Ints
+from relang._util.types import Floats, Ints
 from relang.lm.encoding import BOS
 from relang.lm.index import NgramIndex, index_ngrams
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from relang._types import Ints
+from relang._util.arrays import unique_keys
+from relang._util.types import Ints
 from relang.errors import LimitError
 from relang.lm.encoding import BOS, Encoded
-from relang.lm.index import NgramIndex, unique_keys
+from relang.lm.index import NgramIndex
 
 #: Tokens in one training text, sentence boundaries included.
 MAX_TOKENS = 2**31 - 1

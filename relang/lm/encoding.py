@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice, repeat
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 
-from relang._types import Bools, Ints
+from relang._util.arrays import Numbering, offsets, ranges
+from relang._util.progress import progress_bar
+from relang._util.types import Bools, Ints
 from relang.errors import InputError
-from relang.text import Corpus, Tokenizer, batches, describe, progress_bar, read_lines, without_gutenberg
+from relang.text import Corpus, Tokenizer, batches, describe, read_lines, without_gutenberg
 
 SPECIALS = ("<unk>", "<s>", "</s>")
 UNK, BOS, EOS = range(3)
@@ -33,17 +35,6 @@ def unescape(word: str) -> str:
     """The token that a vocabulary's word stands for."""
     match = _ESCAPED.fullmatch(word)
     return bytes.fromhex(match[1]).decode(errors="replace") if match else word
-
-
-def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """The concatenation of ``arange(start, start + length)`` for each pair."""
-    ends = np.cumsum(lengths)
-    return np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0)
-
-
-def offsets(lengths: Ints) -> Ints:
-    """Where each of consecutive pieces starts, then where the last one ends."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,22 +134,6 @@ def concatenate(texts: Sequence[Encoded]) -> Encoded:
         words = vocabulary_of(*(text.words for text in texts))
     ids = np.concatenate([text.with_words(words).ids for text in texts])
     return Encoded(words, ids, offsets(np.concatenate([np.diff(text.line_starts) for text in texts])))
-
-
-class Numbering(dict[str, int]):
-    """Gives each string the next number when it is first looked up. ``list()`` of it is the strings by number."""
-
-    def __missing__(self, key: str) -> int:
-        self[key] = number = len(self)
-        return number
-
-    def numbers(self, keys: Iterable[str]) -> Ints:
-        """The number of each key."""
-        return np.fromiter(map(self.__getitem__, keys), np.int32)
-
-    def since(self, count: int) -> list[str]:
-        """The strings that came after the first ``count``."""
-        return list(islice(reversed(self), len(self) - count))[::-1]
 
 
 class Encoder:

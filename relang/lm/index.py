@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from relang._types import Bools, Ints
+from relang._util.arrays import rows_in, unique_keys
+from relang._util.types import Bools, Ints
 from relang.lm.encoding import BOS
 
 MAX_ORDER = 10
@@ -104,29 +105,3 @@ def index_ngrams(size: int, tables: Sequence[Ints]) -> tuple[NgramIndex, list[In
         for i, part in zip(longer, np.split(places, np.cumsum([len(rows[i]) for i in longer])), strict=False):
             rows[i] = part
     return NgramIndex(size, higher_keys), list(rows)
-
-
-def rows_in(keys: Ints, wanted: Ints) -> Ints:
-    """The place of each wanted value among sorted ``keys``, of which there must be some; -1 where it has none."""
-    rows = np.searchsorted(keys, wanted)
-    return np.where(keys.take(rows, mode="clip") == wanted, rows, -1)
-
-
-def unique_keys(keys: Ints) -> tuple[Ints, Ints]:
-    """``np.unique(keys, return_inverse=True)``, several times as fast. Overwrites ``keys``."""
-    shift = len(keys).bit_length()
-    if int(max(keys.max(initial=0), -keys.min(initial=0))).bit_length() + shift < 64:
-        # Sorting values is much faster than sorting indices, so each key carries its position in its low bits.
-        keys <<= shift
-        keys |= np.arange(len(keys))
-        keys.sort()
-        order = keys & ((1 << shift) - 1)
-        keys >>= shift
-    else:
-        order = np.argsort(keys)
-        keys = keys[order]
-    first = np.ones(len(keys), bool)
-    np.not_equal(keys[1:], keys[:-1], out=first[1:])
-    places = np.empty(len(keys), np.int64)
-    places[order] = np.cumsum(first, dtype=np.int32) - 1
-    return keys[first], places

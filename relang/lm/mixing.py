@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from relang._types import Floats
+from relang._util.types import Floats
 from relang.lm.backoff import Backoff, normalised
 from relang.lm.encoding import UNK, vocabulary_of, word_ids
 from relang.lm.index import index_ngrams

@@ -9,25 +9,17 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 import pandas as pd
 
-from relang._types import Bools, Floats, Ints
+from relang._util.outputs import PathLike
+from relang._util.result import notebook_view
+from relang._util.sharding import ExecutorLike, map_shards
+from relang._util.types import Bools, Floats, Ints
+from relang._util.writing import write_text
 from relang.errors import check_choice
 from relang.lm import scoring
 from relang.lm.arpa_writer import write_arpa
 from relang.lm.backoff import Backoff
 from relang.lm.encoding import EOS, SPECIALS, UNK, Encoded, StreamEncoder, no_tokens, word_ids
-from relang.text import (
-    Corpus,
-    ExecutorLike,
-    PathLike,
-    Tokenizer,
-    TokenizerLike,
-    batches,
-    get_tokenizer,
-    map_shards,
-    shards,
-    write_text,
-)
-from relang.text.notebook import notebook_view
+from relang.text import Corpus, Tokenizer, TokenizerLike, batches, get_tokenizer, shards
 
 OOV_CHOICES = ("score", "skip")
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from relang._types import Ints
+from relang._util.types import Ints
 from relang.lm.backoff import Backoff, from_tables, normalised
 from relang.lm.encoding import UNK
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from relang._types import Bools, Floats
+from relang._util.types import Bools, Floats
 from relang.lm.encoding import SPECIALS, Encoded, unescape
 
 

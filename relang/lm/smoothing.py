@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from relang._types import Floats, Ints
+from relang._util.types import Floats, Ints
 from relang.lm.backoff import NEVER, Backoff, normalised
 from relang.lm.counts import Counts
 from relang.lm.encoding import BOS

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from relang._types import Floats
+from relang._util.result import notebook_view
+from relang._util.types import Floats
 from relang.phylogeny.fitting import Fit
-from relang.text.notebook import notebook_view
 
 
 @dataclass(frozen=True, eq=False)

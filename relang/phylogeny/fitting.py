@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relang._types import Floats
+from relang._util.progress import progress_bar
+from relang._util.types import Floats
 from relang.backends import Backend
 from relang.lm import Backoff, encode_words
-from relang.lm.distances import centred, symmetric
-from relang.phylogeny.dendrogram import Dendrogram, split_key
 from relang.phylogeny.gain import Gain, gain_distances
-from relang.phylogeny.joining import join
 from relang.phylogeny.merging import merge
 from relang.phylogeny.ngrams import NgramTable, WordCounts
 from relang.phylogeny.perplexity import AllPairs, Totals
 from relang.phylogeny.settings import Settings
-from relang.text import progress_bar
+from relang.trees.dendrogram import Dendrogram, split_key
+from relang.trees.distances import centred, symmetric
+from relang.trees.joining import join
 
 
 class Separation(NamedTuple):

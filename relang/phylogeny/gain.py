@@ -9,10 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from relang._types import Floats
+from relang._util.progress import progress_bar
+from relang._util.types import Floats
 from relang.lm import Backoff
 from relang.phylogeny.ngrams import NgramTable, WordCounts
-from relang.text import progress_bar
 
 #: The weight of a text's own model in its mixture with the background.
 MIXTURE_WEIGHT = 1 / 3

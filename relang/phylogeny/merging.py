@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from relang.phylogeny.dendrogram import Dendrogram
+from relang._util.progress import progress_bar
 from relang.phylogeny.ngrams import WordCounts
 from relang.phylogeny.perplexity import Totals
-from relang.text import progress_bar
+from relang.trees.dendrogram import Dendrogram
 
 
 def merge(

@@ -8,9 +8,10 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from relang._types import Bools, Floats, Ints
+from relang._util.arrays import offsets
+from relang._util.types import Bools, Floats, Ints
 from relang.lm import BOS, UNK, Backoff, count_ngrams, encode_words
-from relang.lm.encoding import offsets, word_ids
+from relang.lm.encoding import word_ids
 
 #: How often each word of a text occurs.
 WordCounts: TypeAlias = Mapping[str, int]

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from relang._types import Floats, Ints
+from relang._util.arrays import offsets, ranges
+from relang._util.types import Floats, Ints
 from relang.lm import BOS, EOS, Backoff
 from relang.lm.backoff import one_level_down
-from relang.lm.encoding import offsets, ranges
 from relang.phylogeny.ngrams import NgramTable, PlacedModel, WordCounts
 
 #: Unknown letters are only skipped while the model knows this share of a text's letters. Otherwise a text in another

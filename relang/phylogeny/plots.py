@@ -11,10 +11,10 @@ from matplotlib.colors import PowerNorm
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 
-from relang._types import Floats
-from relang.phylogeny.dendrogram import Dendrogram
-from relang.phylogeny.formats import NamedTree
+from relang._util.types import Floats
 from relang.phylogeny.labels import INK, group_colours, text_style
+from relang.trees.dendrogram import Dendrogram
+from relang.trees.formats import NamedTree
 
 #: The width of an average character, as a share of the font size.
 _CHARACTER_WIDTH = 0.58

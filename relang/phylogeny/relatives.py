@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import pandas as pd
 
-from relang._types import Floats
+from relang._util.types import Floats
 from relang.backends import BackendLike, choose_backend
 from relang.datasets import udhr, udhr_languages
 from relang.errors import OptionError, check_integer

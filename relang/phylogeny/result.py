@@ -11,17 +11,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from relang._types import Floats
+from relang._util.outputs import PathLike
+from relang._util.result import notebook_view
+from relang._util.types import Floats
+from relang._util.writing import write_bytes, write_text
 from relang.errors import OptionError, check_choice, check_integer
-from relang.phylogeny import formats
-from relang.phylogeny.comparison import compare_trees
 from relang.phylogeny.explanation import Explanation, explain
 from relang.phylogeny.fitting import Fit
 from relang.phylogeny.labels import ByName, display_names, looked_up
-from relang.text import PathLike, write_bytes, write_text
 from relang.text.named import name_of
-from relang.text.newick import TreeLike
-from relang.text.notebook import notebook_view
+from relang.trees import formats
+from relang.trees.comparison import compare_trees
+from relang.trees.reading import TreeLike
 
 if TYPE_CHECKING:
     from Bio.Phylo.BaseTree import Tree

@@ -2,8 +2,9 @@
 
 from collections import Counter
 
+from relang._util.progress import progress_bar
 from relang.errors import InputError
-from relang.text import Corpus, progress_bar, word_counts
+from relang.text import Corpus, word_counts
 from relang.text.named import Encodings, Texts, encodings_by_name, named_corpora
 
 

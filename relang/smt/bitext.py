@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from relang._types import Ints
+from relang._util.arrays import Numbering
+from relang._util.progress import progress_bar
+from relang._util.ragged import Ragged
+from relang._util.types import Ints
 from relang.errors import InputError
-from relang.lm.encoding import Numbering
-from relang.smt.hmm import MAX_LENGTH
-from relang.smt.ragged import Ragged
+from relang.smt.align.hmm import MAX_LENGTH
 from relang.smt.tokens import Pairs, number_key, typed_tokens
-from relang.text import Tokenizer, progress_bar
+from relang.text import Tokenizer
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-from relang.adapt.learning import learn_transliterator
 from relang.adapt.selection import select
+from relang.adapt.transliteration.learning import learn_transliterator
 from relang.errors import OptionError
 from relang.smt.tokens import Pairs, as_parallel
 from relang.text import Parallel, Tokenizer

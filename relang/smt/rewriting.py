@@ -17,17 +17,16 @@ from anyascii import anyascii
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
-from relang._types import Bools, Floats, Ints
+from relang._util.arrays import Numbering, best_of_groups, ranges, unique_keys
+from relang._util.jit import kernel
+from relang._util.ragged import Ragged
+from relang._util.types import Bools, Floats, Ints
+from relang.lm.automaton import Automaton, advance_phrase
 from relang.lm.backoff import Backoff
-from relang.lm.encoding import UNK, Numbering, escape, ranges, unescape, word_ids
-from relang.lm.groups import best_of_groups
-from relang.lm.index import unique_keys
-from relang.smt._jit import kernel
-from relang.smt.automaton import Automaton, advance_phrase
+from relang.lm.encoding import UNK, escape, unescape, word_ids
+from relang.smt.align.symmetrisation import Links
 from relang.smt.bitext import Bitext, Side
-from relang.smt.extraction import extract, link_extents
-from relang.smt.ragged import Ragged
-from relang.smt.symmetrisation import Links
+from relang.smt.phrases.extraction import extract, link_extents
 from relang.text import Tokenizer
 
 _NEW = 0.02  # The probability of a token's transliteration, beside those that the target's own pairs give.

@@ -8,15 +8,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from relang import backends
+from relang import models
+from relang._util.compression import READ_ERRORS
+from relang._util.writing import write_bytes, write_text
 from relang.errors import InputError, OptionError, OutputError
 from relang.lm import LanguageModel
-from relang.smt.decoder import Limits, feature_names
-from relang.smt.moses import read_tables, write_tables
+from relang.smt.decode.decoder import Limits, feature_names
+from relang.smt.phrases.moses import read_tables, write_tables
+from relang.smt.phrases.table import RELATED_SCORES, SCORES, PhraseTable
 from relang.smt.surface import Surface
-from relang.smt.table import RELATED_SCORES, SCORES, PhraseTable
-from relang.text import Tokenizer, TokenizerLike, read_lines, write_bytes, write_text
-from relang.text.compression import READ_ERRORS
+from relang.text import Tokenizer, TokenizerLike, read_lines
 from relang.text.tokenizers import CUSTOM, word_tokenizer
 
 FORMAT = 1
@@ -97,4 +98,4 @@ def _read_folder(folder: Path, path: Path, tokenizer: TokenizerLike | None) -> P
         raise OptionError(f"{path} carries its tokenizer, {names[0]!r}: leave tokenizer= out")
     own, of_lm = (word_tokenizer(tokenizer if tokenizer and name == CUSTOM else name) for name in names)
     table = read_tables(folder / _PHRASES, folder / _REORDERING, len(scores))
-    return Parts(table, backends.load(folder / _MODEL, tokenizer=of_lm), own, surface, weights, limits, settings)
+    return Parts(table, models.load(folder / _MODEL, tokenizer=of_lm), own, surface, weights, limits, settings)

@@ -9,8 +9,9 @@ from typing import TypeVar
 
 import regex
 
+from relang._util.progress import progress_bar
 from relang.smt.tokens import typed_tokens
-from relang.text import Tokenizer, progress_bar
+from relang.text import Tokenizer
 from relang.text.tokenizers import NUMBER, NUMBER_PATTERN
 
 _MAX_LINES = 200_000  # More text adds time and little else.

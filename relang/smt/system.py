@@ -11,18 +11,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from relang._types import Floats
+from relang._util.outputs import PathLike
+from relang._util.progress import progress_bar
+from relang._util.ragged import Ragged
+from relang._util.result import notebook_view
+from relang._util.types import Floats
 from relang.errors import InputError, check_integer
 from relang.lm import LanguageModel
-from relang.smt.decoder import MAX_TOKENS, Decoder, Derivations, Limits
-from relang.smt.lines import Line, Phrase
-from relang.smt.options import COUNTS
-from relang.smt.ragged import Ragged
+from relang.smt.decode.decoder import MAX_TOKENS, Decoder, Derivations, Limits
+from relang.smt.decode.lines import Line, Phrase
+from relang.smt.decode.options import COUNTS
 from relang.smt.storage import Parts, read_parts, write_parts
 from relang.smt.tokens import read_pairs
-from relang.smt.tuning import tune
-from relang.text import Corpus, Parallel, PathLike, TokenizerLike, progress_bar, read_lines
-from relang.text.notebook import notebook_view
+from relang.smt.tune.tuning import tune
+from relang.text import Corpus, Parallel, TokenizerLike, read_lines
 
 
 class _Candidate(NamedTuple):

@@ -6,24 +6,24 @@ from typing import Any
 
 import numpy as np
 
-from relang import backends
-from relang._types import Bools
+from relang import models
+from relang._util.types import Bools
 from relang.adapt.borrowing import borrow
 from relang.adapt.interpolation import Mixture
 from relang.adapt.transliteration import Transliterator
-from relang.backends import BackendLike
+from relang.backends import BackendLike, choose_backend
 from relang.errors import InputError, OptionError, check_choice, check_integer
 from relang.lm import LanguageModel, NgramModel
 from relang.lm.encoding import escape
-from relang.smt.alignment import align, stems
+from relang.smt.align.alignment import align, stems
+from relang.smt.align.symmetrisation import Links
 from relang.smt.bitext import Bitext, encode_bitext
-from relang.smt.decoder import DEFAULT_WEIGHTS, MAX_PHRASE_LENGTH, Limits, feature_names
+from relang.smt.decode.decoder import DEFAULT_WEIGHTS, MAX_PHRASE_LENGTH, Limits, feature_names
+from relang.smt.phrases.scoring import COMBINATIONS, build_table
 from relang.smt.related import TARGET, Rewrite, Transliterate, check_related, prepare_related
 from relang.smt.rewriting import rewrite
-from relang.smt.scoring import COMBINATIONS, build_table
 from relang.smt.storage import Parts
 from relang.smt.surface import Surface
-from relang.smt.symmetrisation import Links
 from relang.smt.system import System, thread_count
 from relang.smt.tokens import as_parallel, read_pairs
 from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, read_lines, without_gutenberg
@@ -111,7 +111,7 @@ def train(
     select = None if select is None else check_integer("select", select, 1)
     methods = check_related(related, transliterate)
     if lm is None:
-        backends.choose_backend(backend, "kneser-ney", order)
+        choose_backend(backend, "kneser-ney", order)
     else:
         lm = _given_model(lm)
 
@@ -136,7 +136,7 @@ def train(
         as_they_are = dict.fromkeys(others, Transliterator())
         references = None if dev is None else [target for _, target in held_out]
         lm = borrow(text, related=texts, dev=references, transliterators=as_they_are, seed=seed, **options).model
-    lm = lm or backends.train(text, **options)
+    lm = lm or models.train(text, **options)
     surface = None if chosen.name == "whitespace" else Surface.learn(text, chosen, progress)
 
     names = [TARGET, *others]
@@ -173,7 +173,7 @@ def _align(
     links = align(*sides, held_out=bitext.sizes[-1], progress=progress)
     if bitext.corpora == 1:
         return bitext, links, np.ones(len(bitext.target.words), bool)
-    model = backends.train(text, tokenizer=tokenizer, backend="builtin", progress=progress)
+    model = models.train(text, tokenizer=tokenizer, backend="builtin", progress=progress)
     if learned:
         bitext, links = rewrite(bitext, links, learned, tokenizer, model.to_backoff())
     return bitext, links, np.array([escape(word) in model.vocabulary for word in bitext.target.words])

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import IO, Any, TypeAlias
 from unicodedata import normalize
 
+from relang._util.compression import READ_ERRORS, through_codec
 from relang.errors import InputError, LimitError, OptionError
-from relang.text.compression import READ_ERRORS, through_codec
 
 #: A ``str`` is text, a ``Path`` is a file (or a folder, or a glob), and any other iterable holds sentences (or files).
 Corpus: TypeAlias = str | Path | Iterable[str] | Iterable[Path]

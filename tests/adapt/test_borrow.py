@@ -5,9 +5,9 @@ import pytest
 from adapt.invented_languages import related_sentences, target_sentences
 
 import relang
-from relang.adapt.borrowing._blend import Likelihood, blend
-from relang.adapt.borrowing._evidence import Evidence
-from relang.adapt.borrowing._tables import Tables
+from relang.adapt.borrowing.blend import Likelihood, blend
+from relang.adapt.borrowing.evidence import Evidence
+from relang.adapt.borrowing.tables import Tables
 from relang.datasets import udhr
 from relang.lm import UNK, count_ngrams, encode, estimate
 from relang.text import get_tokenizer

@@ -3,8 +3,8 @@ import pytest
 from adapt.invented_languages import CYRILLIC, IRREGULAR, lexicon, related_sentences, target_sentences, to_related
 
 from relang import InputError, OptionError, Parallel, Transliterator, learn_transliterator
-from relang.adapt.learning._lexicon import Lexicon
-from relang.adapt.learning._target import Target
+from relang.adapt.transliteration.learning.lexicon import Lexicon
+from relang.adapt.transliteration.learning.target import Target
 from relang.datasets import udhr
 from relang.lm import encode
 from relang.text import get_tokenizer

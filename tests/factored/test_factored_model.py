@@ -9,7 +9,7 @@ from factored.slow_factored import SlowModel
 
 import relang
 from relang.datasets import udhr
-from relang.factored import COMBINATIONS, FactoredSpec, Node, _backoff, _matrix, cross_entropies, train
+from relang.factored import COMBINATIONS, FactoredSpec, Node, backoff, cross_entropies, matrix, train
 from relang.lm import SMOOTHINGS
 from relang.text import ALPHABETS, letter_words, word_counts
 
@@ -60,7 +60,7 @@ def test_a_chain_is_the_ngram_model(order, tokenizer, smoothing):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_any_graph_matches_the_slow_model(seed, monkeypatch):
-    monkeypatch.setattr(_backoff, "_BLOCK", 900)
+    monkeypatch.setattr(backoff, "_BLOCK", 900)
     spec = random_spec(seed)
     # The scored text is sometimes the larger of the two, and sometimes the smaller.
     words, scored = letter_words(TEXTS["cs"])[: 8 if seed % 3 else 70], letter_words(TEXTS["cs"])[60:78]
@@ -132,7 +132,7 @@ def test_blank_lines_keep_their_rows():
 
 @pytest.mark.parametrize("spec", [random_spec(3), random_spec(4), FactoredSpec.ngram(4, tokenizer="letters:plain")])
 def test_the_matrix_holds_each_model_on_the_shared_vocabulary(spec, monkeypatch):
-    monkeypatch.setattr(_matrix, "_BATCH", 1500 * len(spec.graph))
+    monkeypatch.setattr(matrix, "_BATCH", 1500 * len(spec.graph))
     texts = [text[:1500] for text in TEXTS.values()]
     models, counts = [train(text, spec) for text in texts], [word_counts(text) for text in texts]
     expected = np.log2([relang.compare(models, text)["perplexity"] for text in texts]).T

@@ -11,9 +11,9 @@ from Bio import Phylo
 import relang
 from relang.datasets import udhr
 from relang.factored import OBJECTIVES, FactoredSpec, cross_entropies, evaluate, search, train
-from relang.factored._objectives import disagreement, target_distances
-from relang.lm.distances import centred
+from relang.factored.objectives import disagreement, target_distances
 from relang.text import word_counts
+from relang.trees.distances import centred
 
 TEXTS = {code: text[:1200] for code, text in udhr(["es", "it", "cs", "pl", "fi", "et"]).items()}
 TREE = "(((es,it,fr),(cs,pl)),(fi,et));"

@@ -5,8 +5,8 @@ import pytest
 from slow_models import SlowModel, context_sums, random_corpus
 
 import relang
+from relang._util.arrays import unique_keys
 from relang.lm import SMOOTHINGS, count_ngrams, encode, encode_words, estimate
-from relang.lm.index import unique_keys
 from relang.text import get_tokenizer
 
 every_smoothing = pytest.mark.parametrize("smoothing", SMOOTHINGS)

@@ -14,9 +14,9 @@ from matplotlib.figure import Figure
 
 import relang
 from relang.phylogeny import compare_trees, plots
-from relang.phylogeny.dendrogram import Dendrogram
-from relang.phylogeny.formats import NamedTree
 from relang.phylogeny.labels import text_style
+from relang.trees.dendrogram import Dendrogram
+from relang.trees.formats import NamedTree
 
 NAMES = ["K'iche'", "'Are'are", "pt_BR", "Norwegian (Bokmål)", "a$b$", "<b>x", "=1+1", "007", "$\\frac$", "a:b,c;[d]"]
 

@@ -12,8 +12,8 @@ from Bio.Phylo.TreeConstruction import DistanceMatrix, DistanceTreeConstructor
 
 from relang.errors import InputError
 from relang.phylogeny import compare_trees
-from relang.phylogeny.formats import NamedTree
-from relang.phylogeny.joining import join
+from relang.trees.formats import NamedTree
+from relang.trees.joining import join
 
 NAMES = list("abcdefghijkl")
 

@@ -4,11 +4,11 @@ import random
 import numpy as np
 import pytest
 
-from relang.smt import hmm
-from relang.smt.alignment import _number_cells, _uniform, align
-from relang.smt.extraction import DISCONTINUOUS, MONOTONE, SWAP, extract
-from relang.smt.ragged import Ragged
-from relang.smt.symmetrisation import Links, grow_diag_final_and
+from relang._util.ragged import Ragged
+from relang.smt.align import hmm
+from relang.smt.align.alignment import _number_cells, _uniform, align
+from relang.smt.align.symmetrisation import Links, grow_diag_final_and
+from relang.smt.phrases.extraction import DISCONTINUOUS, MONOTONE, SWAP, extract
 
 
 def pairs_of(links):

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 import relang
+from relang._util.ragged import Ragged
 from relang.lm import BOS, EOS, UNK
-from relang.smt.automaton import Automaton, advance
-from relang.smt.decoder import Decoder, Limits
-from relang.smt.options import _COPIED_TURNS
-from relang.smt.ragged import Ragged
-from relang.smt.table import PhraseTable
+from relang.lm.automaton import Automaton, advance
+from relang.smt.decode.decoder import Decoder, Limits
+from relang.smt.decode.options import _COPIED_TURNS
+from relang.smt.phrases.table import PhraseTable
 
 SOURCE, TARGET = list("abcd"), list("uvwxyz")
 

@@ -3,9 +3,9 @@ from functools import partial
 import numpy as np
 import pytest
 
+from relang.smt.align.symmetrisation import Links
 from relang.smt.bitext import encode_bitext
-from relang.smt.scoring import _conditional, build_table, fit_weights
-from relang.smt.symmetrisation import Links
+from relang.smt.phrases.scoring import _conditional, build_table, fit_weights
 from relang.text import get_tokenizer
 
 # Counts of 4 and more all lose the same discount, and here it is 0, so the scores are plain relative frequencies.

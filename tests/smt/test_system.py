@@ -1,8 +1,6 @@
 import pickle
 import random
 import re
-import subprocess
-import sys
 
 import pytest
 from smt.toy_languages import parallel, sentence_pairs
@@ -130,10 +128,3 @@ def test_encoding_reaches_files(tmp_path):
     (tmp_path / "es").write_text("sí\n\nno", "cp1252")
     system = relang.smt.train(Parallel(tmp_path / "en", tmp_path / "es"), encoding="cp1252")
     assert system.translate(tmp_path / "en") == ["sí", "", "no"]
-
-
-def test_without_the_extra_the_error_says_what_to_install():
-    code = "import sys; sys.modules['numba'] = None; import relang; relang.smt.train"
-    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
-    assert "BackendError" in result.stderr
-    assert 'pip install ".[smt]"' in result.stderr

@@ -7,9 +7,9 @@ from sacrebleu.metrics import BLEU
 from smt.toy_languages import parallel
 
 import relang
-from relang.smt.bleu import bleu, statistics
-from relang.smt.mert import _MIN_GAIN, _REACH, Pool, line_search
-from relang.smt.ragged import Ragged
+from relang._util.ragged import Ragged
+from relang.smt.tune.bleu import bleu, statistics
+from relang.smt.tune.mert import _MIN_GAIN, _REACH, Pool, line_search
 
 
 def random_sentences(rng, count):

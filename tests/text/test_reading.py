@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 import relang
-from relang.text import Parallel, read_lines, write_text
+from relang._util.writing import write_text
+from relang.text import Parallel, read_lines
 
 TEXT = "Él comió\n\nñandú\u2028y\vmás\n"
 LINES = ["Él comió", "", "ñandú\u2028y\vmás"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import sparse
 
-from relang._types import Floats, Ints
+from relang._util.types import Floats, Ints
 from relang.lm import EOS, Encoded
 
 #: The count that every word starts with, so that the first cross-entropy is finite.

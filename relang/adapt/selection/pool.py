@@ -6,9 +6,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from relang._types import Floats
+from relang._util.sharding import ExecutorLike, map_shards
+from relang._util.types import Floats
 from relang.errors import InputError, OptionError
-from relang.text import Corpus, ExecutorLike, Parallel, files_of, map_shards, rereadable
+from relang.text import Corpus, Parallel, files_of, rereadable
 from relang.text.sharding import FileShard, runs, shards
 
 PoolLike: TypeAlias = Corpus | Parallel | Mapping[str, Corpus | Parallel]

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from relang._types import Floats
+from relang._util.types import Floats
 from relang.adapt.selection.pool import Row, evenly_spaced, side_of
 from relang.lm import Encoded, Encoder, NgramModel
 from relang.lm.encoding import StreamEncoder

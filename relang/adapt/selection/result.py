@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from relang._util.outputs import PathLike
+from relang._util.result import notebook_view
+from relang._util.writing import write_text
 from relang.adapt.selection.pool import Candidate, side_of
 from relang.errors import OptionError
-from relang.text import Parallel, PathLike, write_text
-from relang.text.notebook import notebook_view
+from relang.text import Parallel
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,15 +8,18 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
+from relang._util.progress import progress_bar
+from relang._util.sharding import ExecutorLike
 from relang.adapt.selection.cynical import cynical_order
 from relang.adapt.selection.pool import Candidate, Pool, PoolLike, side_of
 from relang.adapt.selection.rankers import ModelRanker, MooreLewis, Perplexity, RandomRanker, SideScorer
 from relang.adapt.selection.result import Selection
-from relang.backends import BackendLike, choose_backend, estimate_model
+from relang.backends import BackendLike, choose_backend
 from relang.errors import InputError, OptionError, check_choice, check_integer
 from relang.lm import Encoded, Encoder, NgramModel, concatenate, encode
 from relang.lm.scoring import perplexity
-from relang.text import Corpus, ExecutorLike, Parallel, Tokenizer, TokenizerLike, get_tokenizer, progress_bar
+from relang.models import estimate_model
+from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, get_tokenizer
 
 METHODS = ("moore-lewis", "perplexity", "cynical", "random")
 

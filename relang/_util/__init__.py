@@ -1,0 +1,1 @@
+"""Arrays, compilation, progress, files and sharding: nothing about language."""

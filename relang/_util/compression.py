@@ -1,0 +1,27 @@
+"""Compression, chosen by a file name's ending."""
+
+import bz2
+import gzip
+import lzma
+import zlib
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import IO, Any, Literal
+
+COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz")
+
+#: What a file that is missing, damaged or cut short raises while it is read.
+READ_ERRORS = (OSError, EOFError, lzma.LZMAError, zlib.error)
+
+
+def through_codec(raw: IO[bytes], path: Path, mode: Literal["rb", "wb"]) -> AbstractContextManager[Any]:
+    """Wrap an open file in the codec that ``path`` names. Leaving the context leaves ``raw`` open."""
+    match path.suffix.lower():
+        case ".gz":
+            # No name and no time in the header: the same content gives the same bytes.
+            return gzip.GzipFile("", mode, compresslevel=6, fileobj=raw, mtime=0)
+        case ".bz2":
+            return bz2.BZ2File(raw, mode)
+        case ".xz":
+            return lzma.LZMAFile(raw, mode)
+    return nullcontext(raw)

@@ -1,0 +1,31 @@
+"""The one way in which inner loops are compiled."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+
+# Kernels allocate nothing: their callers pass in every array. That lets them do without numba's reference counting,
+# which would otherwise take much of their compile time and run time.
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+
+
+def _compiler(**options: Any) -> Any:
+    def compiled(function: Callable[..., Any]) -> Any:
+        try:
+            return numba.njit(cache=True, **_OPTIONS, **options)(function)
+        except RuntimeError:  # numba found no folder that it can write its cache to, so each process compiles.
+            return numba.njit(**_OPTIONS, **options)(function)
+
+    return compiled
+
+
+kernel: Any = _compiler()
+
+# For sums whose order does not matter, so that they can use vector instructions.
+vector_kernel: Any = _compiler(fastmath={"reassoc", "contract"})

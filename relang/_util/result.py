@@ -1,0 +1,70 @@
+"""What every result has in common: its settings, a one-line summary and a notebook view."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from html import escape
+from typing import Any
+
+from relang._util.outputs import Source
+from relang._util.version import __version__
+
+
+class Result(ABC):
+    """What relang's functions return: a model, a tree, a selection, a transliterator or a translation system.
+
+    Attributes
+    ----------
+    settings : dict
+        Keywords that give the result again, corpora aside: ``relang.train(corpus, **lm.settings)``.
+    backend : str
+        The backend that ran.
+    version : str
+        The version of relang that made the result.
+    """
+
+    #: The files that the result was made from, which saving it must not replace. `reads_files` sets them.
+    sources: frozenset[Source] = frozenset()
+
+    def __init__(self, settings: Mapping[str, Any], backend: str = "builtin", version: str = __version__) -> None:
+        self.settings, self.backend, self.version = dict(settings), backend, version
+
+    def add_sources(self, sources: Iterable[Source]) -> None:
+        """Note input files, for this result and for the results that it holds, such as a `Borrowing`'s model."""
+        self.sources = self.sources.union(sources)
+        for part in self._parts():
+            part.add_sources(self.sources)
+
+    def _parts(self) -> Iterable["Result"]:
+        """The results that were made along with this one, and can be saved by themselves."""
+        return ()
+
+    @abstractmethod
+    def _summary(self) -> str:
+        """The main facts, on one line."""
+
+    def _details_html(self) -> str:
+        """What a notebook shows between the summary and the settings. Users' text in it must be escaped."""
+        return ""
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {' '.join(self._summary().splitlines())}>"
+
+    def _repr_html_(self) -> str:
+        facts = {**self.settings, "backend that ran": self.backend, "relang version": self.version}
+        rows = "".join(
+            f"<tr><th>{escape(name)}</th><td>{escape(_short(value))}</td></tr>" for name, value in facts.items()
+        )
+        settings = f"<details><summary>settings</summary><table>{rows}</table></details>"
+        return notebook_view(f"{type(self).__name__}: {self._summary()}", self._details_html() + settings)
+
+
+def notebook_view(caption: str, html: str) -> str:
+    """Plain text above some HTML. Jupyter is told not to read dollar signs in either as mathematics."""
+    return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(caption)}</p>{html}</div>'
+
+
+def _short(value: object) -> str:
+    """A setting as text. It may be as long as a vocabulary."""
+    if isinstance(value, list | tuple | set | frozenset | dict) and len(value) > 12:
+        return f"{len(value):,} entries"
+    return str(value)[:200]

@@ -1,0 +1,155 @@
+"""Tokenised sentences in, their best derivations out."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relang._util.arrays import best_of_groups
+from relang._util.ragged import Ragged
+from relang._util.types import Floats, Ints
+from relang.errors import check_integer
+from relang.lm.automaton import Automaton
+from relang.lm.backoff import Backoff
+from relang.lm.encoding import UNK, escape, word_ids
+from relang.smt.decode.nbest import Paths, list_paths
+from relang.smt.decode.options import COUNTS, Options, gather_options
+from relang.smt.decode.search import Choices, Space, search
+from relang.smt.phrases.table import TURNS, PhraseTable
+
+MAX_TOKENS = 200
+"""The most tokens that are searched as one sentence."""
+MAX_PHRASE_LENGTH = 20
+
+#: The weights of a system that is not tuned, and where tuning starts.
+DEFAULT_WEIGHTS = {
+    "inverse_phrase": 0.25,
+    "inverse_lexical": 0.2,
+    "direct_phrase": 0.3,
+    "direct_lexical": 0.2,
+    "related_only": -0.4,
+    "foreign_words": -1.0,
+    "words": 1.05,
+    "phrases": 0.3,
+    "unknown": -3.0,
+    **dict.fromkeys(TURNS, 0.3),
+    "distortion": 0.3,
+    "language_model": 0.5,
+}
+
+_OPTIONS_PER_PHRASE = 20
+_TRIES_PER_KEPT = 5
+_BATCH = 50  # Sentences.
+
+
+def feature_names(scores: Sequence[str]) -> tuple[str, ...]:
+    """The features of a system whose table has these scores, in the order of its weights."""
+    return (*scores, *COUNTS, *TURNS, "distortion", "language_model")
+
+
+@dataclass(frozen=True)
+class Limits:
+    """How widely the decoder searches."""
+
+    beam: int
+    distortion_limit: int
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "beam", check_integer("beam", self.beam, 1, 10_000))
+        object.__setattr__(self, "distortion_limit", check_integer("distortion_limit", self.distortion_limit, 0, 30))
+
+
+@dataclass(frozen=True)
+class Derivations:
+    """The best translations of a batch of sentences: those of each sentence together, best first."""
+
+    options: Options
+    counts: Ints  # Translations of each sentence.
+    steps: NDArray[Any]  # The search's nodes, in the order of the output.
+    paths: Ragged  # By translation: the option of each of its steps.
+    features: Floats
+
+    def tokens(self) -> Ragged:
+        """Each translation, in ids of ``options.words``."""
+        return self.paths.expand(self.options.target)
+
+
+class Decoder:
+    """A phrase table and a language model. ``lm_tokens`` gives the model's tokens for a word of the table."""
+
+    def __init__(self, table: PhraseTable, lm: Backoff, lm_tokens: Callable[[str], Sequence[str]]) -> None:
+        self.table = table
+        self._lm = Automaton.of(lm)
+        self._lm_ids = word_ids(lm.words)
+        self._lm_tokens = lm_tokens
+
+    def decode(
+        self, sentences: Sequence[Sequence[str]], weights: Floats, limits: Limits, n: int = 1, threads: int = 1
+    ) -> Iterator[Derivations]:
+        """Translate sentences of from 1 to ``MAX_TOKENS`` words, batch by batch."""
+        batches = [sentences[start : start + _BATCH] for start in range(0, len(sentences), _BATCH)]
+        with ThreadPoolExecutor(threads) as pool:
+            # Only a few batches are under way at once, so that memory stays flat and Ctrl-C is not kept waiting.
+            running: deque[Future[Derivations]] = deque()
+            for batch in batches:
+                running.append(pool.submit(self._decode_batch, batch, weights, limits, n))
+                if len(running) > threads:
+                    yield running.popleft().result()
+            yield from (future.result() for future in running)
+
+    def _decode_batch(self, sentences: Sequence[Sequence[str]], weights: Floats, limits: Limits, n: int) -> Derivations:
+        options = gather_options(self.table, sentences)
+        chosen, choices = self._choose(options, weights)
+        phrases, target = options.phrases[chosen], options.target[chosen]
+        spans = np.stack([np.searchsorted(phrases, options.spans, side) for side in ("left", "right")], axis=-1)
+        words, word_bounds = target.flat(), target.bounds
+        longest, beam = max(map(len, sentences)), limits.beam
+        space = Space.allocate(longest, self.table.max_length, beam, beam * _TRIES_PER_KEPT, limits.distortion_limit)
+        paths = Paths.allocate(longest, len(space.nodes), n)
+        steps, lengths, first = [], [], 0
+        for sentence in sentences:
+            made = search(spans[first : first + len(sentence)], choices, self._lm, space)
+            count = list_paths(space.nodes[:made], space.stacks[len(sentence), 0], words, word_bounds, paths)
+            nodes = paths.nodes[:count, ::-1]
+            steps.append(space.nodes[nodes[nodes > 0]])
+            lengths.append(np.count_nonzero(nodes, axis=1))
+            first += len(sentence)
+        taken = np.concatenate(steps)
+        used = Ragged.end_to_end(chosen[taken["option"]], np.concatenate(lengths))
+        return Derivations(options, np.array(list(map(len, lengths))), taken, used, _features(options, taken, used))
+
+    def _choose(self, options: Options, weights: Floats) -> tuple[Ints, Choices]:
+        """The options worth trying under these weights, in the order in which the search wants them."""
+        fixed, turn_weights, (distortion, lm_weight) = np.split(weights, [options.features.shape[1], -2])
+        lm_words = options.target.expand(Ragged.of([self._in_lm(word) for word in options.words]))
+        scores = options.features @ fixed
+        estimates = scores + lm_weight * self._lm.score_alone(lm_words)
+        chosen = best_of_groups(options.phrases, estimates, _OPTIONS_PER_PHRASE)
+        turns, lm_words = options.turns[chosen] * turn_weights, lm_words[chosen]
+        onward = np.ascontiguousarray(turns[:, 3:]).view(np.int32).ravel()
+        classes = Ragged.end_to_end(onward, np.full(len(chosen), len(onward) // len(chosen))).hashes()
+        return chosen, Choices(
+            scores[chosen], estimates[chosen], turns, classes, lm_words.flat(), lm_words.bounds, lm_weight, distortion
+        )
+
+    def _in_lm(self, word: str) -> list[int]:
+        if (known := self._lm_ids.get(escape(word))) is not None:
+            return [known]
+        return [self._lm_ids.get(escape(token), UNK) for token in self._lm_tokens(word)]
+
+
+def _features(options: Options, steps: NDArray[Any], paths: Ragged) -> Floats:
+    """The value of every feature for each path."""
+    used, turn, owners = paths.values, steps["turn"], paths.owners()
+    to_next = options.turns[np.roll(used, 1), 3 + turn]
+    to_next[paths.starts] = 0
+    turns = [
+        np.bincount(3 * owners + turn, values, 3 * len(paths)).reshape(-1, 3)
+        for values in (options.turns[used, turn], to_next)
+    ]
+    fixed = np.add.reduceat(options.features[used], paths.starts)
+    return np.column_stack([fixed, *turns, -paths.sums(steps["jump"]), paths.sums(steps["lm"])])

@@ -1,0 +1,55 @@
+"""A max-heap in two arrays, for kernels. The caller keeps its size."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from relang._util.jit import kernel
+from relang._util.types import Floats, Ints
+
+
+class Heap(NamedTuple):
+    """Items by key. The greatest is at index 0."""
+
+    keys: Floats
+    items: Ints
+
+    @classmethod
+    def allocate(cls, capacity: int) -> "Heap":
+        """An empty heap."""
+        return cls(np.empty(capacity), np.empty(capacity, np.int64))
+
+
+@kernel
+def push(heap: Heap, size: int, key: float, item: int) -> int:
+    """Add an item, and return the new size."""
+    keys, items = heap
+    place = size
+    while place > 0 and keys[(place - 1) >> 1] < key:
+        parent = (place - 1) >> 1
+        keys[place], items[place] = keys[parent], items[parent]
+        place = parent
+    keys[place], items[place] = key, item
+    return size + 1
+
+
+@kernel
+def replace_top(heap: Heap, size: int, key: float, item: int) -> None:
+    """Put an item in place of the greatest."""
+    keys, items = heap
+    place = 0
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
+        child += (child + 1 < size) and keys[child + 1] > keys[child]
+        if keys[child] <= key:
+            break
+        keys[place], items[place] = keys[child], items[child]
+        place = child
+    keys[place], items[place] = key, item
+
+
+@kernel
+def drop_top(heap: Heap, size: int) -> int:
+    """Remove the greatest item, and return the new size."""
+    replace_top(heap, size - 1, heap.keys[size - 1], heap.items[size - 1])
+    return size - 1

@@ -1,0 +1,87 @@
+"""From a line of the user's to the decoder's input, and from the decoder's phrases back to a line."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import regex
+
+from relang.smt.decode.decoder import MAX_TOKENS
+from relang.smt.surface import Surface, joins_in
+from relang.smt.tokens import restore_numbers, typed_tokens
+from relang.text import Tokenizer
+
+_BREAKS = [regex.compile(pattern) for pattern in (r"\p{Sentence_Terminal}$", r"\p{Terminal_Punctuation}$")]
+# Marks whose spacing is a habit of the target language.
+_PROSE = regex.compile(r"(?:^| )[\p{Terminal_Punctuation}\p{Quotation_Mark}%](?:$| )")
+
+
+class Phrase(NamedTuple):
+    """The translation of the source tokens from ``start`` to ``end``."""
+
+    start: int
+    end: int
+    words: list[str]
+    copied: bool
+
+
+@dataclass(frozen=True)
+class Line:
+    """A source line: its tokens as typed, and the words that they count as."""
+
+    text: str
+    tokens: list[str]
+    words: list[str]
+
+    @classmethod
+    def read(cls, text: str, tokenizer: Tokenizer) -> "Line":
+        tokens = typed_tokens(tokenizer, text)
+        return cls(text, tokens, list(map(tokenizer.as_token, tokens)))
+
+    def pieces(self) -> list[tuple[int, int]]:
+        """Spans short enough to search, cut after punctuation where there is some. An empty line has none."""
+        cuts = [0]
+        while len(self.words) - cuts[-1] > MAX_TOKENS:
+            ends = range(cuts[-1] + MAX_TOKENS, cuts[-1] + MAX_TOKENS // 4, -1)
+            cuts.append(next((end for mark in _BREAKS for end in ends if mark.search(self.words[end - 1])), ends[0]))
+        return list(pairwise([*cuts, len(self.words)])) if self.words else []
+
+    def write(self, phrases: Sequence[Phrase], surface: Surface | None) -> str:
+        """The translation that the phrases make: recased and detokenised, unless there is no ``surface``."""
+        words = [word for phrase in phrases for word in phrase.words]
+        if surface is None:
+            return " ".join(words)
+        forms = iter(surface.recase(words))
+        tokens: list[str] = []
+        origins: list[int | None] = []
+        for phrase in phrases:
+            own = [next(forms) for _ in phrase.words]
+            cased = [form or word for form, word in zip(own, phrase.words, strict=True)]
+            written = restore_numbers(cased, self.tokens[phrase.start : phrase.end])
+            for token, form, origin in zip(written, own, self._origins(phrase, written), strict=True):
+                unseen = phrase.copied or form is None or token != form
+                tokens.append(self.tokens[origin] if origin is not None and unseen else token)
+                origins.append(origin)
+        initial = next((token[0] for token in self.tokens if token[0].isalnum()), "")
+        return surface.join(tokens, self._settled_joins(origins), not initial.islower())
+
+    def _origins(self, phrase: Phrase, written: list[str]) -> list[int | None]:
+        """For each token of a phrase, the source token that it repeats, if there is one."""
+        if phrase.copied:
+            return [phrase.start]
+        places = range(phrase.start, phrase.end)
+        return [next((p for p in places if self.tokens[p].lower() == token.lower()), None) for token in written]
+
+    def _settled_joins(self, origins: list[int | None]) -> list[bool | None]:
+        """Symbols and numbers that stay next to each other, as in "-5" or "C++", keep the source's spacing."""
+        joined = joins_in(self.text, self.tokens)
+        settled: list[bool | None] = [None] * len(origins)
+        for place, (left, right) in enumerate(pairwise(origins), 1):
+            if (
+                left is not None
+                and right == left + 1
+                and not _PROSE.search(self.tokens[left] + " " + self.tokens[right])
+            ):
+                settled[place] = joined[right]
+        return settled

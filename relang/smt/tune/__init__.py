@@ -1,0 +1,1 @@
+"""Tuning the decoder's weights."""

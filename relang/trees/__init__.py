@@ -1,0 +1,1 @@
+"""Trees apart from languages: joining, comparing, Newick and NEXUS."""
