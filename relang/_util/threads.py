@@ -1,0 +1,14 @@
+"""Arithmetic whose result does not depend on the machine's number of cores."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Run matrix products on one thread. With more, sums are rounded differently, and a long fit ends elsewhere."""
+    import scipy.linalg  # noqa: F401 (SciPy has its own BLAS, which is limited only if it is loaded)
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1, user_api="blas"):
+        yield
