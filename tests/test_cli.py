@@ -112,14 +112,14 @@ def test_backends(run):
     [
         ("", 2, "COMMAND"),
         ("train es", 2, "--output"),
-        ("train es -o absent/lm", 2, "folder that exists"),
+        ("train absent -o absent/lm", 1, "there is no folder"),
         ("train absent -o lm", 1, "cannot read absent"),
         ("train es -o lm --order 11", 1, "--order 11 is not allowed"),
         ("train latin -o lm", 1, "--encoding cp1252"),
         ("train -o lm", 1, "no tokens"),
         ("perplexity es es", 1, "not an ARPA file"),
         ("select es --target pt", 1, "--fraction"),
-        ("cluster es pt --plot tree.doc", 2, ".png"),
+        ("cluster es pt --plot tree.doc", 1, ".png"),
         ("transliterate es", 1, "--rules"),
     ],
 )

@@ -38,6 +38,7 @@ FORMATS = {
     "pdf": Format("a PDF file", (".pdf",), False),
     "zip": Format("a zip archive", (".zip",), False),
 }
+MODELS = ("arpa", "relang", "kenlm")
 PICTURES = ("png", "svg", "pdf")
 
 #: Formats that relang never writes. None of these endings is the code of a widely written language, as in ``train.ps``.

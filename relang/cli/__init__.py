@@ -5,9 +5,11 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 
 from relang.cli.arguments import make_parser
+from relang.cli.files import check_files
 from relang.errors import RelangError
 
 
@@ -16,13 +18,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # Whatever the locale, as in files.
     arguments = make_parser().parse_args(argv)
-    # Being told to end unwinds like Ctrl-C, which removes partial files and stops a toolkit.
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        from relang.cli import commands
+        with _ending_cleanly():
+            check_files(arguments)
+            from relang.cli import commands
 
-        getattr(commands, arguments.command)(arguments)
-        sys.stdout.flush()
+            getattr(commands, arguments.command)(arguments)
+            sys.stdout.flush()
     except RelangError as error:
         return _fail(_with_flags(str(error), vars(arguments)))
     except MemoryError:
@@ -32,9 +34,26 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141 if isinstance(error, BrokenPipeError) else _fail(f"cannot write the result: {error}")
     except KeyboardInterrupt:
         return 130
-    finally:
-        signal.signal(signal.SIGTERM, before)
     return 0
+
+
+@contextmanager
+def _ending_cleanly() -> Iterator[None]:
+    """Make SIGTERM and SIGHUP unwind as Ctrl-C does, which removes partial files and stops a toolkit."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    numbers = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]  # As under nohup.
+
+    def stop(received: int, frame: object) -> None:
+        for number in numbers:  # A closing terminal sends more than one, and a second must not cut the clean-up short.
+            signal.signal(number, signal.SIG_IGN)
+        sys.exit(128 + received)
+
+    before = [signal.signal(number, stop) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)
 
 
 def _fail(message: str) -> int:

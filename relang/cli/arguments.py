@@ -1,13 +1,18 @@
 """The command line's grammar. An option that is not given stays ``None``, so that the library's default holds."""
 
 import argparse
+import os
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 from relang import __version__
+from relang._util.outputs import MODELS, PICTURES
+from relang.cli.files import Output
 
 _FORMATS = ["table", "tsv", "json"]
-_PICTURES = (".png", ".svg", ".pdf")
+_MODEL_FILE = "the model: .arpa (also .gz, .bz2 or .xz), .relang, or KenLM's .klm or .bin"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -25,17 +30,14 @@ class _Parser(argparse.ArgumentParser):
         return self.parse_known_intermixed_args(args, namespace)
 
 
-def _output(text: str) -> Path:
-    """A file to write, checked before any work is done."""
-    if Path(text).is_dir() or not Path(text).parent.is_dir():
-        raise argparse.ArgumentTypeError(f"{text} must be a file in a folder that exists")
-    return Path(text)
+def _file(formats: Sequence[str], help: str) -> dict[str, Any]:
+    """The description of an option that names a file to write."""
+    return {"type": partial(Output, formats=formats), "metavar": "FILE", "help": help}
 
 
-def _picture(text: str) -> Path:
-    if not text.lower().endswith(_PICTURES):
-        raise argparse.ArgumentTypeError(f"{text} must end in one of {', '.join(_PICTURES)}")
-    return _output(text)
+def _named_path(argument: str) -> tuple[str, Path]:
+    name, _, path = argument.partition("=")
+    return (argument, Path(argument)) if not path or os.path.lexists(argument) else (name, Path(path))
 
 
 _SHARED: dict[str, dict[str, Any]] = {
@@ -47,7 +49,7 @@ _SHARED: dict[str, dict[str, Any]] = {
     "--encoding": {"help": "of the texts (default: UTF-8)"},
     "--dev": {"type": Path, "metavar": "FILE", "help": "held-out text to make the choices on"},
     "--seed": {"type": int, "help": "of whatever is random"},
-    "--plot": {"type": _picture, "metavar": "FILE", "help": "also draw the result, as .png, .svg or .pdf"},
+    "--plot": _file(PICTURES, "also draw the result, as .png, .svg or .pdf"),
     "--format": {"choices": _FORMATS, "help": "of the result on standard output"},
 }
 
@@ -57,14 +59,18 @@ def make_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"relang {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
-    def command(name: str, summary: str, shared: str, output: str | None = None, required: bool = False) -> Any:
+    def command(
+        name: str, summary: str, shared: str, output: dict[str, Any] | None = None, required: bool = False
+    ) -> Any:
         sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         for option in shared.split():
             sub.add_argument(option, **_SHARED[option])
         if output:
-            sub.add_argument("-o", "--output", type=_output, metavar="FILE", required=required, help=output)
+            sub.add_argument("-o", "--output", required=required, **output)
         sub.add_argument("-q", "--quiet", action="store_true", help="show no progress")
         return sub.add_argument
+
+    model_file, lines_file = _file(MODELS, _MODEL_FILE), _file(["text"], "write the lines here")
 
     add = command("cluster", "draw a family tree of texts", "--order --smoothing --backend --seed --plot")
     add("files", nargs="*", default=[], type=Path, metavar="FILE", help="a file for each language, or their folder")
@@ -82,7 +88,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("-n", type=int, default=10, help="how many to list (default: 10)")
 
     training = "--order --smoothing --tokenizer --backend --encoding --format"
-    add = command("train", "train a language model", f"files {training}", "the ARPA file", required=True)
+    add = command("train", "train a language model", f"files {training}", model_file, required=True)
     add("--vocabulary", type=Path, metavar="FILE", help="the model's words")
     add("--min-count", type=int, help="count rarer words as unknown")
 
@@ -99,37 +105,49 @@ def make_parser() -> argparse.ArgumentParser:
     )
 
     shared = "--dev --tokenizer --backend --encoding --format"
-    add = command("interpolate", "mix models", shared, "the mixture's ARPA file")
+    add = command("interpolate", "mix models", shared, model_file)
     add("models", nargs="+", type=Path, metavar="MODEL", help="ARPA files")
     add("--weights", nargs="+", type=float, metavar="WEIGHT", help="in place of --dev: one for each model")
 
     shared = f"files {training} --dev --seed --plot"
-    add = command("select", "pick the lines of FILE that are most like a target", shared, "write the lines here")
+    add = command("select", "pick the lines of FILE that are most like a target", shared, lines_file)
     add("--target", type=Path, metavar="FILE", required=True, help="the text to resemble")
     add("-n", type=int, help="how many lines to keep")
     add("--fraction", type=float, help="what share of the lines to keep")
     add("--method", help="moore-lewis, perplexity, cynical or random")
 
-    add = command("transliterate", "rewrite text as a related language", "files --encoding --format", "write it here")
+    add = command(
+        "transliterate",
+        "rewrite text as a related language",
+        "files --encoding --format",
+        _file(["text", "tsv", "csv"], "write it here"),
+    )
     add("--rules", type=Path, metavar="FILE", help="a rule file")
     add("--builtin", nargs=2, metavar=("FROM", "TO"), help="bundled rules: it es, or pt es")
     add("--learn", type=Path, metavar="FILE", help="learn rules towards the language of this text")
-    add("--save-rules", type=_output, metavar="FILE", help="write the rules that were used")
+    add("--save-rules", **_file(["text"], "write the rules that were used"))
 
     shared = "files --dev --order --tokenizer --backend --encoding --seed --format --plot"
-    add = command("borrow", "model the language of FILE with its relatives' help", shared, "the model's ARPA file")
-    add("--related", action="append", required=True, metavar="[NAME=]FILE", help="a relative's text; may be repeated")
+    add = command("borrow", "model the language of FILE with its relatives' help", shared, model_file)
+    add(
+        "--related",
+        type=_named_path,
+        action="append",
+        required=True,
+        metavar="[NAME=]FILE",
+        help="a relative's text; may be repeated",
+    )
     add("--test", type=Path, metavar="FILE", help="held-out text to report on")
 
     shared = "files --order --tokenizer --backend --encoding --seed --format"
-    add = command("translate", "train a translation system, or translate with one", shared, "write the lines here")
+    add = command("translate", "train a translation system, or translate with one", shared, lines_file)
     pair = {"nargs": 2, "type": Path, "metavar": ("SOURCE", "TARGET")}
     add("--system", type=Path, metavar="FILE", help="a saved system")
     add("--train", **pair, help="in place of --system: parallel text to train on")
     add("--dev", **pair, help="parallel text to tune on")
     add("--related", **pair, action="append", help="parallel text into a relative; may be repeated")
     add("--monolingual", type=Path, metavar="FILE", help="more text in the target language")
-    add("--save", type=_output, metavar="FILE", help="write the system; text is then translated only if FILE is given")
+    add("--save", **_file(["zip"], "write the system; text is then translated only if FILE is given"))
 
     command("backends", "show which toolkits are installed, and check them", "--format")
     return parser

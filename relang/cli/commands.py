@@ -3,12 +3,14 @@
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any, TypeVar
 
 import pandas as pd
 
 import relang
+from relang.cli.files import writes_to_standard_output
 from relang.cli.output import save_plot, show_json, show_lines, show_table
 from relang.errors import InputError, OptionError
 from relang.text import files_of, read_lines, rereadable
@@ -47,7 +49,7 @@ def train(args: Namespace) -> None:
     model = relang.train(_corpus(args.files), progress=not args.quiet, **options)
     model.save(args.output)
     facts = {"words": len(model.vocabulary), "order": model.order, "smoothing": model.settings["smoothing"]}
-    show_table(pd.DataFrame([facts | {"tokenizer": model.tokenizer.name, "backend": model.backend}]), args.format)
+    _report(pd.DataFrame([facts | {"tokenizer": model.tokenizer.name, "backend": model.backend}]), args)
 
 
 def perplexity(args: Namespace) -> None:
@@ -68,7 +70,7 @@ def interpolate(args: Namespace) -> None:
     mixture = relang.interpolate(_models(args.models, args), **_given(args, "dev weights backend encoding"))
     if args.output:
         mixture.save(args.output)
-    show_table(mixture.weights.to_frame(), args.format)
+    _report(mixture.weights.to_frame(), args)
 
 
 def select(args: Namespace) -> None:
@@ -78,7 +80,7 @@ def select(args: Namespace) -> None:
     if args.output or not args.format:
         show_lines(picked.sentences, None, args.output)
     if args.format:
-        show_table(picked.scores, args.format)
+        _report(picked.scores, args)
 
 
 def transliterate(args: Namespace) -> None:
@@ -103,13 +105,13 @@ def transliterate(args: Namespace) -> None:
 
 
 def borrow(args: Namespace) -> None:
-    related = _by_name(map(_named_corpus, args.related))
+    related = _by_name((name, _corpus([path])) for name, path in args.related)
     options = _given(args, "dev test order tokenizer encoding backend seed")
     result = relang.borrow(_corpus(args.files), related=related, progress=not args.quiet, **options)
     if args.output:
         result.model.save(args.output)
     save_plot(result, args.plot)
-    show_table(result.report, args.format)
+    _report(result.report, args)
 
 
 def translate(args: Namespace) -> None:
@@ -140,6 +142,12 @@ def backends(args: Namespace) -> None:
         raise relang.BackendError("a toolkit does not give the built-in estimator's results: see the table")
 
 
+def _report(table: pd.DataFrame, args: Namespace) -> None:
+    """Show the table that goes with an output file; on standard error if that file is standard output."""
+    with redirect_stdout(sys.stderr if writes_to_standard_output(args) else sys.stdout):
+        show_table(table, args.format)
+
+
 def _given(args: Namespace, names: str) -> dict[str, Any]:
     """Those of the named options that were given, as keywords for the library."""
     values = {name: getattr(args, name) for name in names.split()}
@@ -150,13 +158,6 @@ def _corpus(paths: Sequence[Path]) -> Any:
     if not paths or list(paths) == [Path("-")]:
         return sys.stdin.buffer
     return paths[0] if len(paths) == 1 else paths
-
-
-def _named_corpus(argument: str) -> tuple[str, Any]:
-    name, _, path = argument.partition("=")
-    if not path or Path(argument).exists():
-        name = path = argument
-    return name, _corpus([Path(path)])
 
 
 def _models(paths: Iterable[Path], args: Namespace) -> dict[str, "relang.LanguageModel"]:

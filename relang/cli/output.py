@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from relang._util.outputs import PICTURES, PathLike, format_of
 from relang._util.writing import not_a_formula, write_bytes, write_lines
 
 
@@ -37,7 +38,7 @@ def show_json(value: object) -> None:
     print(json.dumps(value, ensure_ascii=False))
 
 
-def show_lines(lines: Iterable[str], form: str | None, path: Path | None) -> None:
+def show_lines(lines: Iterable[str], form: str | None, path: PathLike | None) -> None:
     """Write lines to a file, or print them: as they are, unless a format was asked for."""
     if path is not None:
         write_lines(path, lines)
@@ -47,11 +48,11 @@ def show_lines(lines: Iterable[str], form: str | None, path: Path | None) -> Non
         show_table(pd.DataFrame(enumerate(lines, 1), columns=["line", "text"]), form)
 
 
-def save_plot(result: Any, path: Path | None) -> None:
+def save_plot(result: Any, path: PathLike | None) -> None:
     """Draw a result into a file, if one was asked for."""
     if path is not None:
         import matplotlib
 
         matplotlib.use("Agg")
         with write_bytes(path) as file:
-            result.plot().figure.savefig(file, format=path.name.lower().rpartition(".")[2], dpi=150)
+            result.plot().figure.savefig(file, format=format_of(Path(path), PICTURES), dpi=150)

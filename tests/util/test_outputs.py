@@ -9,11 +9,9 @@ from pathlib import Path
 import pytest
 
 from relang import OptionError, OutputError, Parallel
-from relang._util.outputs import PICTURES, check_output
+from relang._util.outputs import MODELS, PICTURES, check_output
 from relang._util.writing import write_lines
 from relang.text.sources import sources_of
-
-MODELS = ("arpa", "relang", "kenlm")
 
 
 @pytest.fixture

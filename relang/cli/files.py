@@ -1,0 +1,64 @@
+"""The files that a command reads and writes, and the check on them before any work."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from relang._util.outputs import Source, check_not_input, check_output, descriptor_of
+from relang.errors import OutputError
+
+STANDARD_OUTPUT = 1
+
+
+@dataclass(frozen=True)
+class Output:
+    """An option that names a file to write, and the formats that may go there. ``-`` is standard output."""
+
+    name: str
+    formats: Sequence[str]
+
+    def __fspath__(self) -> str:
+        return "/dev/stdout" if self.name == "-" else self.name
+
+    def __str__(self) -> str:
+        return self.__fspath__()
+
+
+def check_files(args: Namespace) -> None:
+    """Refuse an output that is an input or another output, cannot be written, or has a misleading ending."""
+    from relang.text.sources import sources_of
+
+    inputs = sources_of([*_paths(list(vars(args).values())), sys.stdin])
+    with suppress(OSError, ValueError, AttributeError):  # Standard output may be closed, or not a file.
+        check_not_input(sys.stdout.fileno(), inputs)
+    taken: set[object] = set()
+    for output in _outputs(args):
+        check_output(output, output.formats, inputs)
+        path = Path(output)
+        if path.is_file() or not path.exists():
+            existing = Source.of(path)
+            identity = existing.identity if existing else path.resolve()
+            if identity in taken:
+                raise OutputError(f"cannot write {output}: two outputs name that file. Give each its own")
+            taken.add(identity)
+
+
+def writes_to_standard_output(args: Namespace) -> bool:
+    """Whether an output file is standard output, which then has no room for a table."""
+    return any(descriptor_of(Path(output)) == STANDARD_OUTPUT for output in _outputs(args))
+
+
+def _outputs(args: Namespace) -> list[Output]:
+    return [value for value in vars(args).values() if isinstance(value, Output)]
+
+
+def _paths(value: Any) -> Iterator[Path]:
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _paths(item)
