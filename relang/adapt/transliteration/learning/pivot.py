@@ -6,16 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from relang._util.arrays import ranges, unique_keys
-from relang._util.types import Floats, Ints
+from relang._util.ragged import Ragged
+from relang._util.types import Ints
+from relang.adapt.alignment import MAX_LENGTH, align_both_ways, stems
 from relang.lm import EOS, Encoded
 
-#: Pairs of words that alignment looks at: about 15,000 long sentences.
-_MAX_LINKS = 12_000_000
-_ROUNDS = 5
-#: How fast a link's prior falls as the two words' relative places differ.
-_TENSION = 4.0
-_LEAST = 0.03
+#: Pairs of tokens that alignment looks at, which bounds its memory: about 30,000 long sentences.
+_MAX_TOKEN_PAIRS = 24_000_000
+#: Less likely translations are mostly alignment errors.
+_MIN_PROBABILITY = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,34 +39,37 @@ def _likely(counts: sparse.csr_array) -> sparse.csr_array:
     """Rows as probabilities, damped for rare words, without unlikely entries and words outside the vocabularies."""
     table = counts.tocoo()
     probs = table.data / (counts.sum(axis=1)[table.row] + 1)
-    kept = (probs >= _LEAST) & (table.row > EOS) & (table.col > EOS)
+    kept = (probs >= _MIN_PROBABILITY) & (table.row > EOS) & (table.col > EOS)
     return sparse.csr_array((probs[kept], (table.row[kept], table.col[kept])), shape=table.shape)
 
 
 def _link_counts(own: Encoded, shared: Encoded) -> sparse.csr_array:
-    """Expected links between words, by IBM Model 1 in both directions with a preference for the diagonal."""
-    own_at, shared_at, prior = _possible_links(own, shared)
-    size = len(shared.words)
-    keys, pair = unique_keys(own.ids[own_at].astype(np.int64) * size + shared.ids[shared_at])
-    rows, columns = np.divmod(keys, size)
-    counts: Floats = np.ones(len(keys))
-    for _ in range(_ROUNDS if len(keys) else 0):
-        agreed: Floats = np.ones(len(pair))
-        for given, explained in ((rows, shared_at), (columns, own_at)):
-            weights = prior * (counts / np.bincount(given, counts)[given])[pair]
-            agreed *= weights / np.bincount(explained, weights)[explained]
-        counts = np.bincount(pair, agreed, len(keys)) + 1e-9
-    return sparse.csr_array((counts, (rows, columns)), shape=(len(own.words), size))
+    """How often each word of ``own`` is aligned to each word of ``shared``, counting half for each direction."""
+    shape = (len(own.words), len(shared.words))
+    lines = _lines_to_align(own, shared)
+    if not len(lines):
+        return sparse.csr_array(shape)
+    ours, theirs = (_sentences(text, lines) for text in (own, shared))
+    forward, backward = align_both_ways(stems(ours, own.words), stems(theirs, shared.words))
+    words, partners = _linked_words(ours, theirs, forward)
+    more_partners, more_words = _linked_words(theirs, ours, backward)
+    links = np.concatenate([words, more_words]), np.concatenate([partners, more_partners])
+    return sparse.csr_array((np.full(len(links[0]), 0.5), links), shape=shape)
 
 
-def _possible_links(own: Encoded, shared: Encoded) -> tuple[Ints, Ints, Floats]:
-    """Every pair of positions in aligned lines, for lines spread evenly over the text, and its prior."""
-    own_sizes, shared_sizes = (np.maximum(np.diff(text.line_starts) - 2, 0) for text in (own, shared))
-    links = own_sizes * shared_sizes
-    lines = np.flatnonzero((links > 0) & (links <= 200**2))
-    lines = lines[np.argsort(lines % (1 + links[lines].sum() // _MAX_LINKS), kind="stable")]
-    lines = lines[np.cumsum(links[lines]) <= _MAX_LINKS]
-    line = np.repeat(lines, links[lines])
-    i, j = np.divmod(ranges(np.zeros_like(lines), links[lines]), shared_sizes[line])
-    prior = np.exp(-_TENSION * np.abs((i + 0.5) / own_sizes[line] - (j + 0.5) / shared_sizes[line]))
-    return own.line_starts[line] + 1 + i, shared.line_starts[line] + 1 + j, prior
+def _lines_to_align(own: Encoded, shared: Encoded) -> Ints:
+    """Lines of a length that can be aligned, spread evenly over the text if there are too many."""
+    lengths = np.array([np.diff(text.line_starts) - 2 for text in (own, shared)], np.int64)
+    lines = np.flatnonzero(((lengths > 0) & (lengths <= MAX_LENGTH)).all(axis=0))
+    return lines[:: 1 + lengths.prod(axis=0)[lines].sum() // _MAX_TOKEN_PAIRS]
+
+
+def _sentences(text: Encoded, lines: Ints) -> Ragged:
+    """The tokens of some lines, without sentence markers."""
+    return Ragged(text.ids, text.line_starts[lines] + 1, np.diff(text.line_starts)[lines] - 2)
+
+
+def _linked_words(side: Ragged, other: Ragged, choices: Ragged) -> tuple[Ints, Ints]:
+    """The words of ``side`` that chose a partner in ``other``, and those partners."""
+    linked = choices.values >= 0
+    return side.flat()[linked], other.values[(other.starts[side.owners()] + choices.values)[linked]]
