@@ -33,16 +33,16 @@ def smooth(lattice: Lattice, columns: Ints) -> tuple[list[Table], Floats]:
     for place, (vertex, events) in enumerate(zip(lattice.graph, lattice.events, strict=True)):
         raw = _sums(events.at, lattice.windows.weights)
         continued = continuations.pop(place, raw)
-        tally = continued if vertex.node.smoothing == "kneser-ney" else raw
+        counts = continued if vertex.node.smoothing == "kneser-ney" else raw
         if not vertex.parents:
             break
         active = _active(lattice, place)
-        tables.append(_discounted(vertex, events, tally * active))
+        tables.append(_discounted(vertex, events, counts * active))
         passed_on = np.where(active, 1, continued)
         for child, down in zip(vertex.children, lattice.down[place], strict=True):
             continuations[child] = np.maximum(_sums(down, passed_on), continuations.get(child, 0))
-    counts = _sums(columns[events.token], tally)
-    unigrams = 10 ** estimate(Counts(SPECIALS, NgramIndex(len(counts)), [counts]), vertex.node.smoothing).probs[0]
+    by_token = _sums(columns[events.token], counts)
+    unigrams = 10 ** estimate(Counts(SPECIALS, NgramIndex(len(by_token)), [by_token]), vertex.node.smoothing).probs[0]
     unigrams[BOS] = 0
     return tables, unigrams
 
@@ -57,19 +57,19 @@ def _active(lattice: Lattice, place: int) -> Bools:
     return lattice.windows.column(nearest, lattice.events[place].example) != OUTSIDE
 
 
-def _discounted(vertex: Vertex, events: Events, tally: Ints) -> Table:
+def _discounted(vertex: Vertex, events: Events, counts: Ints) -> Table:
     node, contexts = vertex.node, events.context
     katz = node.smoothing == "good-turing"
-    listed = tally >= (node.min_count or (2 if katz and len(vertex.parents) > 1 else 1))
-    totals: Ints | Floats = np.bincount(contexts, tally)
+    listed = counts >= (node.min_count or (2 if katz and len(vertex.parents) > 1 else 1))
+    totals: Ints | Floats = np.bincount(contexts, counts)
     kept: Ints | Floats
     if katz:
-        kept = listed * tally * good_turing_discounts(tally).take(tally, mode="clip")
+        kept = listed * counts * good_turing_discounts(counts).take(counts, mode="clip")
     elif node.smoothing == "kneser-ney":
-        kept = listed * (tally - kneser_ney_taken(tally))
+        kept = listed * (counts - kneser_ney_taken(counts))
     else:
-        kept = listed * tally
-        totals = totals + np.bincount(contexts, tally > 0)
+        kept = listed * counts
+        totals = totals + np.bincount(contexts, counts > 0)
     mass = np.bincount(contexts, kept)
     if katz:
         totals = katz_totals(totals, mass)

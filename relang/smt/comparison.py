@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from relang.errors import InputError, OptionError, check_choice, check_integer
+from relang.errors import BackendError, InputError, OptionError, check_choice, check_integer
 from relang.smt.system import System
 from relang.smt.tokens import read_pairs
 from relang.text import Corpus, Parallel, read_lines
@@ -55,6 +55,23 @@ def compare(
         A row for each system: ``bleu``, ``bleu_gain``, ``bleu_p``, ``chrf``, ``chrf_gain``, ``chrf_p``. A small p-value
         says that the difference is real, whichever way it goes. ``attrs["signatures"]`` has sacrebleu's signatures.
 
+    Raises
+    ------
+    InputError
+        If a translation has another number of lines than the test set.
+    BackendError
+        If sacrebleu, the extra ``smt``, is not installed.
+
+    See Also
+    --------
+    relang.smt.train : Trains a system.
+    relang.compare : Compares language models.
+
+    References
+    ----------
+    Koehn (2004), *Statistical Significance Tests for Machine Translation Evaluation*. Post (2018), *A Call for Clarity
+    in Reporting BLEU Scores*.
+
     Examples
     --------
     >>> import relang
@@ -62,8 +79,13 @@ def compare(
     >>> compare({"a": ["La casa es muy chica."], "b": ["La casa es muy pequeña."]}, test)["bleu"].round(1).tolist()
     [53.7, 100.0]
     """
-    from sacrebleu.metrics import BLEU, CHRF
-    from sacrebleu.significance import PairedTest
+    try:
+        from sacrebleu.metrics import BLEU, CHRF
+        from sacrebleu.significance import PairedTest
+    except ImportError as error:
+        raise BackendError(
+            """scoring translations needs sacrebleu: in relang's source folder, run pip install ".[smt]\""""
+        ) from error
 
     if not isinstance(systems, Mapping) or not systems:
         raise OptionError("systems must be a mapping from names to systems or to their translations")
@@ -88,7 +110,8 @@ def compare(
 
     metrics = {"bleu": BLEU(lowercase=lowercase, tokenize=tokenize, force=True), "chrf": CHRF(lowercase=lowercase)}
     paired = PairedTest(outputs, metrics, [[pairs[row][1] for row in scored]], "bs", samples)
-    paired._seed = seed  # sacrebleu takes it only from the environment.
+    # sacrebleu takes a seed only from the environment, and reads the number 0 as no seed.
+    paired._seed = np.random.SeedSequence(seed)  # type: ignore[assignment]
     results: Any
     signatures, results = paired()
     table = pd.DataFrame(index=pd.Index(names, name="system", tupleize_cols=False))

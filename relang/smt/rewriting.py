@@ -42,7 +42,7 @@ _ROUNDS = 4
 
 
 @dataclass(frozen=True)
-class _Glossary:
+class _ShortTranslations:
     """The target language's translations of short source phrases, sorted by the phrases' hashes."""
 
     hashes: Ints
@@ -50,7 +50,7 @@ class _Glossary:
     shares: Floats
 
     @classmethod
-    def learn(cls, bitext: Bitext, links: Links, is_word: Bools, phrases: Numbering) -> "_Glossary":
+    def learn(cls, bitext: Bitext, links: Links, is_word: Bools, phrases: Numbering) -> "_ShortTranslations":
         own = links.source < bitext.source.text.bounds[bitext.sizes[0]]
         found = extract(
             bitext.source.text, bitext.target.text, Links(links.source[own], links.target[own]), _MAX_SOURCE
@@ -74,7 +74,10 @@ def rewrite(
     chosen = phrases.numbers(map(escape, side.words))[side.text.values]
     is_word = np.array([word[0].isalpha() for word in side.words])
     is_word[side.text.values[side.numbers > 0]] = False
-    glossary, meanings = _Glossary.learn(bitext, links, is_word, phrases), _meanings(bitext, links, is_word)
+    translations, source_spans = (
+        _ShortTranslations.learn(bitext, links, is_word, phrases),
+        _source_spans(bitext, links, is_word),
+    )
     automaton, lm_ids = Automaton.of(lm), word_ids(lm.words)
     for corpus, transliterator in transliterators.items():
         tokens = np.flatnonzero(bitext.origins(side) == corpus)
@@ -82,7 +85,7 @@ def rewrite(
         for word in np.unique(words[is_word[words]]).tolist():
             if written := tokenizer(transliterator(side.words[word])):
                 spelled[word] = phrases[" ".join(map(escape, written))]
-        rows, scores = _candidates(words, meanings[tokens], spelled, glossary, list(phrases))
+        rows, scores = _candidates(words, source_spans[tokens], spelled, translations, list(phrases))
         in_lm = Ragged.of([[lm_ids.get(word, UNK) for word in phrase.split(" ")] for phrase in phrases])
         # Only the context's effect counts: how common a candidate is by itself is already in its score.
         scores -= automaton.score_alone(in_lm)[rows.values]
@@ -92,7 +95,7 @@ def rewrite(
     return _replace_tokens(bitext, links, chosen, list(phrases))
 
 
-def _meanings(bitext: Bitext, links: Links, is_word: Bools) -> Ints:
+def _source_spans(bitext: Bitext, links: Links, is_word: Bools) -> Ints:
     """For each target token, a hash of the source span that it is linked to; an empty span if that is of no use."""
     words = bitext.target.text.values
     lowest, highest = link_extents(len(words), links.target, links.source)
@@ -101,19 +104,19 @@ def _meanings(bitext: Bitext, links: Links, is_word: Bools) -> Ints:
 
 
 def _candidates(
-    words: Ints, meanings: Ints, spelled: Ints, glossary: _Glossary, phrases: list[str]
+    words: Ints, source_spans: Ints, spelled: Ints, translations: _ShortTranslations, phrases: list[str]
 ) -> tuple[Ragged, Floats]:
     """Each token's best few candidates: the phrases, and their log probabilities out of context."""
-    hashes, meanings = np.unique(meanings, return_inverse=True)
-    cases, case_of = unique_keys(meanings << 32 | words)
+    hashes, source_spans = np.unique(source_spans, return_inverse=True)
+    cases, case_of = unique_keys(source_spans << 32 | words)
     counts, words, hashes = np.bincount(case_of), cases & 0xFFFFFFFF, hashes[cases >> 32]
-    known = Ragged.matching(glossary.hashes, np.arange(len(glossary.hashes)), hashes)
+    known = Ragged.matching(translations.hashes, np.arange(len(translations.hashes)), hashes)
     entries = known.flat()
     keys = np.concatenate(
-        [known.owners() << 32 | glossary.phrases[entries], np.arange(len(cases)) << 32 | spelled[words]]
+        [known.owners() << 32 | translations.phrases[entries], np.arange(len(cases)) << 32 | spelled[words]]
     )
     keys, merged = np.unique(keys, return_inverse=True)
-    shares = np.bincount(merged, np.concatenate([glossary.shares[entries], np.full(len(cases), _NEW)]))
+    shares = np.bincount(merged, np.concatenate([translations.shares[entries], np.full(len(cases), _NEW)]))
     owners, candidates = keys >> 32, keys & 0xFFFFFFFF
 
     pairs, pair_of = np.unique(words[owners] << 32 | candidates, return_inverse=True)

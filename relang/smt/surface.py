@@ -123,8 +123,8 @@ def _kinds(tokens: Iterable[str]) -> list[str]:
     return kinds
 
 
-def _commonest(votes: Iterable[tuple[Key, Value, int]]) -> dict[Key, Value]:
+def _commonest(counts: Iterable[tuple[Key, Value, int]]) -> dict[Key, Value]:
     totals: Counter[tuple[Key, Value]] = Counter()
-    for key, value, count in votes:
+    for key, value, count in counts:
         totals[key, value] += count
     return dict(entry for entry, _ in reversed(totals.most_common()))

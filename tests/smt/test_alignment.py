@@ -85,4 +85,4 @@ def test_extraction_equals_the_definition(seed):
 def test_orientations_of_an_adjective_and_its_noun():
     text = Ragged.of([[0, 1, 2]])  # the red house: a casa vermella
     found = extract(text, text, Links(np.array([0, 1, 2]), np.array([0, 2, 1])), 1)
-    assert found.turns.tolist() == [[MONOTONE, DISCONTINUOUS], [SWAP, DISCONTINUOUS], [DISCONTINUOUS, SWAP]]
+    assert found.orientations.tolist() == [[MONOTONE, DISCONTINUOUS], [SWAP, DISCONTINUOUS], [DISCONTINUOUS, SWAP]]

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 import sacrebleu
 from smt.toy_languages import parallel
@@ -37,3 +39,18 @@ def test_bad_arguments():
         relang.smt.compare({"short": RIGHT[1:]}, TEST)
     with pytest.raises(OptionError, match="baseline"):
         relang.smt.compare({"a": RIGHT}, TEST, baseline="b")
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_seed_repeats_the_p_values(seed):
+    test = parallel(40, 5)
+    outputs = {"a": [line[: -3 - n % 9] for n, line in enumerate(test.target)], "b": [s[5:] for s in test.target]}
+    first, *others = (relang.smt.compare(outputs, test, seed=seed, samples=300) for _ in range(3))
+    assert first["chrf_p"].max() > 0.01 or first["bleu_p"].max() > 0.01
+    assert all(first.equals(other) for other in others)
+
+
+def test_without_sacrebleu_the_error_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sacrebleu.metrics", None)
+    with pytest.raises(relang.BackendError, match=r"pip install"):
+        relang.smt.compare({"a": ["x"]}, relang.Parallel(["x"], ["x"]))

@@ -9,7 +9,7 @@ from relang._util.ragged import Ragged
 from relang.lm import BOS, EOS, UNK
 from relang.lm.automaton import Automaton, advance
 from relang.smt.decode.decoder import Decoder, Limits
-from relang.smt.decode.options import _COPIED_TURNS
+from relang.smt.decode.options import _COPIED_ORIENTATIONS
 from relang.smt.phrases.table import PhraseTable
 
 SOURCE, TARGET = list("abcd"), list("uvwxyz")
@@ -31,31 +31,37 @@ def random_table(rng):
     targets = [rng.choices(range(6), k=rng.randrange(1, 4)) for _ in sources]
     scores = np.array([[rng.uniform(0.05, 1) for _ in range(4)] for _ in sources])
     # Few distinct rows, so that hypotheses do recombine.
-    turns = np.array(rng.choices([[rng.uniform(0.05, 1) for _ in range(6)] for _ in range(2)], k=len(sources)))
-    return PhraseTable(SOURCE, TARGET, Ragged.of(sources), Ragged.of(targets), scores, turns)
+    orientations = np.array(rng.choices([[rng.uniform(0.05, 1) for _ in range(6)] for _ in range(2)], k=len(sources)))
+    return PhraseTable(SOURCE, TARGET, Ragged.of(sources), Ragged.of(targets), scores, orientations)
 
 
 def every_translation(sentence, table, model, weights, limit):
     """The best score of each possible output, by trying every derivation."""
-    entries = [(["?"], ["?"], [0, 0, 0, 0, 1, 1, 1], np.log(_COPIED_TURNS))]
-    for source, target, scores, turns in zip(table.source, table.target, table.scores, table.turns, strict=True):
+    entries = [(["?"], ["?"], [0, 0, 0, 0, 1, 1, 1], np.log(_COPIED_ORIENTATIONS))]
+    for source, target, scores, orientations in zip(
+        table.source, table.target, table.scores, table.orientations, strict=True
+    ):
         fixed = [*np.log(scores), len(target), 1, 0]
-        entries.append(([SOURCE[i] for i in source], [TARGET[i] for i in target], fixed, np.log(turns)))
+        entries.append(([SOURCE[i] for i in source], [TARGET[i] for i in target], fixed, np.log(orientations)))
     best = {}
 
     def extend(left, output, score, last_start, last_end, last_turns):
         if not left:
             best[output] = max(best.get(output, -np.inf), score)
-        for start, (source, target, fixed, turns) in itertools.product(left, entries):
+        for start, (source, target, fixed, orientations) in itertools.product(left, entries):
             end = start + len(source)
             if sentence[start:end] != source or not left.issuperset(range(start, end)):
                 continue
             if abs(start - last_end) > limit or (start > min(left) and end - min(left) > limit):
                 continue
-            turn = 0 if start == last_end else 1 if end == last_start else 2
-            gain = weights[:7] @ fixed + weights[7 + turn] * turns[turn] + weights[10 + turn] * last_turns[3 + turn]
+            orientation = 0 if start == last_end else 1 if end == last_start else 2
+            gain = (
+                weights[:7] @ fixed
+                + weights[7 + orientation] * orientations[orientation]
+                + weights[10 + orientation] * last_turns[3 + orientation]
+            )
             gain -= weights[13] * abs(start - last_end)
-            extend(left.difference(range(start, end)), (*output, *target), score + gain, start, end, turns)
+            extend(left.difference(range(start, end)), (*output, *target), score + gain, start, end, orientations)
 
     extend(set(range(len(sentence))), (), 0, 0, 0, np.zeros(6))
     return {output: score + weights[14] * log_prob(model, output) for output, score in best.items()}

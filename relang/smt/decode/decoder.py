@@ -19,7 +19,7 @@ from relang.lm.encoding import UNK, escape, word_ids
 from relang.smt.decode.nbest import Paths, list_paths
 from relang.smt.decode.options import COUNTS, Options, gather_options
 from relang.smt.decode.search import Choices, Space, search
-from relang.smt.phrases.table import TURNS, PhraseTable
+from relang.smt.phrases.table import ORIENTATIONS, PhraseTable
 
 MAX_TOKENS = 200
 """The most tokens that are searched as one sentence."""
@@ -36,7 +36,7 @@ DEFAULT_WEIGHTS = {
     "words": 1.05,
     "phrases": 0.3,
     "unknown": -3.0,
-    **dict.fromkeys(TURNS, 0.3),
+    **dict.fromkeys(ORIENTATIONS, 0.3),
     "distortion": 0.3,
     "language_model": 0.5,
 }
@@ -48,7 +48,7 @@ _BATCH = 50  # Sentences.
 
 def feature_names(scores: Sequence[str]) -> tuple[str, ...]:
     """The features of a system whose table has these scores, in the order of its weights."""
-    return (*scores, *COUNTS, *TURNS, "distortion", "language_model")
+    return (*scores, *COUNTS, *ORIENTATIONS, "distortion", "language_model")
 
 
 @dataclass(frozen=True)
@@ -124,16 +124,23 @@ class Decoder:
 
     def _choose(self, options: Options, weights: Floats) -> tuple[Ints, Choices]:
         """The options worth trying under these weights, in the order in which the search wants them."""
-        fixed, turn_weights, (distortion, lm_weight) = np.split(weights, [options.features.shape[1], -2])
+        fixed, reordering_weights, (distortion, lm_weight) = np.split(weights, [options.features.shape[1], -2])
         lm_words = options.target.expand(Ragged.of([self._in_lm(word) for word in options.words]))
         scores = options.features @ fixed
         estimates = scores + lm_weight * self._lm.score_alone(lm_words)
         chosen = best_of_groups(options.phrases, estimates, _OPTIONS_PER_PHRASE)
-        turns, lm_words = options.turns[chosen] * turn_weights, lm_words[chosen]
-        onward = np.ascontiguousarray(turns[:, 3:]).view(np.int32).ravel()
+        orientations, lm_words = options.orientations[chosen] * reordering_weights, lm_words[chosen]
+        onward = np.ascontiguousarray(orientations[:, 3:]).view(np.int32).ravel()
         classes = Ragged.end_to_end(onward, np.full(len(chosen), len(onward) // len(chosen))).hashes()
         return chosen, Choices(
-            scores[chosen], estimates[chosen], turns, classes, lm_words.flat(), lm_words.bounds, lm_weight, distortion
+            scores[chosen],
+            estimates[chosen],
+            orientations,
+            classes,
+            lm_words.flat(),
+            lm_words.bounds,
+            lm_weight,
+            distortion,
         )
 
     def _in_lm(self, word: str) -> list[int]:
@@ -144,12 +151,12 @@ class Decoder:
 
 def _features(options: Options, steps: NDArray[Any], paths: Ragged) -> Floats:
     """The value of every feature for each path."""
-    used, turn, owners = paths.values, steps["turn"], paths.owners()
-    to_next = options.turns[np.roll(used, 1), 3 + turn]
+    used, orientation, owners = paths.values, steps["orientation"], paths.owners()
+    to_next = options.orientations[np.roll(used, 1), 3 + orientation]
     to_next[paths.starts] = 0
-    turns = [
-        np.bincount(3 * owners + turn, values, 3 * len(paths)).reshape(-1, 3)
-        for values in (options.turns[used, turn], to_next)
+    orientations = [
+        np.bincount(3 * owners + orientation, values, 3 * len(paths)).reshape(-1, 3)
+        for values in (options.orientations[used, orientation], to_next)
     ]
     fixed = np.add.reduceat(options.features[used], paths.starts)
-    return np.column_stack([fixed, *turns, -paths.sums(steps["jump"]), paths.sums(steps["lm"])])
+    return np.column_stack([fixed, *orientations, -paths.sums(steps["jump"]), paths.sums(steps["lm"])])

@@ -47,11 +47,11 @@ class Paths(NamedTuple):
 
 @kernel
 def _most_promising(nodes: NDArray[Any], cursors: NDArray[Any], group: int) -> int:
-    best = rival = group
-    while rival >= 0:
-        if cursors[rival].bound > cursors[best].bound:
-            best = rival
-        rival = nodes[rival].rival
+    best = recombined = group
+    while recombined >= 0:
+        if cursors[recombined].bound > cursors[best].bound:
+            best = recombined
+        recombined = nodes[recombined].recombined
     return best
 
 

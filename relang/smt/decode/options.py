@@ -8,12 +8,12 @@ import numpy as np
 from relang._util.arrays import Numbering
 from relang._util.ragged import Ragged
 from relang._util.types import Floats, Ints
-from relang.smt.phrases.table import TURNS, PhraseTable
+from relang.smt.phrases.table import ORIENTATIONS, PhraseTable
 
 #: The features of an option beside its table scores: its words, 1, and 1 if it copies an unknown word.
 COUNTS = ("words", "phrases", "unknown")
 
-_COPIED_TURNS = (0.7, 0.05, 0.25) * 2
+_COPIED_ORIENTATIONS = (0.7, 0.05, 0.25) * 2
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Options:
     words: list[str]
     target: Ragged  # In ids of ``words``.
     features: Floats  # The logarithms of the table's scores, then ``COUNTS``.
-    turns: Floats  # Logarithms.
+    orientations: Floats  # Logarithms.
     phrases: Ints  # The source phrase that each option translates.
     spans: Ints  # [token of the batch, length - 1]: the source phrase that starts there, or -1.
 
@@ -51,6 +51,10 @@ def gather_options(table: PhraseTable, sentences: Sequence[Sequence[str]]) -> Op
 
     scores = np.pad(np.log(table.scores[rows]), ((0, len(copied)), (0, 0)))
     features = np.column_stack([scores, lengths, np.ones(len(lengths)), np.arange(len(lengths)) >= len(rows)])
-    turns = np.log(np.concatenate([table.turns[rows], np.broadcast_to(_COPIED_TURNS, (len(copied), len(TURNS)))]))
+    orientations = np.log(
+        np.concatenate(
+            [table.orientations[rows], np.broadcast_to(_COPIED_ORIENTATIONS, (len(copied), len(ORIENTATIONS)))]
+        )
+    )
     target = Ragged.end_to_end(np.concatenate([ids, copies]), lengths)
-    return Options(list(words), target, features, turns, np.concatenate([matches.owners(), copied]), spans)
+    return Options(list(words), target, features, orientations, np.concatenate([matches.owners(), copied]), spans)

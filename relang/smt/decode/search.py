@@ -28,13 +28,13 @@ NODE = np.dtype(
         ("lm", "f4"),  # The log probability of the last phrase's words.
         ("state", "i4"),  # Of the language model.
         ("back", "i4"),
-        ("rival", "i4"),  # The next node with this signature, or -1.
+        ("recombined", "i4"),  # The next node with this signature, or -1.
         ("option", "i4"),
         ("gap", "i2"),  # The first token that is not translated.
         ("start", "i2"),
         ("end", "i2"),
         ("jump", "i1"),
-        ("turn", "i1"),
+        ("orientation", "i1"),
     ],
     align=True,
 )
@@ -46,7 +46,7 @@ _EXTENSION = np.dtype(
         ("option", "i4"),
         ("start", "i2"),
         ("end", "i2"),
-        ("turn", "i1"),
+        ("orientation", "i1"),
     ],
     align=True,
 )
@@ -58,8 +58,8 @@ class Choices(NamedTuple):
 
     scores: Floats  # Of the features that do not depend on context.
     estimates: Floats  # The same, plus the language model without context.
-    turns: Floats  # Three orientations to the previous phrase, three to the next.
-    turn_classes: Ints  # Equal where the last three are.
+    orientations: Floats  # Three orientations to the previous phrase, three to the next.
+    reordering_classes: Ints  # Equal where the last three are.
     lm_words: Ints
     lm_bounds: Ints
     lm_weight: float
@@ -125,14 +125,16 @@ def _queue_extensions(spans: Ints, choices: Choices, space: Space, back: int, le
             closing += 1
         new = space.extensions[size]
         new.back, new.option, new.start, new.end = back, option, start, end
-        new.turn = MONOTONE if start == node.end else SWAP if end == node.start else DISCONTINUOUS
+        new.orientation = MONOTONE if start == node.end else SWAP if end == node.start else DISCONTINUOUS
         new.base = node.score - choices.distortion_weight * jump
         if back:
-            new.base += choices.turns[node.option, 3 + new.turn]
+            new.base += choices.orientations[node.option, 3 + new.orientation]
         new.future = node.future - future[opening, closing] + future[opening, start] + future[end, closing]
         # The jump back to a gap must be paid sooner or later, so it counts against the hypothesis now.
         owed = choices.distortion_weight * (end - node.gap) if start > node.gap else 0.0
-        estimate = new.base + new.future + choices.estimates[option] + choices.turns[option, new.turn] - owed
+        estimate = (
+            new.base + new.future + choices.estimates[option] + choices.orientations[option, new.orientation] - owed
+        )
         size = push(space.heap, size, estimate, size)
     return size
 
@@ -151,13 +153,13 @@ def _extend(extension: Any, choices: Choices, lm: Automaton, nodes: NDArray[Any]
     while covered & 1:
         gap, covered = gap + 1, covered >> 1
     node.back, node.option, node.start, node.end = extension.back, option, extension.start, extension.end
-    node.gap, node.covered, node.state, node.lm, node.rival = gap, covered, state, log_prob, -1
-    node.turn, node.jump, node.future = extension.turn, abs(extension.start - old.end), extension.future
-    node.score = extension.base + choices.scores[option] + choices.turns[option, node.turn]
+    node.gap, node.covered, node.state, node.lm, node.recombined = gap, covered, state, log_prob, -1
+    node.orientation, node.jump, node.future = extension.orientation, abs(extension.start - old.end), extension.future
+    node.score = extension.base + choices.scores[option] + choices.orientations[option, node.orientation]
     node.score += choices.lm_weight * log_prob
     swappable = node.start if node.start > gap else 0
     place = gap | node.end << 10 | swappable << 20 | state << 30
-    node.signature = 0 if last else mix(mix(choices.turn_classes[option], place), covered)
+    node.signature = 0 if last else mix(mix(choices.reordering_classes[option], place), covered)
 
 
 @kernel
@@ -169,9 +171,9 @@ def _recombine(nodes: NDArray[Any], slots: Ints, index: int) -> None:
         slot = (slot + 1) & (len(slots) - 1)
     best = slots[slot]
     if best < 0 or node.score > nodes[best].score:
-        node.rival, slots[slot] = best, index
+        node.recombined, slots[slot] = best, index
     else:
-        node.rival, nodes[best].rival = nodes[best].rival, index
+        node.recombined, nodes[best].recombined = nodes[best].recombined, index
 
 
 @kernel
@@ -212,11 +214,11 @@ def search(spans: Ints, choices: Choices, lm: Automaton, space: Space) -> int:
             _extend(extension, choices, lm, space.nodes, count, done == len(spans))
             _recombine(space.nodes, space.slots, count)
             count += 1
-            used, turn = extension.option, extension.turn
+            used, orientation = extension.option, extension.orientation
             if used + 1 < spans[extension.start, extension.end - extension.start - 1, 1]:
                 extension.option = used + 1
                 change = choices.estimates[used + 1] - choices.estimates[used]
-                change += choices.turns[used + 1, turn] - choices.turns[used, turn]
+                change += choices.orientations[used + 1, orientation] - choices.orientations[used, orientation]
                 replace_top(heap, size, heap.keys[0] + change, heap.items[0])
             else:
                 size = drop_top(heap, size)

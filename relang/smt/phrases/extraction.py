@@ -19,10 +19,10 @@ class Occurrences:
 
     source: Ragged
     target: Ragged
-    turns: Ints  # Two columns: the orientation to the previous target phrase, and to the next.
+    orientations: Ints  # Two columns: the orientation to the previous target phrase, and to the next.
 
     def __getitem__(self, rows: Ints | Bools) -> "Occurrences":
-        return Occurrences(self.source[rows], self.target[rows], self.turns[rows])
+        return Occurrences(self.source[rows], self.target[rows], self.orientations[rows])
 
 
 class _Side(NamedTuple):
@@ -54,7 +54,9 @@ def link_extents(tokens: int, own: Ints, other: Ints) -> tuple[Ints, Ints]:
 
 
 @kernel
-def _turns(source: _Side, target: _Side, sentence: int, first: int, last: int, low: int, high: int) -> tuple[int, int]:
+def _orientations(
+    source: _Side, target: _Side, sentence: int, first: int, last: int, low: int, high: int
+) -> tuple[int, int]:
     """Orientations, read from the links of the target tokens on either side of the pair."""
     before = after = DISCONTINUOUS
     if low == target.bounds[sentence]:
@@ -96,7 +98,7 @@ def _extract(source: _Side, target: _Side, max_length: int, starts: Ints, detail
                         if count < starts.shape[1]:
                             starts[0, count], starts[1, count] = first, low
                             details[0, count], details[1, count] = last - first + 1, high - low + 1
-                            turns = _turns(source, target, sentence, first, last, low, high)
-                            details[2, count], details[3, count] = turns
+                            orientations = _orientations(source, target, sentence, first, last, low, high)
+                            details[2, count], details[3, count] = orientations
                         count += 1
     return count

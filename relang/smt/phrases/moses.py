@@ -14,7 +14,7 @@ from relang._util.types import Floats, Ints
 from relang.errors import InputError, LimitError
 from relang.lm.encoding import escape, unescape
 from relang.smt.decode.decoder import MAX_PHRASE_LENGTH
-from relang.smt.phrases.table import DIGITS, TURNS, PhraseTable
+from relang.smt.phrases.table import DIGITS, ORIENTATIONS, PhraseTable
 from relang.text import read_lines
 
 _ROWS_AT_ONCE = 100_000
@@ -26,7 +26,7 @@ def write_tables(table: PhraseTable, phrases: IO[str], reordering: IO[str]) -> N
     for start in range(0, len(table), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
         pairs = np.column_stack([_texts(table.source[rows], sources), _texts(table.target[rows], targets)])
-        for file, scores in ((phrases, table.scores[rows]), (reordering, table.turns[rows])):
+        for file, scores in ((phrases, table.scores[rows]), (reordering, table.orientations[rows])):
             # Most scores repeat, so each distinct one is formatted once.
             values, places = np.unique(scores, return_inverse=True)
             cells = np.hstack(
@@ -50,7 +50,7 @@ def read_tables(phrases: Path, reordering: Path, scores: int) -> PhraseTable:
     ids: tuple[list[Ints], ...] = [], []
     lengths: tuple[list[Ints], ...] = [], []
     values: tuple[list[Floats], ...] = [], []
-    for own, other in zip_longest(_blocks(phrases, scores), _blocks(reordering, len(TURNS))):
+    for own, other in zip_longest(_blocks(phrases, scores), _blocks(reordering, len(ORIENTATIONS))):
         if own is None or other is None or own[:2] != other[:2]:
             raise InputError(f"{phrases.name} and {reordering.name} must list the same pairs in the same order")
         for side in range(2):

@@ -18,7 +18,7 @@ COMBINATIONS = ("interpolate", "fill-up", "concatenate")
 
 _TRANSLATIONS_KEPT = 40  # For each source phrase.
 _PRUNING_WEIGHTS = np.array([1, 0.5, 2, 0.5])  # Of the four scores.
-_TURN_PRIOR = 1.5  # How many occurrences the orientations of all pairs together count for, in each pair's.
+_ORIENTATION_PRIOR = 1.5  # How many occurrences the orientations of all pairs together count for, in each pair's.
 
 
 class _Pairs:
@@ -80,8 +80,10 @@ def build_table(
             np.exp(kept.target.sums(~native[kept.target.values])),
         ]
     scores = np.column_stack([rounded(column) for column in columns])
-    turns = _turns(pairs, found, used, rows)
-    return PhraseTable(bitext.source.words, bitext.target.words, kept.source, kept.target, scores, turns), weights
+    orientations = _orientations(pairs, found, used, rows)
+    return PhraseTable(
+        bitext.source.words, bitext.target.words, kept.source, kept.target, scores, orientations
+    ), weights
 
 
 def _numbers(phrases: Ragged, side: Side) -> Ints:
@@ -122,16 +124,16 @@ def _prune(sources: Ints, columns: list[Floats], allowed: Bools) -> Ints:
     crowded = np.flatnonzero(
         allowed & (np.bincount(sources[allowed], minlength=len(sources)) > _TRANSLATIONS_KEPT)[sources]
     )
-    merit = _PRUNING_WEIGHTS @ np.log([column[crowded] for column in columns])
-    allowed[np.delete(crowded, best_of_groups(sources[crowded], merit, _TRANSLATIONS_KEPT))] = False
+    score = _PRUNING_WEIGHTS @ np.log([column[crowded] for column in columns])
+    allowed[np.delete(crowded, best_of_groups(sources[crowded], score, _TRANSLATIONS_KEPT))] = False
     return np.flatnonzero(allowed)
 
 
-def _turns(pairs: _Pairs, found: Occurrences, used: Bools, rows: Ints) -> Floats:
-    turns = np.empty((len(rows), 6), np.float32)
-    totals = pairs.count(used)[rows] + _TURN_PRIOR
+def _orientations(pairs: _Pairs, found: Occurrences, used: Bools, rows: Ints) -> Floats:
+    orientations = np.empty((len(rows), 6), np.float32)
+    totals = pairs.count(used)[rows] + _ORIENTATION_PRIOR
     for column in range(6):
-        counts = pairs.count(used & (found.turns[:, column // 3] == column % 3))
+        counts = pairs.count(used & (found.orientations[:, column // 3] == column % 3))
         share = (counts.sum(dtype=np.float64) + 1) / (used.sum() + 3)
-        turns[:, column] = rounded((counts[rows] + _TURN_PRIOR * share) / totals)
-    return turns
+        orientations[:, column] = rounded((counts[rows] + _ORIENTATION_PRIOR * share) / totals)
+    return orientations

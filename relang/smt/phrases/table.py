@@ -15,7 +15,9 @@ SCORES = ("inverse_phrase", "inverse_lexical", "direct_phrase", "direct_lexical"
 #: the target language's own text lacks.
 RELATED_SCORES = ("related_only", "foreign_words")
 #: The probabilities of each orientation to the previous phrase and to the next, in Moses' order.
-TURNS = tuple(f"{turn}_{side}" for side in ("previous", "next") for turn in ("monotone", "swap", "discontinuous"))
+ORIENTATIONS = tuple(
+    f"{orientation}_{side}" for side in ("previous", "next") for orientation in ("monotone", "swap", "discontinuous")
+)
 #: The significant digits of a score. Files hold as many, so saving changes no tie between translations.
 DIGITS = 5
 
@@ -35,7 +37,7 @@ class PhraseTable:
     source: Ragged
     target: Ragged
     scores: Floats
-    turns: Floats
+    orientations: Floats
 
     def __len__(self) -> int:
         return len(self.source)
