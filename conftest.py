@@ -10,3 +10,9 @@ matplotlib.use("Agg")
 def _isolated(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("RELANG_BACKEND", "builtin")
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
+
+
+@pytest.fixture
+def builtin_backend(_isolated, monkeypatch):
+    """Makes "auto" mean the built-in backend, for tests that need more digits than a toolkit's files hold."""
+    monkeypatch.setenv("RELANG_BACKEND", "builtin")

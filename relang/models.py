@@ -9,14 +9,14 @@ import numpy as np
 
 from relang._util.outputs import PathLike
 from relang.backends import kenlm_module
-from relang.backends.base import Backend
-from relang.backends.choice import BackendLike, choose_backend, named_backend
-from relang.errors import BackendError, InputError, OptionError, check_integer
+from relang.backends.base import Trainer
+from relang.backends.choice import BackendLike, choose_scorer, choose_trainer
+from relang.errors import InputError, OptionError, check_integer
 from relang.lm import UNK, Backoff, Encoded, LanguageModel, NgramModel, encode, vocabulary_of
 from relang.lm.arpa_reader import read_arpa
 from relang.lm.comparison import word_list
 from relang.lm.reshaping import fold_last_word, without_rare_ngrams
-from relang.text import Corpus, TokenizerLike, get_tokenizer
+from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer
 from relang.text.tokenizers import CUSTOM, TOKENIZERS
 
 
@@ -63,7 +63,8 @@ def train(
     >>> lm.evaluate("A bike is late.")[["tokens", "oovs"]].tolist()
     [6, 1]
     """
-    choose_backend(backend, smoothing, order)  # Fails before any work.
+    choose_trainer(backend, order, smoothing)  # Fails before any work.
+    scorer_for = choose_scorer(backend)
     min_counts = _min_counts(min_count, order)
     chosen_tokenizer = get_tokenizer(tokenizer)
     given = None if vocabulary is None else word_list(vocabulary, chosen_tokenizer, encoding)
@@ -78,15 +79,27 @@ def train(
     table, chosen = estimate_model(text, order, smoothing, backend)
     if max(min_counts[1:], default=1) > 1:
         table = without_rare_ngrams(table, text.ids, min_counts)
-    return NgramModel(table, chosen_tokenizer, chosen.name, settings | chosen.settings(), chosen.scorer(table))
+    return NgramModel(table, chosen_tokenizer, chosen.name, settings, scorer_for(table))
 
 
-def estimate_model(text: Encoded, order: int, smoothing: str, backend: BackendLike) -> tuple[Backoff, Backend]:
+def train_encoded(
+    text: Encoded, tokenizer: Tokenizer, order: int, smoothing: str = "kneser-ney", backend: BackendLike = "auto"
+) -> NgramModel:
+    """The model of a text that is already encoded, over all of ``text.words``. The text may hold ``<unk>``.
+
+    The model scores in process, and its ``backend`` says what trained it.
+    """
+    table, trainer = estimate_model(text, order, smoothing, backend)
+    settings = {"order": int(order), "smoothing": smoothing}
+    return NgramModel(table, tokenizer, trainer.name, settings)
+
+
+def estimate_model(text: Encoded, order: int, smoothing: str, backend: BackendLike) -> tuple[Backoff, Trainer]:
     """The model of an encoded text over all of ``text.words``, and the backend that made it. It may hold <unk>."""
     unknown = text.ids == UNK
     if unknown.any():
         text = replace(text, words=[*text.words, ""], ids=np.where(unknown, np.int32(len(text.words)), text.ids))
-    chosen = choose_backend(backend, smoothing, order, text)
+    chosen = choose_trainer(backend, order, smoothing, text=text)
     table = chosen.estimate(text, order, smoothing)
     return fold_last_word(table) if unknown.any() else table, chosen
 
@@ -120,11 +133,7 @@ def load(
     'words'
     """
     path = Path(path)
-    chosen = named_backend(backend) or choose_backend(backend, "kneser-ney", 3)
-    if backend == "kenlm" and not kenlm_module.installed():
-        raise BackendError(kenlm_module.MISSING)
-    if chosen.name != "kenlm" and (problem := chosen.missing()):
-        raise BackendError(problem)
+    scorer_for = choose_scorer(backend)
     if kenlm_module.is_binary(path):
         return kenlm_module.BinaryModel(path, get_tokenizer(tokenizer or "whitespace"))
     table, metadata = read_arpa(path, encoding)
@@ -133,8 +142,8 @@ def load(
         raise InputError(f"{path}: the comment with the model's tokenizer is damaged")
     if tokenizer is None and saved == CUSTOM:
         raise OptionError(f"{path} was trained with a function as its tokenizer: pass the same one as tokenizer=")
-    made_by = str(metadata.get("backend", chosen.name)) if chosen.name == "builtin" else chosen.name
-    return NgramModel(table, get_tokenizer(tokenizer or saved), made_by, settings, chosen.scorer(table))
+    made_by = str(metadata.get("backend", "unknown"))
+    return NgramModel(table, get_tokenizer(tokenizer or saved), made_by, settings, scorer_for(table))
 
 
 def _min_counts(min_count: int | Sequence[int], order: int) -> list[int]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from measure import measure
 
 import relang
-from relang.backends.process import find_program
+from relang._util.programs import find_program
 from relang.datasets import udhr
 from relang.phylogeny import compare_trees
 from relang.text import word_counts

@@ -11,7 +11,7 @@ import numpy as np
 from measure import measure
 
 import relang
-from relang.backends.process import find_program
+from relang._util.programs import find_program
 from relang.text import get_tokenizer, read_lines
 
 PLAIN = {"tokenizer": "whitespace", "backend": "builtin", "progress": False}

@@ -1,7 +1,20 @@
-"""SRILM, KenLM and the built-in estimator behind one protocol."""
+"""SRILM, KenLM and the built-in estimator.
 
-from relang.backends.base import Backend
-from relang.backends.choice import BackendLike, choose_backend, named_backend
+- `check` shows what is installed, and whether it gives the right results.
+- `SRILM`, `KenLM` and `BuiltIn` are the backends. Each has some of the abilities `Trainer`, `Scorer` and `Mixer`.
+- `choose_trainer`, `choose_scorer` and `choose_mixer` turn a ``backend=`` argument into the one that does the job.
+"""
+
+from relang.backends.base import BuiltIn, Mixer, Scorer, Trainer
+from relang.backends.base import BuiltIn as Backend
+from relang.backends.choice import (
+    BackendLike,
+    choose_backend,
+    choose_mixer,
+    choose_scorer,
+    choose_trainer,
+    named_backend,
+)
 from relang.backends.diagnosis import check
 from relang.backends.kenlm import KenLM
 from relang.backends.srilm import SRILM
@@ -10,8 +23,15 @@ __all__ = [
     "SRILM",
     "Backend",
     "BackendLike",
+    "BuiltIn",
     "KenLM",
+    "Mixer",
+    "Scorer",
+    "Trainer",
     "check",
     "choose_backend",
+    "choose_mixer",
+    "choose_scorer",
+    "choose_trainer",
     "named_backend",
 ]

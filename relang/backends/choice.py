@@ -1,24 +1,81 @@
-"""Which backend runs."""
+"""Which backend does a job."""
 
 import os
-from typing import TypeAlias
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
-from relang.backends.base import Backend
+from relang._util.types import Floats, Ints
+from relang.backends.base import BuiltIn, Mixer, Scorer, Trainer
 from relang.backends.kenlm import KenLM
 from relang.backends.srilm import SRILM
 from relang.errors import BackendError, check_choice, check_integer
-from relang.lm import MAX_ORDER, SMOOTHINGS, Encoded
+from relang.lm import MAX_ORDER, SMOOTHINGS, Backoff, Encoded
 
 #: ``"auto"``, ``"srilm"``, ``"kenlm"``, ``"builtin"``, or an instance such as ``SRILM(train_flags=[...])``.
-BackendLike: TypeAlias = str | Backend
+BackendLike: TypeAlias = str | Trainer
 
 #: In the order in which ``"auto"`` tries them.
-BACKENDS = {backend.name: backend for backend in (SRILM, KenLM, Backend)}
+BACKENDS: dict[str, Callable[[], Trainer]] = {"srilm": SRILM, "kenlm": KenLM, "builtin": BuiltIn}
 
 
-def named_backend(backend: BackendLike) -> Backend | None:
+def choose_trainer(
+    backend: BackendLike,
+    order: int,
+    smoothing: str = "kneser-ney",
+    *,
+    text: Encoded | None = None,
+    many: bool = False,
+) -> Trainer:
+    """The backend that trains such a model. Calling this first makes a bad argument fail before any work.
+
+    Parameters
+    ----------
+    backend
+        ``"auto"`` passes over a backend that is missing or cannot do the job. For any other, that is an error.
+    order, smoothing
+        The kind of model.
+    text
+        The training text, if it is at hand.
+    many
+        Whether many small models are to be trained. ``"auto"`` then takes the built-in backend, since a toolkit needs
+        a new process for each, which takes far longer than the training.
+    """
+    check_choice("smoothing", smoothing, SMOOTHINGS)
+    check_integer("order", order, 1, MAX_ORDER)
+
+    def why_not(trainer: Trainer) -> str | None:
+        reason = trainer.why_not_train(order, smoothing)
+        return reason or (None if text is None else trainer.why_not_train_on(text, order))
+
+    if (named := _named(backend)) is None:
+        return BuiltIn() if many else next(one for one in _candidates() if not why_not(one))
+    _refuse(why_not(named))
+    return named
+
+
+def choose_mixer(backend: BackendLike) -> Mixer:
+    """The backend that fits mixture weights. KenLM has no program for that, so it leaves them to the built-in one."""
+    if (named := _named(backend)) is None:
+        return next(one for one in _candidates() if isinstance(one, Mixer) and not one.why_not_mix())
+    mixer = named if isinstance(named, Mixer) else BuiltIn()
+    _refuse(mixer.why_not_mix())
+    return mixer
+
+
+def choose_scorer(backend: BackendLike) -> Callable[[Backoff], Callable[[Ints], Floats] | None]:
+    """A function that gives a model the toolkit's scorer, or ``None`` if it is to score in process.
+
+    Only a toolkit that is asked for by name scores, since it has to load the model again for every call.
+    """
+    if isinstance(named := _named(backend), Scorer):
+        _refuse(named.why_not_score())
+        return named.scorer
+    return lambda model: None
+
+
+def _named(backend: BackendLike) -> Trainer | None:
     """The backend that was asked for, by the argument or else by ``RELANG_BACKEND``; ``None`` if both say auto."""
-    if isinstance(backend, Backend):
+    if isinstance(backend, Trainer):
         return backend
     choices = ("auto", *BACKENDS)
     if check_choice("backend", backend, choices) == "auto":
@@ -26,18 +83,18 @@ def named_backend(backend: BackendLike) -> Backend | None:
     return None if backend == "auto" else BACKENDS[backend]()
 
 
-def choose_backend(backend: BackendLike, smoothing: str, order: int, *texts: Encoded) -> Backend:
-    """The backend that will train such a model, on each of ``texts`` if they are at hand.
+def _candidates() -> list[Trainer]:
+    return [make() for make in BACKENDS.values()]
 
-    ``"auto"`` passes over a backend that is missing or cannot do it. For any other, that is an error.
-    """
-    check_choice("smoothing", smoothing, SMOOTHINGS)
-    check_integer("order", order, 1, MAX_ORDER)
-    cases = texts or (None,)
-    if (chosen := named_backend(backend)) is None:
-        candidates = (make() for make in BACKENDS.values())
-        return next(one for one in candidates if all(one.suits(smoothing, order, text) for text in cases))
-    for text in cases:
-        if problem := chosen.missing() or chosen.objection(smoothing, order, text):
-            raise BackendError(f"{problem}; or use backend='builtin'")
-    return chosen
+
+def _refuse(reason: str | None) -> None:
+    if reason:
+        raise BackendError(f"{reason}; or use backend='builtin'")
+
+
+def named_backend(backend: BackendLike) -> Any:
+    return _named(backend)
+
+
+def choose_backend(backend: BackendLike, smoothing: str, order: int, *texts: Encoded) -> Any:
+    return choose_trainer(backend, order, smoothing, many=bool(texts))

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from relang._util.programs import find_program
 from relang.backends import kenlm_module
-from relang.backends.base import Backend
-from relang.backends.choice import BACKENDS
-from relang.backends.process import find_program
+from relang.backends.base import BuiltIn
+from relang.backends.choice import BACKENDS, choose_mixer, choose_scorer
 from relang.backends.srilm import SRILM
 from relang.datasets import udhr
 from relang.errors import RelangError
@@ -41,14 +41,14 @@ def check() -> pd.DataFrame:
     return pd.DataFrame(rows, index=pd.Index(list(BACKENDS), name="backend")).astype({"agrees": "boolean"})
 
 
-def _row(backend: Backend) -> dict[str, Any]:
+def _row(backend: Any) -> dict[str, Any]:
     missing = backend.missing()
     row: dict[str, Any] = {"installed": not missing, "agrees": None, "difference": np.nan}
     row["details"] = missing or _place(backend)
     if not missing:
-        smoothings = [smoothing for smoothing in SMOOTHINGS if backend.objection(smoothing, 3) is None]
+        smoothings = [smoothing for smoothing in SMOOTHINGS if backend.why_not_train(3, smoothing) is None]
         try:
-            difference = np.abs(_perplexities(backend, smoothings) / _perplexities(Backend(), smoothings) - 1).max()
+            difference = np.abs(_perplexities(backend, smoothings) / _perplexities(BuiltIn(), smoothings) - 1).max()
             row |= {"agrees": difference <= TOLERANCE, "difference": difference}
         except RelangError as error:
             row |= {"agrees": False, "details": str(error)}
@@ -57,17 +57,17 @@ def _row(backend: Backend) -> dict[str, Any]:
     return row
 
 
-def _place(backend: Backend) -> str:
+def _place(backend: Any) -> str:
     return str({"srilm": SRILM.find("ngram-count"), "kenlm": find_program("lmplz")}.get(backend.name, "in process"))
 
 
-def _perplexities(backend: Backend, smoothings: list[str]) -> Any:
+def _perplexities(backend: Any, smoothings: list[str]) -> Any:
     lines = next(iter(udhr(["eng"]).values())).splitlines()
     held_out, rest = lines[::5], [line for number, line in enumerate(lines) if number % 5]
     words = get_tokenizer("words")
     training, text = encode(rest, words), encode(held_out, words)
     tables = [backend.estimate(training, order, smoothing) for smoothing in smoothings for order in (2, 3)]
-    models = [NgramModel(table, words, scorer=backend.scorer(table)) for table in tables]
+    models = [NgramModel(table, words, scorer=choose_scorer(backend)(table)) for table in tables]
     scores = np.array([model.log10_probs(text)[text.predicted] for model in models])
-    scores = np.vstack([scores, mix(scores, backend.mixture_weights(scores))])
+    scores = np.vstack([scores, mix(scores, choose_mixer(backend).mixture_weights(scores))])
     return perplexity(scores.sum(axis=1), scores.shape[1])

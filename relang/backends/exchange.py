@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from relang._util.arrays import ranges
+from relang._util.programs import Run
 from relang._util.types import Ints
-from relang.backends.process import Run
 from relang.errors import InputError
 from relang.lm import BOS, EOS, SPECIALS, UNK, Backoff, Encoded, NgramIndex
 from relang.lm.arpa_reader import read_arpa

@@ -1,19 +1,18 @@
 """The KenLM backend: ``lmplz`` trains, and the ``kenlm`` module scores. Each is used when present."""
 
-from relang.backends import exchange, kenlm_module
-from relang.backends.base import Backend
+from relang._util.programs import find_program, run, workspace
+from relang.backends import exchange
+from relang.backends.base import Trainer
 from relang.backends.lmplz_order import harmless_order
-from relang.backends.process import find_program, run, workspace
 from relang.errors import BackendError
 from relang.lm import Backoff, Encoded, count_ngrams
-from relang.lm.model import Scorer
 from relang.lm.smoothing import FALLBACK_DISCOUNTS, NO_MASS, continuation_counts, formula_discounts
 
 #: With this many tokens and words, one n-gram more or less in a count of counts no longer shows in a perplexity.
 _ENOUGH_TOKENS, _ENOUGH_WORDS = 5000, 18
 
 
-class KenLM(Backend):
+class KenLM(Trainer):
     """KenLM, which has Kneser-Ney smoothing only."""
 
     name = "kenlm"
@@ -23,19 +22,19 @@ class KenLM(Backend):
             return None
         return "KenLM's lmplz cannot be found: run `make kenlm` in a clone of relang, or put your own build on PATH"
 
-    def objection(self, smoothing: str, order: int, text: Encoded | None = None) -> str | None:
+    def why_not_train(self, order: int, smoothing: str) -> str | None:
         if smoothing != "kneser-ney":
             return f"KenLM has only Kneser-Ney smoothing, not {smoothing!r}"
-        return None
+        return self.missing()
 
-    def suits(self, smoothing: str, order: int, text: Encoded | None = None) -> bool:
-        if not super().suits(smoothing, order, text):
-            return False
-        if text is None or (len(text.ids) >= _ENOUGH_TOKENS and len(text.words) >= _ENOUGH_WORDS):
-            return True
+    def why_not_train_on(self, text: Encoded, order: int) -> str | None:
+        if len(text.ids) >= _ENOUGH_TOKENS and len(text.words) >= _ENOUGH_WORDS:
+            return None
         # Unlike the other backends, lmplz accepts a discount of zero.
         discounts = map(formula_discounts, continuation_counts(count_ngrams(text, order)))
-        return all(abs(min(found)) > NO_MASS for found in discounts if found) and harmless_order(text, order)[1]
+        if all(abs(min(found)) > NO_MASS for found in discounts if found) and harmless_order(text, order)[1]:
+            return None
+        return "lmplz would misjudge the discounts of so little text: give it more"
 
     def estimate(self, text: Encoded, order: int, smoothing: str) -> Backoff:
         if (program := find_program("lmplz")) is None:
@@ -49,6 +48,3 @@ class KenLM(Backend):
             flags += ["--vocab_estimate", size + 1000, "--vocab_pad", size - 1]
             result = run(program, [*flags, "--discount_fallback", *FALLBACK_DISCOUNTS], folder)
             return exchange.read_model(folder / "model.arpa", text.words, order, result)
-
-    def scorer(self, model: Backoff) -> Scorer | None:
-        return kenlm_module.ModuleScorer(model) if kenlm_module.can_score(model) else None

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from relang._util.programs import workspace
 from relang._util.types import Floats, Ints
 from relang.backends import exchange
-from relang.backends.process import workspace
 from relang.errors import BackendError, InputError
 from relang.lm import BOS, Backoff, vocabulary_of
 from relang.lm.arpa_reader import FLOOR, own_names

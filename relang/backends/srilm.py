@@ -2,19 +2,18 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from relang._util.programs import Run, find_program, run, workspace
 from relang._util.types import Floats, Ints
 from relang.backends import exchange
-from relang.backends.base import Backend
-from relang.backends.process import Run, find_program, run, workspace
+from relang.backends.base import Mixer, Scorer, Trainer
 from relang.errors import BackendError, OptionError
 from relang.lm import BOS, SPECIALS, Backoff, Encoded, count_ngrams
-from relang.lm.model import Scorer
 from relang.lm.smoothing import continuation_counts, formula_discounts, kneser_ney_discounts
 
 PROGRAMS = ("ngram-count", "ngram", "compute-best-mix")
@@ -30,7 +29,7 @@ _TOKEN_LINE = re.compile(r"^\tp\( .* \[ (-?[0-9.]+(?:e[-+]?[0-9]+)?|-inf) \]\s*$
 _BEST_LAMBDA = re.compile(r"non-oov words, best lambda \(((?: ?[0-9.]+(?:e[-+]?[0-9]+)?)+) ?\)")
 
 
-class SRILM(Backend):
+class SRILM(Trainer, Scorer, Mixer):
     """SRILM, found on PATH or under ``$SRILM``. Pass an instance as ``backend=`` to give its programs further flags.
 
     Parameters
@@ -55,9 +54,6 @@ class SRILM(Backend):
             return find_program(program)
         return find_program(program, [Path(root, "bin"), *sorted(Path(root, "bin").glob("*/")), Path(root)])
 
-    def settings(self) -> dict[str, list[str]]:
-        return {name: flags for name, flags in vars(self).items() if flags}
-
     def missing(self) -> str | None:
         absent = [program for program in PROGRAMS if self.find(program) is None]
         if not absent:
@@ -67,8 +63,17 @@ class SRILM(Backend):
             f"(http://www.speech.sri.com/projects/srilm/), then put its programs on PATH or set $SRILM to its folder"
         )
 
-    def objection(self, smoothing: str, order: int, text: Encoded | None = None) -> str | None:
-        if text is not None and _too_long(text.ids):
+    def why_not_train(self, order: int, smoothing: str) -> str | None:
+        return self.missing()
+
+    def why_not_score(self) -> str | None:
+        return self.missing()
+
+    def why_not_mix(self) -> str | None:
+        return self.missing()
+
+    def why_not_train_on(self, text: Encoded, order: int) -> str | None:
+        if _too_long(text.ids):
             return f"SRILM would skip a sentence of over {_MAX_SENTENCE:,} tokens: put a sentence on each line"
         return None
 
@@ -86,7 +91,7 @@ class SRILM(Backend):
             result = self._run("ngram-count", [*flags, *self.train_flags], folder)
             return exchange.read_model(folder / "model.arpa", text.words, order, result)
 
-    def scorer(self, model: Backoff) -> Scorer:
+    def scorer(self, model: Backoff) -> Callable[[Ints], Floats]:
         return partial(self._score, model)
 
     def _score(self, model: Backoff, ids: Ints) -> Floats:

@@ -8,7 +8,7 @@ from slow_models import context_sums, random_corpus
 from toolkits import AWKWARD, needs_lmplz, needs_module
 
 import relang
-from relang.backends.process import find_program
+from relang._util.programs import find_program
 from relang.lm import SMOOTHINGS
 from relang.text import get_tokenizer
 

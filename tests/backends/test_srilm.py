@@ -58,7 +58,6 @@ def test_each_program_does_its_job_with_the_users_flags(stand_ins):
     calls = [line.split() for line in stand_ins.read_text().splitlines()]
     assert [call[0] for call in calls] == ["ngram-count", "ngram", "compute-best-mix"]
     assert calls[0][-1] == calls[1][-1] == "-memuse"
-    assert model.settings["train_flags"] == ["-memuse"]
 
 
 def test_an_unknown_flag_is_an_error_though_the_status_is_zero(stand_ins):
