@@ -1,17 +1,17 @@
 """Perplexities that can stand side by side."""
 
-import os
 from collections.abc import Hashable, Iterable, Mapping
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from relang.errors import InputError, OptionError, check_choice
-from relang.lm.encoding import EOS, SPECIALS, UNK, encode, escape
+from relang.errors import OptionError, check_choice
+from relang.lm.encoding import EOS, UNK, encode
 from relang.lm.model import OOV_CHOICES, LanguageModel
 from relang.lm.scoring import perplexity
-from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer, read_lines
+from relang.lm.vocabularies import word_list
+from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer
 
 Models: TypeAlias = Mapping[str, LanguageModel] | Iterable[LanguageModel]
 
@@ -108,14 +108,3 @@ def shared_tokenizer(models: Mapping[Hashable, LanguageModel], tokenizer: Tokeni
         found = ", ".join(f"{name!r} has {model.tokenizer.name!r}" for name, model in models.items())
         raise OptionError(f"the models' tokenizers differ ({found}): pass tokenizer= to say which one applies to all")
     return first
-
-
-def word_list(words: Corpus, tokenizer: Tokenizer, encoding: str | None) -> frozenset[str]:
-    """The words of a ``vocabulary=`` argument: the items of a collection, or what white space separates in a text."""
-    entries: Iterable[str] = read_lines(words, encoding)
-    if isinstance(words, str | os.PathLike):
-        entries = (word for line in entries for word in line.split())
-    stripped = {entry.strip() for entry in entries} - {"", *SPECIALS}
-    if not stripped:
-        raise InputError("vocabulary= has no words")
-    return frozenset(word if word.startswith("<esc:") else escape(tokenizer.as_token(word)) for word in stripped)

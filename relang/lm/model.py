@@ -15,10 +15,12 @@ from relang._util.sharding import ExecutorLike, map_shards
 from relang._util.types import Bools, Floats, Ints
 from relang._util.writing import write_text
 from relang.errors import check_choice
-from relang.lm import scoring
+from relang.lm import scoring, substitution
 from relang.lm.arpa_writer import write_arpa
 from relang.lm.backoff import Backoff
-from relang.lm.encoding import EOS, SPECIALS, UNK, Encoded, StreamEncoder, no_tokens, word_ids
+from relang.lm.encoding import SPECIALS, UNK, Encoded, StreamEncoder, no_tokens, word_ids
+from relang.lm.spelling import Speller
+from relang.lm.vocabularies import Projection
 from relang.text import Corpus, Tokenizer, TokenizerLike, batches, get_tokenizer, shards
 
 OOV_CHOICES = ("score", "skip")
@@ -70,6 +72,26 @@ class LanguageModel(ABC):
     @abstractmethod
     def log10_probs(self, text: Encoded, vocabulary: Set[str] | None = None) -> Floats:
         """The log10 probability of each position of an encoded text, as a distribution over ``vocabulary``."""
+
+    def scores_and_unknown(self, text: Encoded) -> tuple[Floats, Bools]:
+        """`log10_probs`, and at each position whether the model lacks the word."""
+        return self.log10_probs(text), text.ids_in(self.word_ids) == UNK
+
+    def mass(self, members: Floats, text: Encoded, positions: Ints) -> Floats:
+        """At some positions of a text, the sum of all words' probabilities, each times its entry in ``members``."""
+        return substitution.mass(self, members, text, positions)
+
+    def unknown_probs(self, text: Encoded) -> Floats:
+        """The probability of ``<unk>`` at each position of a text; 0 at ``<s>``."""
+        members, probs = np.zeros(len(self.words)), np.zeros(len(text.ids))
+        members[UNK] = 1
+        probs[text.predicted] = self.mass(members, text, np.flatnonzero(text.predicted))
+        return probs
+
+    @cached_property
+    def speller(self) -> Speller:
+        """The letter model of the vocabulary, by which `relang.compare` spells unknown words."""
+        return Speller(self.words)
 
     def perplexity(
         self,
@@ -161,11 +183,8 @@ class LanguageModel(ABC):
         encoder, results = StreamEncoder(tokenizer), []
         for batch in batches(lines, self._batch_size):
             text = encoder.encode(batch)
-            results.append(summarise(scoring.Scored(batch, text, *self._scores_and_unknown(text))))
+            results.append(summarise(scoring.Scored(batch, text, *self.scores_and_unknown(text))))
         return results
-
-    def _scores_and_unknown(self, text: Encoded) -> tuple[Floats, Bools]:
-        return self.log10_probs(text), text.ids_in(self.word_ids) == UNK
 
     def _facts(self) -> dict[str, Any]:
         return {"order": self.order, "tokenizer": self.tokenizer.name, "backend": self.backend, **self.settings}
@@ -180,7 +199,7 @@ class LanguageModel(ABC):
         return notebook_view(type(self).__name__, f"<table>{rows}</table>")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("vocabulary", "word_ids")}
+        return {name: value for name, value in vars(self).items() if name not in ("vocabulary", "word_ids", "speller")}
 
 
 class SingleModel(LanguageModel):
@@ -190,26 +209,14 @@ class SingleModel(LanguageModel):
     def _score_ids(self, ids: Ints) -> Floats:
         """What `Backoff.score` gives."""
 
-    def _scores_and_unknown(self, text: Encoded) -> tuple[Floats, Bools]:
+    def scores_and_unknown(self, text: Encoded) -> tuple[Floats, Bools]:
         ids = text.ids_in(self.word_ids)
         return self._score_ids(ids), ids == UNK
 
     def log10_probs(self, text: Encoded, vocabulary: Set[str] | None = None) -> Floats:
-        ids = text.ids_in(self.word_ids)
-        scores = self._score_ids(ids)
         if vocabulary is None:
-            return scores
-        in_both = len(self.vocabulary & vocabulary)
-        shares = 1 + len(vocabulary) - in_both
-        scores[ids == UNK] -= np.log10(shares)
-        if in_both < len(self.vocabulary):
-            # The model's words outside the vocabulary are all the one event "unknown word" there.
-            members = np.array([word not in vocabulary for word in self.words])
-            members[: EOS + 1] = False
-            unknown = np.array([word not in vocabulary for word in text.words])[text.ids] & (text.ids > EOS)
-            mass = self.to_backoff().mass(members + (np.arange(len(members)) == UNK) / shares, ids)
-            scores[unknown] = np.log10(mass[unknown])
-        return scores
+            return self._score_ids(text.ids_in(self.word_ids))
+        return Projection(self, vocabulary).log10_probs(text)
 
 
 class NgramModel(SingleModel):
@@ -233,6 +240,14 @@ class NgramModel(SingleModel):
 
     def _score_ids(self, ids: Ints) -> Floats:
         return (self._scorer or self._table.score)(ids)
+
+    def mass(self, members: Floats, text: Encoded, positions: Ints) -> Floats:
+        # Either each member is scored at each position, or the whole model is summed once.
+        if np.count_nonzero(members) * len(positions) <= max(len(text.ids), sum(map(len, self._table.probs))):
+            return substitution.mass(
+                NgramModel(self._table, self.tokenizer) if self._scorer else self, members, text, positions
+            )
+        return self._table.mass(members, text.ids_in(self.word_ids))[positions]
 
     def __getstate__(self) -> dict[str, Any]:
         # The process that unpickles the model may not have the toolkit, and gets the same scores without it.
