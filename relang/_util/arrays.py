@@ -1,11 +1,12 @@
 """Helpers for arrays of integers: runs, groups, sorted keys and numbering."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, islice, pairwise
+from typing import Any
 
 import numpy as np
 
-from relang._util.types import Floats, Ints
+from relang._util.types import Bools, Floats, Ints
 
 
 def ranks_in_groups(groups: Ints) -> Ints:
@@ -31,6 +32,11 @@ def offsets(lengths: Ints) -> Ints:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
+def split(array: Any, lengths: Sequence[int]) -> list[Any]:
+    """Views of the consecutive pieces of an array that have these lengths."""
+    return [array[start:end] for start, end in pairwise(accumulate(lengths, initial=0))]
+
+
 class Numbering(dict[str, int]):
     """Gives each string the next number when it is first looked up. ``list()`` of it is the strings by number."""
 
@@ -53,6 +59,19 @@ def rows_in(keys: Ints, wanted: Ints) -> Ints:
     return np.where(keys.take(rows, mode="clip") == wanted, rows, -1)
 
 
+def sorted_distinct(keys: Ints) -> Ints:
+    """``np.unique(keys)`` with no copy: it sorts ``keys`` in place."""
+    keys.sort()
+    return keys[starts_of_runs(keys)]
+
+
+def starts_of_runs(values: Ints) -> Bools:
+    """Which values differ from the one before."""
+    first = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=first[1:])
+    return first
+
+
 def unique_keys(keys: Ints) -> tuple[Ints, Ints]:
     """``np.unique(keys, return_inverse=True)``, several times as fast. Overwrites ``keys``."""
     shift = len(keys).bit_length()
@@ -66,8 +85,7 @@ def unique_keys(keys: Ints) -> tuple[Ints, Ints]:
     else:
         order = np.argsort(keys)
         keys = keys[order]
-    first = np.ones(len(keys), bool)
-    np.not_equal(keys[1:], keys[:-1], out=first[1:])
+    first = starts_of_runs(keys)
     places = np.empty(len(keys), np.int64)
     places[order] = np.cumsum(first, dtype=np.int32) - 1
     return keys[first], places

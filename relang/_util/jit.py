@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+import numpy as np
 
 # Kernels allocate nothing: their callers pass in every array. That lets them do without numba's reference counting,
 # which would otherwise take much of their compile time and run time.
@@ -29,3 +30,8 @@ kernel: Any = _compiler()
 
 # For sums whose order does not matter, so that they can use vector instructions.
 vector_kernel: Any = _compiler(fastmath={"reassoc", "contract"})
+
+
+def kernel_input(array: Any, dtype: Any) -> Any:
+    """An array as contiguous, writable ``dtype``, copied if need be. Any other kind would be compiled for anew."""
+    return np.require(array, dtype, ["C", "A", "W"])

@@ -2,7 +2,7 @@
 
 from relang.lm.backoff import Backoff, normalised
 from relang.lm.comparison import compare
-from relang.lm.counts import Counts, count_ngrams
+from relang.lm.counts import Counts, add_counts, count_batches, count_ngrams
 from relang.lm.encoding import (
     BOS,
     EOS,
@@ -15,7 +15,7 @@ from relang.lm.encoding import (
     encode_words,
     vocabulary_of,
 )
-from relang.lm.index import MAX_ORDER, NgramIndex, index_ngrams
+from relang.lm.index import MAX_ORDER, NgramIndex, index_ngrams, shared_index
 from relang.lm.model import LanguageModel, NgramModel
 from relang.lm.smoothing import SMOOTHINGS, estimate
 
@@ -33,13 +33,16 @@ __all__ = [
     "LanguageModel",
     "NgramIndex",
     "NgramModel",
+    "add_counts",
     "compare",
     "concatenate",
+    "count_batches",
     "count_ngrams",
     "encode",
     "encode_words",
     "estimate",
     "index_ngrams",
     "normalised",
+    "shared_index",
     "vocabulary_of",
 ]

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from relang._util.arrays import split
 from relang._util.types import Floats, Ints
-from relang.lm.encoding import BOS
 from relang.lm.index import NgramIndex, index_ngrams
+from relang.lm.lookup import Scorer
+from relang.lm.words import BOS
 
 #: The log10 probability that ARPA files give to what cannot occur, such as ``<s>``.
 NEVER = -99.0
@@ -38,16 +42,21 @@ class Backoff:
     def order(self) -> int:
         return self.index.order
 
+    @cached_property
+    def scorer(self) -> Scorer:
+        """The model in the flat arrays that compiled code reads."""
+        probs = np.concatenate(self.probs, dtype=np.float64)
+        bows = np.concatenate([np.empty(0), *self.bows], dtype=np.float64)
+        # The levels become views of the flat arrays, so that the model is in memory once.
+        self.probs[:], self.bows[:] = split(probs, self.index.sizes), split(bows, self.index.sizes[:-1])
+        return Scorer(np.array(self.index.sizes), *self.index.trie, probs, bows)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Backoff, (self.words, self.index, self.probs, self.bows)
+
     def score(self, ids: Ints) -> Floats:
         """The log10 probability of each position of a text in this vocabulary; 0 at ``<s>``."""
-        levels = self.index.walk(ids)
-        contexts = next(levels)
-        scores = self.probs[0][ids]
-        for level, rows in enumerate(levels, 1):
-            self._step_up(scores[1:], level, contexts[:-1], rows[1:])
-            contexts = rows
-        scores[ids == BOS] = 0
-        return scores
+        return self.scorer.scores(ids)
 
     def score_ngrams(self, ngrams: Ints) -> Floats:
         """The log10 probability of each row's last word after its other words, listed or not."""

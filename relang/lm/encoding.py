@@ -1,7 +1,6 @@
 """Text as integers. Each distinct chunk of a line is tokenized once; after that there is no loop per token."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, repeat
@@ -13,28 +12,12 @@ from relang._util.arrays import Numbering, offsets, ranges
 from relang._util.progress import progress_bar
 from relang._util.types import Bools, Ints
 from relang.errors import InputError
+from relang.lm.words import BOS, EOS, SPECIALS, UNK, escape, vocabulary_of, word_ids
+from relang.lm.words import unescape as unescape
 from relang.text import Corpus, Tokenizer, batches, describe, read_lines, without_gutenberg
-
-SPECIALS = ("<unk>", "<s>", "</s>")
-UNK, BOS, EOS = range(3)
 
 #: How many distinct chunks are remembered while streaming.
 _MAX_CHUNKS = 500_000
-_UNSAFE = re.compile(r"[\s\0\ufeff\ud800-\udfff]|\A(?:<esc:|(?:<unk>|<UNK>|</?s>)\Z)")
-_ESCAPED = re.compile(r"<esc:((?:[0-9a-f]{2})+)>")
-
-
-def escape(token: str) -> str:
-    """A token as a vocabulary holds it: ``<esc:HEX>`` if it is a reserved word or an ARPA file could not hold it."""
-    if (token.isprintable() and " " not in token and "<" not in token) or not _UNSAFE.search(token):
-        return token
-    return f"<esc:{token.encode(errors='surrogatepass').hex()}>"
-
-
-def unescape(word: str) -> str:
-    """The token that a vocabulary's word stands for."""
-    match = _ESCAPED.fullmatch(word)
-    return bytes.fromhex(match[1]).decode(errors="replace") if match else word
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,16 +98,6 @@ class Encoded:
     def compact(self) -> "Encoded":
         """The same text with just its own words, sorted, so that ids do not depend on the order of the lines."""
         return self.with_words(vocabulary_of(self.seen_words()))
-
-
-def vocabulary_of(*word_lists: Iterable[str]) -> list[str]:
-    """``SPECIALS``, then the union of the lists, sorted."""
-    return [*SPECIALS, *sorted(set().union(*word_lists).difference(SPECIALS))]
-
-
-def word_ids(words: Sequence[str]) -> dict[str, int]:
-    """The id of each word of a vocabulary."""
-    return {word: i for i, word in enumerate(words)}
 
 
 def concatenate(texts: Sequence[Encoded]) -> Encoded:

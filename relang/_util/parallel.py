@@ -1,0 +1,42 @@
+"""Threads for work that releases the GIL: compiled kernels, sorting and checksums."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import TypeVar
+
+import numba
+
+Item = TypeVar("Item")
+Output = TypeVar("Output")
+
+#: Each thread holds a piece of work in memory, and a single thread reads the input for all of them.
+_MAX_THREADS = 4
+
+
+def thread_map(function: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
+    """Like ``map``, on a thread for each core (or ``NUMBA_NUM_THREADS``). Only a few items are read ahead."""
+    items = iter(items)
+    head = list(islice(items, 2))
+    threads = min(numba.config.NUMBA_NUM_THREADS, _MAX_THREADS)  # type: ignore[attr-defined]
+    if len(head) < 2 or threads == 1:
+        yield from map(function, chain(head, items))
+        return
+    running: deque[Future[Output]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for item in chain(head, items):
+            running.append(pool.submit(function, item))
+            if len(running) > threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+def in_pieces(function: Callable[[slice], object], length: int, size: int) -> None:
+    """Call a function on consecutive slices of ``range(length)``, on several threads if there are several."""
+    if length <= size:
+        function(slice(0, length))
+    else:
+        pieces = (slice(start, min(start + size, length)) for start in range(0, length, size))
+        deque(thread_map(function, pieces), maxlen=0)

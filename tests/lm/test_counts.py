@@ -1,0 +1,91 @@
+"""Counting and indexing, against dictionaries of tuples."""
+
+import pickle
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from relang.lm import add_counts, count_ngrams, encode, encode_words, estimate, lookup, shared_index, vocabulary_of
+from relang.lm import counts as counts_module
+from relang.text import get_tokenizer
+
+
+def random_lines(rng, count):
+    words = rng.sample("abcdefghij", rng.randint(1, 8))
+    return [" ".join(rng.choices(words, k=rng.randint(1, 7))) for _ in range(count)]
+
+
+def counted(lines, order):
+    return count_ngrams(encode(lines, get_tokenizer("whitespace")), order)
+
+
+def listed(part, level):
+    return [tuple(part.words[i] for i in row) for row in part.index.ngrams(level)]
+
+
+def as_dict(counts):
+    pairs = (zip(listed(counts, level), values.tolist(), strict=True) for level, values in enumerate(counts.counts))
+    return {ngram: count for level in pairs for ngram, count in level if count}
+
+
+def slow_counts(lines, order):
+    sentences = [("<s>", *line.split(), "</s>") for line in lines]
+    counts = Counter(s[i : i + n] for s in sentences for n in range(1, order + 1) for i in range(len(s) - n + 1))
+    del counts["<s>",]
+    return counts
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_counts_of_two_halves_add_up_to_those_of_the_whole(seed):
+    rng = random.Random(seed)
+    first, second, order = random_lines(rng, rng.randint(1, 30)), random_lines(rng, 10), seed % 10 + 1
+    total, whole = counted(first, order) + counted(second, order), counted(first + second, order)
+    assert as_dict(total) == slow_counts(first + second, order)
+    assert total.words == whole.words
+    np.testing.assert_equal(total.index.keys, whole.index.keys)
+
+
+def test_batches_and_streams_give_the_same_counts(monkeypatch):
+    lines, types = random_lines(random.Random(1), 200), {"abba": 3, "b": 2, "cabacabacabacabac": 1, "ca": 7}
+    weighted = as_dict(count_ngrams(encode_words(types), 3))
+    monkeypatch.setattr(counts_module, "BATCH_TOKENS", 8)
+    monkeypatch.setattr(counts_module, "_WAITING_NGRAMS", 30)
+    assert as_dict(counted(lines, 4)) == slow_counts(lines, 4)
+    assert as_dict(add_counts(counted([line], 4) for line in lines)) == slow_counts(lines, 4)
+    assert as_dict(count_ngrams(encode_words(types), 3)) == weighted
+
+
+def test_counts_in_a_smaller_vocabulary():
+    lines = ["a b c d", "b d d a", "c c"]
+    mapped = [line.replace("c", "<unk>").replace("d", "<unk>") for line in lines]
+    assert as_dict(counted(lines, 3).with_words(vocabulary_of("abz"))) == slow_counts(mapped, 3)
+
+
+def test_counts_of_different_orders_do_not_add():
+    with pytest.raises(ValueError, match="different orders"):
+        counted(["a"], 2) + counted(["a"], 3)
+
+
+def test_a_shared_index_has_every_ngram_once():
+    rng = random.Random(2)
+    parts = [counted(random_lines(rng, 20), order) for order in (3, 1, 4)]
+    words, index, rows = shared_index(parts)
+    for part, part_rows in zip(parts, rows, strict=True):
+        for level, level_rows in enumerate(part_rows):
+            assert [tuple(words[i] for i in row) for row in index.ngrams(level, level_rows)] == listed(part, level)
+        np.testing.assert_equal(index.rows_of(part.index, part_rows[0]), part_rows)
+    assert index.sizes[2] == len(set(listed(parts[0], 2) + listed(parts[2], 2)))
+    np.testing.assert_equal(pickle.loads(pickle.dumps(index)).keys, index.keys)
+
+
+def test_a_text_scores_the_same_in_pieces_and_by_the_sentence(monkeypatch):
+    lines = random_lines(random.Random(3), 300)
+    model = estimate(counted(lines[:100], 4), "kneser-ney")
+    text = encode(lines[100:], get_tokenizer("whitespace")).with_words(model.words)
+    whole, first = model.score(text.ids), text.line_starts[1]
+    monkeypatch.setattr(lookup, "_PIECE", 7)
+    np.testing.assert_array_equal(model.score(text.ids), whole)
+    assert model.scorer.total(text.ids[:first].tolist()) == pytest.approx(whole[:first].sum())
+    assert model.scorer.total([]) == len(model.score(text.ids[:0])) == 0
