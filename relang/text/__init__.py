@@ -1,23 +1,62 @@
-"""Reading text, tokenizers and alphabets."""
+"""Reading text, and splitting it into tokens.
+
+- Reading: `read_lines`, `Parallel`, `chunk_counts`.
+- Tokenizers: `Tokenizer`, `get_tokenizer`, `learn_tokenizer`, `tokenizer_from_data`, `is_word`.
+- Orthographies: `Orthography`, `learn_orthography`.
+- Words as letters: `letter_words`, `spell`, `word_counts`, `ALPHABETS`.
+"""
 
 from relang.text.alphabets import ALPHABETS, letter_words, spell, word_counts
+from relang.text.chunks import chunk_counts
 from relang.text.gutenberg import without_gutenberg
+from relang.text.orthography import (
+    BASIC_ORTHOGRAPHY,
+    DEFAULT_ORTHOGRAPHY,
+    NUMBER,
+    NUMBER_PATTERN,
+    Orthography,
+    is_word,
+    learn_orthography,
+)
 from relang.text.parallel import Parallel
 from relang.text.reading import Corpus, batches, describe, files_of, read_blocks, read_lines, rereadable
 from relang.text.sharding import shards
-from relang.text.tokenizers import Tokenizer, TokenizerLike, get_tokenizer, normalise_word, split_words
+from relang.text.tokenizers import (
+    TOKENIZERS,
+    Tokenizer,
+    TokenizerLike,
+    get_tokenizer,
+    learn_tokenizer,
+    tokenizer_from_data,
+    word_tokenizer,
+)
+from relang.text.unicode import nfc
+
+split_words = get_tokenizer("words").typed_tokens
+normalise_word = get_tokenizer("words").as_token
 
 __all__ = [
     "ALPHABETS",
+    "BASIC_ORTHOGRAPHY",
+    "DEFAULT_ORTHOGRAPHY",
+    "NUMBER",
+    "NUMBER_PATTERN",
+    "TOKENIZERS",
     "Corpus",
+    "Orthography",
     "Parallel",
     "Tokenizer",
     "TokenizerLike",
     "batches",
+    "chunk_counts",
     "describe",
     "files_of",
     "get_tokenizer",
+    "is_word",
+    "learn_orthography",
+    "learn_tokenizer",
     "letter_words",
+    "nfc",
     "normalise_word",
     "read_blocks",
     "read_lines",
@@ -25,6 +64,8 @@ __all__ = [
     "shards",
     "spell",
     "split_words",
+    "tokenizer_from_data",
     "without_gutenberg",
     "word_counts",
+    "word_tokenizer",
 ]

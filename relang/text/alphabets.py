@@ -2,22 +2,20 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from string import ascii_lowercase
-from unicodedata import normalize
 
-import regex
 from anyascii import anyascii
 
 from relang.errors import check_choice
-from relang.text.gutenberg import without_gutenberg
-from relang.text.reading import Corpus, batches, read_lines
+from relang.text.chunks import chunk_counts
+from relang.text.orthography import DEFAULT_ORTHOGRAPHY, Orthography, learn_orthography
+from relang.text.reading import Corpus, batches
 
 ALPHABETS = ("orthography", "plain", "archiphoneme", "cv")
 
-ZERO_WIDTH_SPACE = "\u200b"
-
-_INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
-_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_BATCH_CHARACTERS = 200_000
+_MARKER = re.compile("</?s>|<unk>|<UNK>|<num>")
 _NOT_PLAIN = re.compile("[^a-z]")
 
 
@@ -34,18 +32,28 @@ _CLASSES = {
 }
 
 
-def letter_words(text: str) -> list[str]:
-    """The case-folded runs of letters and marks. Soft hyphens and joiners are dropped and split nothing.
+def letter_words(text: str, orthography: Orthography = DEFAULT_ORTHOGRAPHY) -> list[str]:
+    """The case-folded words of a text, without digits or punctuation. Soft hyphens and joiners split nothing.
 
     Examples
     --------
-    >>> letter_words("L'Eu\\u00adrope, 2006: STRASSE")
-    ['l', 'europe', 'strasse']
+    >>> letter_words("L’Eu\\u00adrope, 2006: STRASSE")
+    ["l'europe", 'strasse']
     """
-    if not text.isascii():
-        text = _INVISIBLE.sub("", text.replace(ZERO_WIDTH_SPACE, " "))
-    # Folding İ leaves a dot above the i, which no text in lower case has.
-    return _WORD.findall(normalize("NFC", normalize("NFD", text).casefold().replace("i\u0307", "i")))
+    return _words_by_line(text, orthography).split()
+
+
+def words_of_chunks(chunks: Sequence[str], orthography: Orthography) -> list[list[str]]:
+    """The `letter_words` of each of many chunks."""
+    return list(map(str.split, _words_by_line("\n".join(chunks), orthography).split("\n"))) if chunks else []
+
+
+def _words_by_line(text: str, rules: Orthography) -> str:
+    """``text`` with only its words, spaces between them, and its line ends."""
+    text = rules.respell_letters(rules.clean(text)).replace("\u200c", "").replace("\u200d", "")
+    if not rules.basic:
+        text = _MARKER.sub(" ", text)
+    return rules.respell_apostrophes(" ".join(rules.patterns.letter_word.findall(rules.casefold(text))))
 
 
 def spell(word: str, alphabet: str) -> str:
@@ -62,8 +70,30 @@ def spell(word: str, alphabet: str) -> str:
     return plain if alphabet == "plain" else plain.translate(_CLASSES[alphabet])
 
 
-def word_counts(corpus: Corpus, alphabet: str = "orthography", encoding: str | None = None) -> Counter[str]:
+def word_counts(
+    corpus: Corpus,
+    alphabet: str = "orthography",
+    encoding: str | None = None,
+    *,
+    orthography: Orthography | None = None,
+) -> Counter[str]:
     """How often each word of a corpus occurs, spelled in an alphabet.
+
+    Parameters
+    ----------
+    corpus
+        The text.
+    alphabet
+        One of ``ALPHABETS``.
+    encoding
+        The encoding of the files. The default is UTF-8.
+    orthography
+        The rules that find the words. By default they are learned from the corpus.
+
+    Returns
+    -------
+    collections.Counter
+        The count of each of the `letter_words`.
 
     Examples
     --------
@@ -71,12 +101,12 @@ def word_counts(corpus: Corpus, alphabet: str = "orthography", encoding: str | N
     Counter({'el': 2, 'y': 1, 'ella': 1})
     """
     check_choice("alphabet", alphabet, ALPHABETS)
-    chunks: Counter[str] = Counter()
-    for batch in batches(without_gutenberg(read_lines(corpus, encoding))):
-        chunks.update(" ".join(batch).split())
+    chunks = chunk_counts(corpus, encoding)
+    orthography = orthography or learn_orthography(chunks)
     words: Counter[str] = Counter()
-    for chunk, count in chunks.items():
-        for word in letter_words(chunk):
-            if spelled := spell(word, alphabet):
-                words[spelled] += count
+    for batch in batches(chunks, _BATCH_CHARACTERS):
+        for chunk, found in zip(batch, words_of_chunks(batch, orthography), strict=True):
+            for word in found:
+                if spelled := spell(word, alphabet):
+                    words[spelled] += chunks[chunk]
     return words

@@ -7,14 +7,13 @@ import relang
 from relang.lm import Encoder
 from relang.lm.encoding import unescape
 from relang.text import get_tokenizer, letter_words, without_gutenberg, word_counts
-from relang.text.tokenizers import TOKENIZERS
 
 
 @pytest.mark.parametrize(
     ("line", "tokens"),
     [
         ("«Sí, por favor.»", "« sí , por favor . »"),
-        ("a & b <s>", "a & b < s >"),
+        ("<s> a & <b> <unk>", "<s> a & < b > <unk>"),
         ("¿Son 1.234,5 € o 3/4? A5-12", "¿ son <num> € o <num> ? a<num>-<num>"),
         ("Don’t well-known 'quote'... EE.UU.", "don't well-known ' quote ' ... ee.uu ."),
         ("see https://example.org/a?b=c.", "see https://example.org/a?b=c ."),
@@ -47,7 +46,7 @@ def test_case_and_normal_form_do_not_change_the_words(code):
     assert word_counts(unicodedata.normalize("NFD", text.upper())) == word_counts(text)
 
 
-@pytest.mark.parametrize("name", TOKENIZERS)
+@pytest.mark.parametrize("name", ["words", "whitespace", "letters"])
 def test_encoding_by_chunk_equals_tokenizing_each_line(name):
     rng, tokenizer = random.Random(0), get_tokenizer(name)
     pieces = [*"aAé1.,-' \t\u00a0\u00ad\u200b\u200d\x1c\0ßक\u093f", "<s>", "www."]

@@ -1,0 +1,32 @@
+"""Tokenizers: what turns a line into the tokens that a model counts, and tokens back into text.
+
+- `Tokenizer`: what every tokenizer can do. Each built-in one has a file here and a line in ``registry.py``.
+- `get_tokenizer`, `word_tokenizer`: the tokenizer for a ``tokenizer=`` argument.
+- `learn_tokenizer`: the same, having learned from a corpus.
+- `tokenizer_from_data`: the tokenizer that was saved in a file.
+"""
+
+from relang.text.orthography import NUMBER, NUMBER_PATTERN
+from relang.text.tokenizers.base import Tokenizer
+from relang.text.tokenizers.function import CUSTOM
+from relang.text.tokenizers.registry import (
+    TOKENIZERS,
+    TokenizerLike,
+    get_tokenizer,
+    learn_tokenizer,
+    tokenizer_from_data,
+    word_tokenizer,
+)
+
+__all__ = [
+    "CUSTOM",
+    "NUMBER",
+    "NUMBER_PATTERN",
+    "TOKENIZERS",
+    "Tokenizer",
+    "TokenizerLike",
+    "get_tokenizer",
+    "learn_tokenizer",
+    "tokenizer_from_data",
+    "word_tokenizer",
+]

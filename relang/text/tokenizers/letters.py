@@ -1,0 +1,34 @@
+"""``"letters"``: each word as a sentence of letters."""
+
+from collections.abc import Iterable, Sequence
+
+from relang.text.alphabets import ALPHABETS, spell, words_of_chunks
+from relang.text.tokenizers.base import OrthographicTokenizer
+
+
+class Letters(OrthographicTokenizer):
+    """Case-folded letters and marks. ``"letters:plain"`` and the like write them in a coarser alphabet."""
+
+    unit = "letter"
+    default_order = 5
+    word_sentences = True
+
+    @property
+    def alphabet(self) -> str:
+        return self.name.partition(":")[2] or ALPHABETS[0]
+
+    def __call__(self, line: str) -> list[str]:
+        return [letter for word in self.sentences(line) for letter in word]
+
+    def split_chunks(self, chunks: Sequence[str]) -> list[list[str]]:
+        words, alphabet = words_of_chunks(chunks, self.orthography), self.alphabet
+        if alphabet == ALPHABETS[0]:
+            return words
+        return [[spelled for word in piece if (spelled := spell(word, alphabet))] for piece in words]
+
+    def sentences(self, line: str) -> list[list[str]]:
+        return [list(word) for piece in self.split_chunks(line.split()) for word in piece]
+
+    def join(self, tokens: Iterable[str]) -> str:
+        word = "".join(tokens)
+        return word.replace("v", "a") if self.alphabet == "cv" else word  # The letter v is a consonant.

@@ -1,0 +1,163 @@
+"""The tokenizers by name."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+
+from relang.errors import InputError, OptionError, check_choice
+from relang.text.chunks import chunk_counts
+from relang.text.reading import Corpus
+from relang.text.tokenizers.base import Tokenizer, format_1_data
+from relang.text.tokenizers.characters import Characters
+from relang.text.tokenizers.function import CUSTOM, FunctionTokenizer
+from relang.text.tokenizers.letters import Letters
+from relang.text.tokenizers.speech import Speech
+from relang.text.tokenizers.subwords import Subwords
+from relang.text.tokenizers.whitespace import Whitespace
+from relang.text.tokenizers.words import Words
+
+#: The class of each built-in tokenizer. It is made by calling it with the name.
+TOKENIZERS: dict[str, type[Tokenizer]] = {
+    "words": Words,
+    "whitespace": Whitespace,
+    "speech": Speech,
+    "subwords": Subwords,
+    "characters": Characters,
+    "characters:cased": Characters,
+    "letters": Letters,
+    "letters:plain": Letters,
+    "letters:archiphoneme": Letters,
+    "letters:cv": Letters,
+}
+
+TokenizerLike: TypeAlias = str | Tokenizer | Callable[[str], Iterable[str]]
+
+# In file format 1, any other name is that of a user's function.
+_FORMAT_1_NAMES = ("words", "whitespace", "letters", "letters:plain", "letters:archiphoneme", "letters:cv")
+
+
+def tokenizer_class(name: str, function: object = None) -> type[Tokenizer]:
+    """The class of ``Tokenizer(name, function)``."""
+    if function is None:
+        return TOKENIZERS[check_choice("tokenizer", name, TOKENIZERS)]
+    if not isinstance(name, str) or not callable(function):
+        raise OptionError("a tokenizer of your own is Tokenizer(name, function), with a str and a function")
+    return FunctionTokenizer
+
+
+def get_tokenizer(tokenizer: TokenizerLike) -> Tokenizer:
+    """The `Tokenizer` for a ``tokenizer=`` argument.
+
+    Parameters
+    ----------
+    tokenizer
+        A name in ``TOKENIZERS``, a function from a line to its tokens, or a `Tokenizer`.
+
+    Returns
+    -------
+    Tokenizer
+        If it was given by name, it has learned nothing yet.
+
+    Raises
+    ------
+    OptionError
+        If the name is not known.
+
+    See Also
+    --------
+    learn_tokenizer : The same, having learned from a corpus.
+
+    Examples
+    --------
+    >>> get_tokenizer("words")("En 1948, la ONU.")
+    ['en', '<num>', ',', 'la', 'onu', '.']
+    """
+    if isinstance(tokenizer, Tokenizer):
+        return tokenizer
+    if callable(tokenizer):
+        return FunctionTokenizer(CUSTOM, tokenizer)
+    return tokenizer_class(tokenizer)(tokenizer)
+
+
+def learn_tokenizer(corpus: Corpus, tokenizer: TokenizerLike = "words", *, encoding: str | None = None) -> Tokenizer:
+    """The tokenizer that `relang.train` would learn from a corpus.
+
+    Parameters
+    ----------
+    corpus
+        The training text. It is not read if the tokenizer has nothing to learn.
+    tokenizer
+        As for `get_tokenizer`.
+    encoding
+        The encoding of the files. The default is UTF-8.
+
+    Returns
+    -------
+    Tokenizer
+        It learns nothing more, so as ``tokenizer=`` it makes several models share their tokens.
+
+    Raises
+    ------
+    InputError
+        If the corpus cannot be read.
+
+    Examples
+    --------
+    >>> learn_tokenizer("Kapıyı açtı, ışık yandı.")("Işık")
+    ['ışık']
+    """
+    chosen = get_tokenizer(tokenizer)
+    return chosen if chosen.learned else chosen.learn(chunk_counts(corpus, encoding))
+
+
+def word_tokenizer(tokenizer: TokenizerLike, role: str = "tokenizer=") -> Tokenizer:
+    """`get_tokenizer`, refusing one for which each word is a sentence."""
+    chosen = get_tokenizer(tokenizer)
+    if chosen.word_sentences:
+        raise OptionError(f"{role} is {chosen.name!r}, but words are needed here: use 'words' or 'whitespace'")
+    return chosen
+
+
+def tokenizer_from_data(data: Any, given: TokenizerLike | None = None, source: object = "the model") -> Tokenizer:
+    """The tokenizer that was saved in a file.
+
+    Parameters
+    ----------
+    data
+        What `Tokenizer.to_data` gave, or the bare name that file format 1 holds, which keeps that format's rules.
+    given
+        The user's ``tokenizer=``. It replaces the saved one, unless it only repeats its name.
+    source
+        What an error calls the file.
+
+    Returns
+    -------
+    Tokenizer
+        It splits text as the saved one did.
+
+    Raises
+    ------
+    InputError
+        If the data are damaged, or name a tokenizer that this version lacks.
+    OptionError
+        If the saved tokenizer was a function, and none is given.
+    """
+    if isinstance(data, str):
+        data = format_1_data(data) | {"function": data not in _FORMAT_1_NAMES}
+    if not isinstance(data, dict) or not isinstance(name := data.get("name"), str):
+        raise InputError(f"{source}: the saved tokenizer is damaged")
+    if data.get("function"):
+        if given is None:
+            named = "" if name == CUSTOM else f" ({name!r:.40})"
+            raise OptionError(
+                f"{source} was trained with a function as its tokenizer{named}: pass the same one as tokenizer="
+            )
+        chosen = get_tokenizer(given)
+        return FunctionTokenizer(name, chosen.function, bool(data.get("markers"))) if chosen.function else chosen
+    if given is not None and given != name:
+        return get_tokenizer(given)
+    if name not in TOKENIZERS:
+        raise InputError(f"{source} has the tokenizer {name!r:.40}, which is not known: it may need a newer relang")
+    try:
+        return TOKENIZERS[name].from_data(data)
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{source}: the saved tokenizer is damaged") from error
