@@ -2,6 +2,7 @@
 
 from relang.lm.backoff import Backoff, normalised
 from relang.lm.comparison import compare
+from relang.lm.corpus import SpooledText, count_corpus, encode_training
 from relang.lm.counts import Counts, add_counts, count_batches, count_ngrams
 from relang.lm.encoding import (
     BOS,
@@ -33,12 +34,15 @@ __all__ = [
     "LanguageModel",
     "NgramIndex",
     "NgramModel",
+    "SpooledText",
     "add_counts",
     "compare",
     "concatenate",
     "count_batches",
+    "count_corpus",
     "count_ngrams",
     "encode",
+    "encode_training",
     "encode_words",
     "estimate",
     "index_ngrams",

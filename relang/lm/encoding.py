@@ -1,18 +1,20 @@
 """Text as integers. Each distinct chunk of a line is tokenized once; after that there is no loop per token."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain, repeat
+from functools import cached_property, partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
-from relang._util.arrays import Numbering, offsets, ranges
+from relang._util.arrays import offsets, ranges
 from relang._util.progress import progress_bar
 from relang._util.types import Bools, Ints
 from relang.errors import InputError
-from relang.lm.words import BOS, EOS, SPECIALS, UNK, escape, vocabulary_of, word_ids
+from relang.lm.chunks import Chunker, ChunkTokens
+from relang.lm.words import BOS, EOS, SPECIALS, UNK, vocabulary_of, word_ids
+from relang.lm.words import escape as escape
 from relang.lm.words import unescape as unescape
 from relang.text import Corpus, Tokenizer, batches, describe, read_lines, without_gutenberg
 
@@ -80,7 +82,7 @@ class Encoded:
         present = np.flatnonzero(self.word_frequencies())
         new_ids = np.zeros(len(self.words), np.int32)
         new_ids[present] = list(map(ids.get, map(self.words.__getitem__, present.tolist()), repeat(UNK)))
-        return new_ids[self.ids]
+        return new_ids.take(self.ids)
 
     def with_words(self, words: Sequence[str]) -> "Encoded":
         """The same text in another vocabulary, with ``<unk>`` for the words that it lacks."""
@@ -110,85 +112,56 @@ def concatenate(texts: Sequence[Encoded]) -> Encoded:
 
 
 class Encoder:
-    """Encodes batches of lines on one growing vocabulary, ``words``, which all its results share."""
+    """Encodes batches of lines on one growing vocabulary, ``words``, which all its results share.
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self.tokenizer = tokenizer
-        self.words = list(SPECIALS)
-        self._ids = Numbering(word_ids(SPECIALS))
-        self.chunks = Numbering()
-        self._chunk_ids = np.empty(0, np.int32)
-        self._chunk_starts: Ints = np.zeros(1, np.int64)
+    With ``empty_sentences``, a line without tokens is the sentence ``<s> </s>``.
+    """
+
+    def __init__(self, tokenizer: Tokenizer, *, empty_sentences: bool = False) -> None:
+        self.tokenizer, self.empty_sentences = tokenizer, empty_sentences
+        self.chunks, self._tokens = Chunker(tokenizer), ChunkTokens(tokenizer)
+        self.words = self._tokens.words
 
     def encode(self, lines: Sequence[str]) -> Encoded:
         """Encode lines as `read_lines` gives them."""
-        split = self.tokenizer if self.tokenizer.function else str.split
-        numbers: list[int] = []
-        ends = [0]
-        number_of = self.chunks.__getitem__
-        for line in lines:
-            numbers += map(number_of, split(line))
-            ends.append(len(numbers))
-        self._tokenize_new_chunks()
-        chunks = np.fromiter(numbers, np.int64, len(numbers))
-        starts = self._chunk_starts[chunks]
-        lengths = self._chunk_starts[chunks + 1] - starts
-        ids, line_starts = self._chunk_ids[ranges(starts, lengths)], offsets(lengths)[ends]
-        if self.tokenizer.alphabet:
-            return Encoded(self.words, ids, line_starts)
-        return Encoded(self.words, *_with_boundaries(ids, np.diff(line_starts)))
-
-    def _tokenize_new_chunks(self) -> None:
-        pieces = [self._tokenize(chunk) for chunk in self.chunks.since(len(self._chunk_starts) - 1)]
-        self.words += self._ids.since(len(self.words))
-        ends = self._chunk_starts[-1] + np.cumsum([len(piece) for piece in pieces], dtype=np.int64)
-        self._chunk_starts = np.append(self._chunk_starts, ends)
-        self._chunk_ids = np.append(self._chunk_ids, np.fromiter(chain.from_iterable(pieces), np.int32))
-
-    def _tokenize(self, chunk: str) -> list[int]:
-        id_of = self._ids.__getitem__
-        if self.tokenizer.alphabet:
-            return [i for word in self.tokenizer.sentences(chunk) for i in (BOS, *map(id_of, word), EOS)]
-        tokens = self.tokenizer(chunk) if self.tokenizer.name == "words" else [chunk]
-        return [id_of(escape(token)) for token in tokens]
+        chunks = self.chunks.split(lines)
+        self._tokens.add(self.chunks.texts(len(self._tokens)))
+        return Encoded(self.words, *self._tokens.sentences(chunks, empty_sentences=self.empty_sentences))
 
 
 class StreamEncoder:
     """Encodes any number of batches in bounded memory, by starting a new vocabulary now and then."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._encoder = Encoder(tokenizer)
+    def __init__(self, tokenizer: Tokenizer, *, empty_sentences: bool = False) -> None:
+        self._start = partial(Encoder, tokenizer, empty_sentences=empty_sentences)
+        self._encoder = self._start()
 
     def encode(self, lines: Sequence[str]) -> Encoded:
         if len(self._encoder.chunks) > _MAX_CHUNKS:
-            self._encoder = Encoder(self._encoder.tokenizer)
+            self._encoder = self._start()
         return self._encoder.encode(lines)
-
-
-def _with_boundaries(tokens: Ints, lengths: Ints) -> tuple[Ints, Ints]:
-    filled = lengths > 0
-    line_starts = offsets(lengths + 2 * filled)
-    ids = np.zeros(line_starts[-1], np.int32)
-    ids[line_starts[:-1][filled]] = BOS
-    ids[line_starts[1:][filled] - 1] = EOS
-    ids[ids == 0] = tokens
-    return ids, line_starts
 
 
 def encode(
     corpus: Corpus, tokenizer: Tokenizer, encoding: str | None = None, *, role: str = "the text", progress: bool = False
 ) -> Encoded:
-    """Read and encode a whole corpus, on its own sorted vocabulary. One without a token is an error naming ``role``."""
+    """Read and encode a whole corpus, on its own sorted vocabulary. One without a token is an error naming ``role``.
+
+    The tokenizer is used as it is; `encode_training` lets it learn first.
+    """
     encoder = Encoder(tokenizer)
-    parts = [encoder.encode([])]
+    parts = [encoder.encode(lines) for lines in training_batches(corpus, encoding, role, progress)]
+    if not any(len(part.ids) for part in parts):
+        raise no_tokens(corpus, role)
+    return concatenate(parts).compact()
+
+
+def training_batches(corpus: Corpus, encoding: str | None, role: str, progress: bool) -> Iterator[list[str]]:
+    """The lines of a corpus in batches, with Project Gutenberg's boilerplate blanked, under a progress bar."""
     with progress_bar(label=f"reading {role}", show=progress, unit="lines") as bar:
         for batch in batches(without_gutenberg(read_lines(corpus, encoding))):
-            parts.append(encoder.encode(batch))
+            yield batch
             bar.update(len(batch))
-    text = concatenate(parts)
-    if not len(text.ids):
-        raise no_tokens(corpus, role)
-    return text.with_words(vocabulary_of(text.words))
 
 
 def no_tokens(corpus: object, role: str) -> InputError:
@@ -209,4 +182,9 @@ def encode_words(counts: dict[str, int]) -> Encoded:
     lengths = np.fromiter(map(len, counts), np.int64, len(counts))
     weights = np.fromiter(counts.values(), np.int64, len(counts))
     words = [*SPECIALS, *map(chr, letters.tolist())]
-    return Encoded(words, *_with_boundaries(ids + len(SPECIALS), lengths), weights[lengths > 0])
+    filled = lengths > 0
+    line_starts = offsets(lengths + 2 * filled)
+    spelled = np.zeros(line_starts[-1], np.int32)
+    spelled[line_starts[:-1][filled]], spelled[line_starts[1:][filled] - 1] = BOS, EOS
+    spelled[spelled == 0] = ids + len(SPECIALS)
+    return Encoded(words, spelled, line_starts, weights[filled])

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 SPECIALS = ("<unk>", "<s>", "</s>")
 UNK, BOS, EOS = range(3)
+#: The id of each token that is no ordinary word, for a tokenizer with ``markers``. KenLM too knows both ``<unk>``.
+MARKERS = {"<unk>": UNK, "<UNK>": UNK, "<s>": BOS, "</s>": EOS}
 
 _UNSAFE = re.compile(r"[\s\0\ufeff\ud800-\udfff]|\A(?:<esc:|(?:<unk>|<UNK>|</?s>)\Z)")
 _ESCAPED = re.compile(r"<esc:((?:[0-9a-f]{2})+)>")

@@ -1,0 +1,180 @@
+"""Text as bytes in compiled code: splitting it into fields at white space, and numbering the distinct fields."""
+
+import secrets
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from relang._util.jit import kernel
+from relang._util.types import Bytes, Ints
+
+#: Fields are read eight bytes at a time, so this many bytes follow the last.
+_PADDING = 8
+_NEWLINE = ord("\n")
+
+
+class Fields(NamedTuple):
+    """The fields of some lines.
+
+    Attributes
+    ----------
+    data
+        The bytes, padded.
+    spans
+        A row for each field: where it starts and ends in ``data``.
+    line_starts
+        The first field of each line, then the number of fields.
+    """
+
+    data: Bytes
+    spans: Ints
+    line_starts: Ints
+
+    def text(self, field: int) -> str:
+        return self.data[slice(*self.spans[field])].tobytes().decode(errors="replace")
+
+
+def space_table(spaces: bytes) -> Bytes:
+    """The table that makes `split_fields` split at these bytes and at line ends."""
+    table = np.zeros(256, np.uint8)
+    table[[*spaces, _NEWLINE]] = 1
+    return table
+
+
+def split_fields(lines: bytes | memoryview, spaces: Bytes) -> Fields:
+    """Split lines, which have LF between them, at the bytes of a `space_table`."""
+    size = len(lines) + 1
+    data = np.empty(size + _PADDING, np.uint8)
+    data[: size - 1], data[size - 1 :] = np.frombuffer(lines, np.uint8), _NEWLINE
+    # Room for the worst case costs nothing, since memory is not taken until it is written to.
+    edges, line_starts = np.empty(size + 1, np.int64), np.empty(size + 1, np.int64)
+    field_count, line_count = _split(data[:size], spaces, edges, line_starts)
+    return Fields(data, edges[: 2 * field_count].reshape(-1, 2), line_starts[: line_count + 1].copy())
+
+
+@kernel
+def _split(data: Bytes, spaces: Bytes, edges: Ints, line_starts: Ints) -> tuple[int, int]:
+    # Every byte writes both outputs, and only advances them where it should: a branch would be mispredicted.
+    edge_count, line_count, was_space = 0, 0, 1
+    line_starts[0] = 0
+    for i in range(len(data)):
+        is_space = spaces[data[i]]
+        edges[np.uint64(edge_count)] = i
+        edge_count += is_space ^ was_space
+        line_starts[np.uint64(line_count + 1)] = edge_count >> 1
+        line_count += data[i] == _NEWLINE
+        was_space = is_space
+    return edge_count >> 1, line_count
+
+
+class FieldTable:
+    """A hash table that gives each distinct field the next number. Several threads may `find` in it at once."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._seed = secrets.randbits(63)  # So that no text can be made to collide. The numbers do not depend on it.
+        # The distinct fields, each followed by LF, and where each starts.
+        self._store: Bytes = np.empty(_PADDING, np.uint8)
+        self._starts: Ints = np.zeros(1, np.int64)
+        self._allocate(1 << 10)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def add(self, data: Bytes, spans: Ints) -> Ints:
+        """The number of each field. A new field gets a new number."""
+        used = self._starts[self._count]
+        if len(self._store) < used + len(data):
+            store = np.empty(2 * used + len(data), np.uint8)
+            store[:used] = self._store[:used]
+            self._store = store
+        numbers, done = np.empty(len(spans), np.int32), 0
+        while (done := done + self._number(data, spans[done:], numbers[done:], True)) < len(spans):
+            self._allocate(2 * len(self._slots))
+        return numbers
+
+    def find(self, data: Bytes, spans: Ints) -> Ints:
+        """The number of each field; -1 for one that was never added."""
+        numbers = np.empty(len(spans), np.int32)
+        self._number(data, spans, numbers, False)
+        return numbers
+
+    def texts(self, first: int = 0) -> list[str]:
+        """The fields from a number on, decoded from UTF-8."""
+        stored = self._store[self._starts[first] : self._starts[self._count]]
+        return str(stored.data, "utf-8", "surrogatepass").split("\n")[:-1]
+
+    def _number(self, data: Bytes, spans: Ints, numbers: Ints, add: bool) -> int:
+        table = (self._slots, self._store, self._starts, self._count, self._seed)
+        done, self._count = _number(data, spans, numbers, add, *table)
+        return done
+
+    def _allocate(self, slots: int) -> None:
+        """Start a table that is full when half its slots are, and add the stored fields to it again."""
+        spans = np.column_stack([self._starts[: self._count], self._starts[1 : self._count + 1] - 1])
+        self._slots, self._starts = np.zeros((slots, 2), np.int64), np.zeros(slots // 2 + 1, np.int64)
+        if self._count:
+            self._count = 0
+            self._number(self._store, spans, np.empty(len(spans), np.int32), True)
+
+
+def _define_load_eight(_: Any, data: Any, position: Any) -> Any:
+    """The eight bytes from a position of an array, as an integer with the first byte lowest."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        pointer_type = context.get_value_type(types.int64).as_pointer()
+        return builder.load(builder.bitcast(builder.gep(array.data, [arguments[1]]), pointer_type), align=1)
+
+    return types.int64(data, types.int64), generate
+
+
+_load_eight: Any = intrinsic(_define_load_eight)
+
+
+@kernel
+def _head(data: Bytes, position: int, length: int) -> int:
+    """The first eight bytes of a field, or as many as it has, as an integer."""
+    return _load_eight(data, position) << (64 - 8 * length if length < 8 else 0)
+
+
+@kernel
+def _number(
+    data: Bytes, spans: Ints, numbers: Ints, add: bool, slots: Ints, store: Bytes, starts: Ints, count: int, seed: int
+) -> tuple[int, int]:
+    """Number fields until the table is full. Returns how many were numbered, and the table's new count.
+
+    A slot holds a field's `_head`, and its length and number together, so most fields are matched by the slot alone.
+    """
+    mask = len(slots) - 1
+    for field in range(len(spans)):
+        start, length = spans[field, 0], spans[field, 1] - spans[field, 0]
+        head = _head(data, start, length)
+        state = (head ^ seed) * 0x2545F4914F6CDD1D + length
+        for at in range(8, length, 8):
+            state = (state ^ (state >> 32 & 0xFFFFFFFF) ^ _head(data, start + at, length - at)) * 0x2545F4914F6CDD1D
+        slot = ((state ^ (state >> 32 & 0xFFFFFFFF)) * 0x5851F42D4C957F2D >> 32) & mask
+        number = -1
+        while slots[slot, 1]:
+            if slots[slot, 0] == head and slots[slot, 1] >> 32 == length:
+                number = slots[slot, 1] & 0xFFFFFFFF
+                for at in range(8, length, 8):
+                    if _head(data, start + at, length - at) != _head(store, starts[number] + at, length - at):
+                        number = -1
+                        break
+                if number >= 0:
+                    break
+            slot = (slot + 1) & mask
+        if number < 0 and add:
+            if count == len(starts) - 1:
+                return field, count
+            number, count = count, count + 1
+            slots[slot, 0], slots[slot, 1] = head, length << 32 | number
+            for at in range(length):
+                store[starts[number] + at] = data[start + at]
+            store[starts[number] + length] = _NEWLINE
+            starts[count] = starts[number] + length + 1
+        numbers[field] = number
+    return len(spans), count

@@ -1,0 +1,129 @@
+"""Text to ids, against calling the tokenizer on each line."""
+
+import random
+import sys
+import tracemalloc
+from collections import Counter
+from functools import partial
+
+import numpy as np
+import pytest
+
+import relang
+from relang.lm import (
+    Encoder,
+    SpooledText,
+    corpus,
+    count_corpus,
+    count_ngrams,
+    counts,
+    encode,
+    encode_training,
+    encoding,
+)
+from relang.lm.words import escape
+from relang.text import batches, get_tokenizer, read_lines
+
+SPACES = [c for c in map(chr, range(sys.maxunicode + 1)) if c.isspace()]
+TOKENIZERS = [
+    "words",
+    "whitespace",
+    "speech",
+    "characters",
+    "subwords",
+    "letters",
+    "letters:cv",
+    lambda s: s.split("a"),
+]
+
+
+def random_lines(seed, count=150):
+    rng = random.Random(seed)
+    pieces = [*"aabIé’.3\0\u200b日😀\ud800", "<esc:", "abcdefgh", "abcdefgh" * 2, " ", " ", " "]
+    return list(
+        read_lines("".join(rng.choices([*pieces, rng.choice(SPACES)], k=rng.randrange(25))) for _ in range(count))
+    )
+
+
+def lines_of(text):
+    return [[text.words[i] for i in ids] for ids in np.split(text.ids, text.line_starts[1:-1])]
+
+
+@pytest.mark.parametrize("name", TOKENIZERS)
+def test_ids_are_the_tokenizers_tokens(name, monkeypatch):
+    monkeypatch.setattr(encoding, "batches", partial(batches, size=500))
+    monkeypatch.setattr(corpus, "_MEMORY_BYTES", 100)
+    lines = random_lines(0)
+    tokenizer, text = encode_training(iter(lines), get_tokenizer(name))
+    assert tokenizer == get_tokenizer(name).learn(Counter(" ".join(lines).split()))
+    expected = [[w for s in tokenizer.sentences(line) for w in ("<s>", *map(escape, s), "</s>")] for line in lines]
+    assert lines_of(text) == lines_of(encode(lines, tokenizer)) == expected
+    assert list(text.words[3:]) == sorted({word for line in expected for word in line} - {"<s>", "</s>"})
+    _, word_counts, streamed = count_corpus(iter(lines), get_tokenizer(name), 3)
+    assert word_counts == Counter(word for line in expected for word in line if word not in ("<s>", "</s>"))
+    np.testing.assert_equal(streamed.counts, count_ngrams(text, 3).counts)
+
+
+def test_lines_are_split_at_every_kind_of_white_space():
+    assert lines_of(Encoder(get_tokenizer("whitespace")).encode([f"a{c}b" for c in SPACES])) == [
+        ["<s>", "a", "b", "</s>"]
+    ] * len(SPACES)
+
+
+def test_many_chunks_that_begin_alike_stay_distinct():
+    chunks = [f"{'x' * (n % 20)}{n}" for n in range(5000)]
+    encoder = Encoder(get_tokenizer("whitespace"))
+    for line in (chunks[:3000], chunks[::-1], chunks):
+        assert lines_of(encoder.encode([" ".join(line)]))[0][1:-1] == line
+    assert len(encoder.words) == 3 + len(chunks)
+
+
+@pytest.mark.parametrize("tokenizer", ["whitespace", "words", "speech", str.split])
+def test_markers_in_the_text_are_the_boundaries_and_the_unknown_word(tokenizer):
+    marked = ["<s> sol mar </s>", "<s> <unk> sol </s>", "<s> </s>", "sol </s> <s> mar", "<s> <s> sol"]
+    assert [" ".join(line) for line in lines_of(encode(marked, get_tokenizer(tokenizer)))] == [
+        "<s> sol mar </s>",
+        "<s> <unk> sol </s>",
+        "",
+        "<s> sol </s> <s> mar </s>",
+        "<s> sol </s>",
+    ]
+
+
+def test_a_blank_line_can_be_the_empty_sentence():
+    encoder = Encoder(get_tokenizer("speech"), empty_sentences=True)
+    assert lines_of(encoder.encode(["", "a", " ?"])) == [["<s>", "</s>"], ["<s>", "a", "</s>"], ["<s>", "</s>"]]
+    assert encoder.encode([]).lines == 0
+
+
+def test_a_spooled_text_gives_unknown_words_and_can_be_read_again():
+    tokenizer, words = get_tokenizer("whitespace"), ["<unk>", "<s>", "</s>", "b"]
+    with SpooledText(iter(["a b", "", "b"]), tokenizer) as text:
+        assert text.chunk_counts() == {"a": 1, "b": 2}
+        for _ in range(2):
+            assert [batch.ids.tolist() for batch in text.batches(tokenizer, words)] == [[1, 0, 3, 2, 1, 3, 2]]
+
+
+@pytest.mark.parametrize("lines", [[], ["", " "]])
+def test_a_corpus_without_tokens_is_refused(lines):
+    for read in (encode, encode_training, partial(count_corpus, order=2)):
+        with pytest.raises(relang.InputError, match="no tokens"):
+            read(lines, get_tokenizer("words"))
+
+
+def test_memory_follows_the_distinct_ngrams(monkeypatch):
+    monkeypatch.setattr(encoding, "batches", partial(batches, size=10_000))
+    monkeypatch.setattr(corpus, "_MEMORY_BYTES", 1000)
+    monkeypatch.setattr(counts, "_WAITING_NGRAMS", 1000)
+    rng = random.Random(0)
+    lines = [" ".join(str(rng.randrange(300)) for _ in range(20)) for _ in range(1500)]
+
+    def peak(copies):
+        tracemalloc.start()
+        count_corpus((line for _ in range(copies) for line in lines), get_tokenizer("whitespace"), 3)
+        result = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return result
+
+    peak(1)  # Compiles.
+    assert peak(10) < 1.2 * peak(2)
