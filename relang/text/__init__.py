@@ -1,14 +1,16 @@
 """Reading text, and splitting it into tokens.
 
-- Reading: `read_lines`, `Parallel`, `chunk_counts`.
+- Reading: `read_lines`, `read_text_blocks`, `Parallel`, `chunk_counts`, `read_vocabulary`.
 - Tokenizers: `Tokenizer`, `get_tokenizer`, `learn_tokenizer`, `tokenizer_from_data`, `is_word`.
 - Orthographies: `Orthography`, `learn_orthography`.
 - Words as letters: `letter_words`, `spell`, `word_counts`, `ALPHABETS`.
 """
 
+from collections.abc import Iterator
+
 from relang.text.alphabets import ALPHABETS, letter_words, spell, word_counts
 from relang.text.chunks import chunk_counts
-from relang.text.gutenberg import without_gutenberg
+from relang.text.decoding import read_blocks
 from relang.text.orthography import (
     BASIC_ORTHOGRAPHY,
     DEFAULT_ORTHOGRAPHY,
@@ -19,7 +21,7 @@ from relang.text.orthography import (
     learn_orthography,
 )
 from relang.text.parallel import Parallel
-from relang.text.reading import Corpus, batches, describe, files_of, read_blocks, read_lines, rereadable
+from relang.text.reading import Corpus, batches, describe, files_of, read_lines, read_text_blocks, rereadable
 from relang.text.sharding import shards
 from relang.text.tokenizers import (
     TOKENIZERS,
@@ -31,9 +33,16 @@ from relang.text.tokenizers import (
     word_tokenizer,
 )
 from relang.text.unicode import nfc
+from relang.text.vocabulary import read_vocabulary
 
 split_words = get_tokenizer("words").typed_tokens
 normalise_word = get_tokenizer("words").as_token
+
+
+def without_gutenberg(lines: Corpus) -> Iterator[str]:
+    """`read_lines` with ``strip_gutenberg=True``."""
+    return read_lines(lines, strip_gutenberg=True)
+
 
 __all__ = [
     "ALPHABETS",
@@ -60,6 +69,8 @@ __all__ = [
     "normalise_word",
     "read_blocks",
     "read_lines",
+    "read_text_blocks",
+    "read_vocabulary",
     "rereadable",
     "shards",
     "spell",

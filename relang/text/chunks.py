@@ -2,8 +2,7 @@
 
 from collections import Counter
 
-from relang.text.gutenberg import without_gutenberg
-from relang.text.reading import Corpus, batches, read_lines
+from relang.text.reading import Corpus, read_text_blocks
 
 
 def chunk_counts(corpus: Corpus, encoding: str | None = None) -> Counter[str]:
@@ -15,6 +14,6 @@ def chunk_counts(corpus: Corpus, encoding: str | None = None) -> Counter[str]:
     Counter({'la': 2, 'casa,': 1})
     """
     counts: Counter[str] = Counter()
-    for batch in batches(without_gutenberg(read_lines(corpus, encoding))):
-        counts.update(" ".join(batch).split())
+    for block in read_text_blocks(corpus, encoding, strip_gutenberg=True):
+        counts.update(block.split())
     return counts

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
-from unicodedata import normalize
 
 from relang.errors import InputError, LimitError, OptionError
-from relang.text.reading import Corpus, files_of
+from relang.text.folders import check_texts, entries_of
+from relang.text.reading import Corpus
+from relang.text.unicode import nfc
 
 MAX_TEXTS = 5000
 
@@ -18,12 +19,12 @@ Texts: TypeAlias = Mapping[Any, Corpus] | Iterable[Corpus] | Path
 #: One encoding for all files, or one for each name that is not UTF-8.
 Encodings: TypeAlias = str | Mapping[Any, str] | None
 
-_ENDINGS = re.compile(r"(?<=.)(\.(txt|text))?(\.(gz|bz2|xz))?$", re.IGNORECASE)
+_ENDINGS = re.compile(r"(?<=.)(\.(txt|text|conllu))?(\.(gz|bz2|xz))?$", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def named_corpora(texts: Texts) -> dict[str, Corpus]:
-    """The texts by name, unread. A file is named after itself, and any other item of a list after its position."""
+    """The texts by name, unread. A file or subfolder gives its name, and any other item of a list its position."""
     items = list(islice(_items(texts), MAX_TEXTS + 1))
     if not items:
         raise InputError("there is no text to compare")
@@ -44,14 +45,14 @@ def named_corpora(texts: Texts) -> dict[str, Corpus]:
 
 def name_of(key: object) -> str:
     """The name that a key of any type stands for."""
-    return normalize("NFC", str(key))
+    return nfc(str(key))
 
 
 def _items(texts: Texts) -> Iterator[tuple[object, Any]]:
     if hasattr(texts, "items") and getattr(texts, "ndim", 1) == 1:  # A mapping or a Series.
         return iter(texts.items())
     if isinstance(texts, os.PathLike):
-        return ((_stem(path), path) for path in files_of(texts) or ())
+        return ((_stem(path), path) for path in entries_of(Path(texts)))
     if isinstance(texts, str):
         raise InputError("several texts are needed, not one str: give a mapping, a list, or a folder as a pathlib.Path")
     if not isinstance(texts, Iterable) or isinstance(texts, bytes | set | frozenset) or getattr(texts, "ndim", 1) != 1:
@@ -59,7 +60,9 @@ def _items(texts: Texts) -> Iterator[tuple[object, Any]]:
             f"texts are a mapping from name to text, a list, a Series (one column of a table) or a folder's Path, "
             f"not {type(texts).__name__}"
         )
-    return ((_stem(Path(text)) if isinstance(text, os.PathLike) else i, text) for i, text in enumerate(texts))
+    listed = list(islice(texts, MAX_TEXTS + 1))
+    check_texts([Path(text) for text in listed if isinstance(text, os.PathLike)], tables=False)
+    return ((_stem(Path(text)) if isinstance(text, os.PathLike) else i, text) for i, text in enumerate(listed))
 
 
 def _stem(path: Path) -> str:

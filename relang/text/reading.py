@@ -1,66 +1,72 @@
 """The one reader: any corpus becomes lines of NFC text."""
 
-import codecs
-import glob
 import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sized
-from functools import partial
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
-from typing import IO, Any, TypeAlias
-from unicodedata import normalize
+from typing import Any, TypeAlias
 
-from relang._util.compression import READ_ERRORS, through_codec
-from relang.errors import InputError, LimitError, OptionError
+from relang.errors import InputError
+from relang.text.conllu import conllu_sentences, is_conllu
+from relang.text.decoding import LINE_END, MAX_LINE_LENGTH, decode, read_blocks, too_long
+from relang.text.folders import expand, expand_all
+from relang.text.gutenberg import without_gutenberg
+from relang.text.unicode import nfc_lines
 
 #: A ``str`` is text, a ``Path`` is a file (or a folder, or a glob), and any other iterable holds sentences (or files).
 Corpus: TypeAlias = str | Path | Iterable[str] | Iterable[Path]
 
-#: Characters in a line. A long novel on one line fits; a file with no line ends at all is not read for ever.
-MAX_LINE_LENGTH = 10_000_000
-
-_BLOCK_BYTES = 1 << 17
 _BOM = "\ufeff"
-_LINE_END = re.compile(r"\r\n?|\n")
-_NOT_A_TEXT = re.compile(r"\..*|~\$.*|.*~|(readme|licen[cs]e)(\..*)?|thumbs\.db|desktop\.ini", re.IGNORECASE)
-_FILE_ENDING = re.compile(r"[^\s/\\]\.(txt|text|gz|bz2|xz|arpa|tsv|csv|tok)$", re.IGNORECASE)
+_BLOCK_CHARACTERS = 1 << 17
+_FILE_ENDING = re.compile(r"[^\s/\\]\.(txt|text|gz|bz2|xz|arpa|tsv|csv|tok|conllu)$", re.IGNORECASE)
 
 
-def read_lines(corpus: Corpus, encoding: str | None = None) -> Iterator[str]:
+def read_lines(corpus: Corpus, encoding: str | None = None, *, strip_gutenberg: bool = False) -> Iterator[str]:
     """Stream the lines of a corpus, in NFC, without line ends or byte order marks.
 
     Blank lines are kept, so that line numbers stay true. Only LF, CRLF and CR end a line, and an item of an iterable
-    is one line whatever it holds.
+    is one line whatever it holds. A CoNLL-U file has a line for each sentence.
+
+    Parameters
+    ----------
+    corpus
+        A ``str`` of text; the ``Path`` of a file, a folder or a glob; or an iterable of sentences or of paths.
+    encoding
+        The encoding of the files. The default is UTF-8.
+    strip_gutenberg
+        Whether to blank Project Gutenberg's header and licence, as is done for training text.
+
+    Returns
+    -------
+    iterator of str
+        The lines.
+
+    Raises
+    ------
+    InputError
+        If a file cannot be read or decoded, or a line is too long.
 
     Examples
     --------
     >>> list(read_lines("uno\\r\\n\\r\\ndos"))
     ['uno', '', 'dos']
     """
-    if isinstance(corpus, os.PathLike):
-        return chain.from_iterable(_file_lines(path, encoding) for path in _expand(Path(corpus)))
-    if isinstance(corpus, str):
-        _refuse_file_name(corpus)
-        return iter(_split(_LINE_END.sub("\n", corpus), "the text", 0))
-    if isinstance(corpus, io.RawIOBase | io.BufferedIOBase):
-        return _lines(_decode(corpus, describe(corpus), encoding), describe(corpus))
-    if not isinstance(corpus, Iterable) or isinstance(corpus, bytes | Mapping) or getattr(corpus, "ndim", 1) != 1:
-        raise InputError(
-            f"a corpus is a str of text, a Path, or an iterable of sentences (such as one column of a table), "
-            f"not {type(corpus).__name__}"
-        )
-    return _item_lines(corpus, encoding)
+    # A sentence from a generator is passed on at once, since the next may depend on the answer to it.
+    block_size = _BLOCK_CHARACTERS if strip_gutenberg or isinstance(corpus, Sized) else 0
+    return chain.from_iterable(map(_split, _blocks(corpus, encoding, strip_gutenberg, block_size)))
 
 
-def read_blocks(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """Stream a file as blocks of whole lines, decoded and with LF line ends, but not normalised."""
-    try:
-        with path.open("rb") as raw, through_codec(raw, path, "rb") as stream:
-            yield from _decode(stream, str(path), encoding)
-    except READ_ERRORS as error:
-        raise _unreadable(path, error) from error
+def read_text_blocks(corpus: Corpus, encoding: str | None = None, *, strip_gutenberg: bool = False) -> Iterator[str]:
+    """The lines of `read_lines`, many to a block, with LF after each. No step of reading a file is taken per line.
+
+    Examples
+    --------
+    >>> list(read_text_blocks(["uno", "", "dos"]))
+    ['uno\\n\\ndos\\n']
+    """
+    return _blocks(corpus, encoding, strip_gutenberg, _BLOCK_CHARACTERS)
 
 
 def rereadable(corpus: Corpus, encoding: str | None = None) -> Corpus:
@@ -74,7 +80,7 @@ def files_of(corpus: object) -> list[Path] | None:
     """The files that a corpus names, with folders and globs expanded; ``None`` if it is not a path or paths."""
     items: Any = corpus if isinstance(corpus, list | tuple) else [corpus]
     if items and all(isinstance(item, os.PathLike) for item in items):
-        return [path for item in items for path in _expand(Path(item))]
+        return expand_all(items)
     return None
 
 
@@ -99,28 +105,91 @@ def batches(lines: Iterable[str], size: int = 2_000_000) -> Iterator[list[str]]:
         yield batch
 
 
-def _expand(path: Path) -> list[Path]:
-    try:
-        return _folder_files(path) if path.is_dir() else _matches(path)
-    except OSError as error:
-        raise _unreadable(path, error) from error
+def _blocks(corpus: Corpus, encoding: str | None, strip_gutenberg: bool, block_size: int) -> Iterator[str]:
+    texts = (map(_tidy, blocks) for blocks in _texts(corpus, encoding, block_size))
+    return chain.from_iterable(map(without_gutenberg, texts) if strip_gutenberg else texts)
 
 
-def _folder_files(folder: Path) -> list[Path]:
-    if files := sorted(file for file in folder.iterdir() if not file.is_dir() and not _NOT_A_TEXT.fullmatch(file.name)):
-        return files
-    raise InputError(f"there is no text in {folder}")
+def _texts(corpus: Corpus, encoding: str | None, block_size: int) -> Iterable[Iterable[str]]:
+    """The blocks of each file of a corpus, or of each run of sentences. What is no corpus is refused at once."""
+    if isinstance(corpus, os.PathLike):
+        return (_file_blocks(path, encoding) for path in expand(Path(corpus)))
+    if isinstance(corpus, str):
+        _refuse_file_name(corpus)
+        return [_text_blocks(LINE_END.sub("\n", corpus) if "\r" in corpus else corpus)]
+    if isinstance(corpus, io.RawIOBase | io.BufferedIOBase):
+        return [_in_format(decode(corpus, describe(corpus), encoding), describe(corpus))]
+    if isinstance(corpus, io.TextIOBase):
+        return [_in_format(_sentence_blocks(enumerate(corpus, 1), block_size), describe(corpus))]
+    if not isinstance(corpus, Iterable) or isinstance(corpus, bytes | Mapping) or getattr(corpus, "ndim", 1) != 1:
+        raise InputError(
+            f"a corpus is a str of text, a Path, or an iterable of sentences (such as one column of a table), "
+            f"not {type(corpus).__name__}"
+        )
+    return _item_texts(corpus, encoding, block_size)
 
 
-def _matches(path: Path) -> list[Path]:
-    if not re.search(r"[*?\[]", str(path)) or os.path.lexists(path):
-        return [path]
-    # Folders that exist are taken literally, so that "corpus [old]/*.txt" works.
-    root = next(parent for parent in path.parents if parent.exists())
-    names = glob.glob(str(path.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207 (skips dot files)
-    if matches := sorted(root / name for name in names if (root / name).is_file()):
-        return matches
-    raise InputError(f"no file matches {path}")
+def _item_texts(items: Iterable[Any], encoding: str | None, block_size: int) -> Iterator[Iterable[str]]:
+    for is_text, run in groupby(enumerate(items, 1), lambda item: isinstance(item[1], str)):
+        if is_text:
+            yield _sentence_blocks(run, block_size)
+        else:
+            yield from (_file_blocks(path, encoding) for path in expand_all([_as_path(*item) for item in run]))
+
+
+def _as_path(number: int, item: object) -> Path:
+    if isinstance(item, os.PathLike):
+        return Path(item)
+    raise InputError(f"sentence {number:,} is {item!r:.40} ({type(item).__name__}): every sentence must be a str")
+
+
+def _sentence_blocks(sentences: Iterable[tuple[int, str]], block_size: int) -> Iterator[str]:
+    block: list[str] = []
+    filled = 0
+    for number, sentence in sentences:
+        if len(sentence) > MAX_LINE_LENGTH:
+            raise too_long("the text", number)
+        if "\n" in sentence or "\r" in sentence:
+            sentence = LINE_END.sub(" ", sentence.rstrip("\r\n"))
+        block.append(sentence)
+        filled += len(sentence) + 1
+        if filled > block_size:
+            yield "\n".join(block) + "\n"
+            block, filled = [], 0
+    if block:
+        yield "\n".join(block) + "\n"
+
+
+def _text_blocks(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)
+        last_line = text.rfind("\n", 0, end - 1) + 1
+        if end - last_line - text.endswith("\n", 0, end) > MAX_LINE_LENGTH:
+            raise too_long("the text", text.count("\n", 0, last_line) + 1)
+        yield text[start:end]
+        start = end
+
+
+def _file_blocks(path: Path, encoding: str | None) -> Iterable[str]:
+    return _in_format(read_blocks(path, encoding), str(path))
+
+
+def _in_format(blocks: Iterable[str], name: str) -> Iterable[str]:
+    if not is_conllu(name):
+        return blocks
+    sentences = conllu_sentences(chain.from_iterable(_split(_tidy(block)) for block in blocks), name)
+    return _sentence_blocks(enumerate(sentences, 1), _BLOCK_CHARACTERS)
+
+
+def _tidy(block: str) -> str:
+    """A block in NFC, without byte order marks, and with a line end after its last line."""
+    block = block.replace(_BOM, "")
+    return nfc_lines(block if block.endswith("\n") or not block else block + "\n")
+
+
+def _split(block: str) -> list[str]:
+    return block.split("\n")[:-1]
 
 
 def _refuse_file_name(text: str) -> None:
@@ -136,86 +205,3 @@ def _refuse_file_name(text: str) -> None:
             f"{text!r} looks like a file name, but a str is taken as text: pass pathlib.Path({text!r}) to read it, "
             f"or [{text!r}] if it is a sentence"
         )
-
-
-def _item_lines(items: Iterable[object], encoding: str | None) -> Iterator[str]:
-    for number, item in enumerate(items, 1):
-        if isinstance(item, str):
-            if len(item) > MAX_LINE_LENGTH:
-                raise _too_long("the text", number)
-            if "\n" in item or "\r" in item:
-                item = _LINE_END.sub(" ", item.rstrip("\r\n"))
-            yield normalize("NFC", item.replace(_BOM, ""))
-        elif isinstance(item, os.PathLike):
-            yield from read_lines(Path(item), encoding)
-        else:
-            raise InputError(
-                f"sentence {number:,} is {item!r:.40} ({type(item).__name__}): every sentence must be a str"
-            )
-
-
-def _file_lines(path: Path, encoding: str | None) -> Iterator[str]:
-    return _lines(read_blocks(path, encoding), str(path))
-
-
-def _lines(blocks: Iterable[str], name: str) -> Iterator[str]:
-    seen = 0
-    for block in blocks:
-        lines = _split(block, name, seen)
-        seen += len(lines)
-        yield from lines
-
-
-def _split(block: str, name: str, seen: int) -> list[str]:
-    block = block.replace(_BOM, "")
-    lines = block.removesuffix("\n").split("\n") if block else []
-    if len(block) > MAX_LINE_LENGTH:
-        for number, line in enumerate(lines, seen + 1):
-            if len(line) > MAX_LINE_LENGTH:
-                raise _too_long(name, number)
-    return list(map(partial(normalize, "NFC"), lines))
-
-
-def _decode(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[str]:
-    encoding = encoding or "utf-8"
-    try:
-        "a".encode(encoding)  # Unlike a codec look-up, this also refuses codecs that are not for text.
-    except (LookupError, TypeError) as error:
-        raise OptionError(f"encoding={encoding!r} is not known: give a name such as 'cp1252' or 'utf-16'") from error
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
-    seen, rest, final = 0, "", False
-    while not final:
-        data = stream.read(_BLOCK_BYTES)
-        final = not data
-        try:
-            text = rest + decoder.decode(data, final)
-        except UnicodeError as error:
-            raise _undecodable(error, name, encoding, seen) from error
-        end = len(text) if final else text.rfind("\n") + 1
-        block, rest = text[:end], text[end:]
-        seen += block.count("\n")
-        if len(rest) > MAX_LINE_LENGTH:
-            raise _too_long(name, seen + 1)
-        if block:
-            yield block
-
-
-def _undecodable(error: UnicodeError, name: str, encoding: str, seen: int) -> InputError:
-    place, cause = seen + 1, str(error)
-    if isinstance(error, UnicodeDecodeError):
-        place += len(_LINE_END.findall(error.object[: error.start].decode(encoding, "replace")))
-        cause = f"byte 0x{error.object[error.start]:02x}"
-    return InputError(
-        f"{name}, line {place:,}: not valid {encoding} ({cause}). "
-        f"Name the file's encoding, as in encoding='cp1252' or encoding='utf-16'"
-    )
-
-
-def _unreadable(path: Path, error: Exception) -> InputError:
-    return InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}")
-
-
-def _too_long(name: str, number: int) -> LimitError:
-    return LimitError(
-        f"{name}, line {number:,}: longer than the limit of {MAX_LINE_LENGTH:,} characters. Put a sentence on each line"
-    )

@@ -49,7 +49,7 @@ def test_case_and_normal_form_do_not_change_the_words(code):
 @pytest.mark.parametrize("name", ["words", "whitespace", "letters"])
 def test_encoding_by_chunk_equals_tokenizing_each_line(name):
     rng, tokenizer = random.Random(0), get_tokenizer(name)
-    pieces = [*"aAé1.,-' \t\u00a0\u00ad\u200b\u200d\x1c\0ßक\u093f", "<s>", "www."]
+    pieces = [*"aAé1.,-' \t\u00a0\u00ad\u200b\u200d\x1c\0ßक\u093f", "<num>", "www."]
     lines = ["".join(rng.choices(pieces, k=rng.randrange(12))) for _ in range(400)]
     text = Encoder(tokenizer).encode(lines)
     for line, start, end in zip(lines, text.line_starts, text.line_starts[1:], strict=False):
