@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from relang.errors import BackendError, InputError, OptionError, check_choice, check_integer
+from relang.smt.bitext import read_pairs
 from relang.smt.system import System
-from relang.smt.tokens import read_pairs
 from relang.text import Corpus, Parallel, read_lines
 
 # sacrebleu's tokenizers that need no download and no further package.

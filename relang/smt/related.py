@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 from relang.adapt.selection import select
 from relang.adapt.transliteration.learning import learn_transliterator
 from relang.errors import OptionError
-from relang.smt.tokens import Pairs, as_parallel
-from relang.text import Parallel, Tokenizer
+from relang.smt.bitext import Pairs, as_parallel
+from relang.text import Parallel, TokenizerLike
 
 Rewrite: TypeAlias = Callable[[str], str]
 Transliterate: TypeAlias = bool | Rewrite | Mapping[str, bool | Rewrite]
@@ -40,13 +40,15 @@ def prepare_related(
     related: Mapping[str, Pairs],
     methods: Mapping[str, bool | Rewrite],
     keep: int | None,
-    tokenizer: Tokenizer,
+    tokenizer: TokenizerLike,
+    in_context: bool,
     seed: int,
     progress: bool,
 ) -> tuple[dict[str, Pairs], dict[str, Rewrite]]:
     """The pairs to use of each related corpus, and its transliterator. ``text`` is all the target text.
 
-    A given transliterator is applied here. A learned one is left for `rewrite`, once the words are aligned.
+    ``tokenizer`` splits words. If ``in_context``, a learned transliterator is left for `rewrite` to apply once the
+    words are aligned. Any other is applied here.
     """
     options: dict[str, Any] = {"tokenizer": tokenizer, "seed": seed, "progress": progress}
     prepared: dict[str, Pairs] = {}
@@ -57,9 +59,12 @@ def prepare_related(
             both = as_parallel(own), as_parallel(pairs)
             transliterators[name] = learn_transliterator(text, related=both[1].target, parallel=both, **options)
         elif method is not False:
-            transliterators[name], pairs = method, _applied(method, pairs)
+            transliterators[name] = method
+        later = method is True and in_context
+        if method is not False and not later:
+            pairs = _applied(transliterators[name], pairs)
         if keep is not None and keep < len(pairs):
-            pool = as_parallel(_applied(transliterators[name], pairs) if method is True else pairs)
+            pool = as_parallel(_applied(transliterators[name], pairs) if later else pairs)
             picked = select(as_parallel(own), pool=pool, n=keep, backend="builtin", **options)
             pairs = [pairs[line - 1] for line in picked.scores["line"]]
         prepared[name] = pairs

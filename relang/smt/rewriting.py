@@ -27,7 +27,7 @@ from relang.lm.encoding import UNK, escape, unescape, word_ids
 from relang.smt.align.symmetrisation import Links
 from relang.smt.bitext import Bitext, Side
 from relang.smt.phrases.extraction import extract, link_extents
-from relang.text import Tokenizer
+from relang.text import Tokenizer, is_word
 
 _NEW = 0.02  # The probability of a token's transliteration, beside those that the target's own pairs give.
 _EDIT = 1.2  # The log probability that each edit between two spellings costs,
@@ -50,12 +50,12 @@ class _ShortTranslations:
     shares: Floats
 
     @classmethod
-    def learn(cls, bitext: Bitext, links: Links, is_word: Bools, phrases: Numbering) -> "_ShortTranslations":
+    def learn(cls, bitext: Bitext, links: Links, are_words: Bools, phrases: Numbering) -> "_ShortTranslations":
         own = links.source < bitext.source.text.bounds[bitext.sizes[0]]
         found = extract(
             bitext.source.text, bitext.target.text, Links(links.source[own], links.target[own]), _MAX_SOURCE
         )
-        found = found[(found.target.lengths <= _MAX_TARGET) & (found.target.sums(~is_word[found.target.values]) == 0)]
+        found = found[(found.target.lengths <= _MAX_TARGET) & (found.target.sums(~are_words[found.target.values]) == 0)]
         hashes, sources = np.unique(found.source.hashes(), return_inverse=True)
         _, examples, targets = np.unique(found.target.hashes(), return_index=True, return_inverse=True)
         words = list(phrases)
@@ -72,17 +72,17 @@ def rewrite(
     """Rewrite the corpora whose numbers have a transliterator. The links follow their tokens."""
     side, phrases = bitext.target, Numbering()  # A phrase is escaped words joined by spaces. The words come first.
     chosen = phrases.numbers(map(escape, side.words))[side.text.values]
-    is_word = np.array([word[0].isalpha() for word in side.words])
-    is_word[side.text.values[side.numbers > 0]] = False
+    are_words = np.array(list(map(is_word, side.words)))
+    are_words[side.text.values[side.numbers > 0]] = False
     translations, source_spans = (
-        _ShortTranslations.learn(bitext, links, is_word, phrases),
-        _source_spans(bitext, links, is_word),
+        _ShortTranslations.learn(bitext, links, are_words, phrases),
+        _source_spans(bitext, links, are_words),
     )
     automaton, lm_ids = Automaton.of(lm), word_ids(lm.words)
     for corpus, transliterator in transliterators.items():
         tokens = np.flatnonzero(bitext.origins(side) == corpus)
         words, spelled = side.text.values[tokens], np.arange(len(side.words))
-        for word in np.unique(words[is_word[words]]).tolist():
+        for word in np.unique(words[are_words[words]]).tolist():
             if written := tokenizer(transliterator(side.words[word])):
                 spelled[word] = phrases[" ".join(map(escape, written))]
         rows, scores = _candidates(words, source_spans[tokens], spelled, translations, list(phrases))
@@ -95,11 +95,11 @@ def rewrite(
     return _replace_tokens(bitext, links, chosen, list(phrases))
 
 
-def _source_spans(bitext: Bitext, links: Links, is_word: Bools) -> Ints:
+def _source_spans(bitext: Bitext, links: Links, are_words: Bools) -> Ints:
     """For each target token, a hash of the source span that it is linked to; an empty span if that is of no use."""
     words = bitext.target.text.values
     lowest, highest = link_extents(len(words), links.target, links.source)
-    lengths = np.where(is_word[words] & (highest >= 0) & (highest - lowest < _MAX_SOURCE), highest - lowest + 1, 0)
+    lengths = np.where(are_words[words] & (highest >= 0) & (highest - lowest < _MAX_SOURCE), highest - lowest + 1, 0)
     return Ragged(bitext.source.text.values, np.where(lengths, lowest, 0), lengths).hashes()
 
 

@@ -1,59 +1,68 @@
-"""A saved system: one zip file of text files. docs/translation.md describes them."""
+"""A saved system: one zip file of text files. docs/reference/translation-systems.md describes them."""
 
 import json
 import math
 import zipfile
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from relang import models
 from relang._util.compression import READ_ERRORS
+from relang._util.outputs import PathLike
+from relang._util.version import __version__
 from relang._util.writing import write_bytes, write_text
-from relang.errors import InputError, OptionError, OutputError
+from relang.errors import InputError, OptionError
 from relang.lm import LanguageModel
 from relang.smt.decode.decoder import Limits, feature_names
 from relang.smt.phrases.moses import read_tables, write_tables
 from relang.smt.phrases.table import RELATED_SCORES, SCORES, PhraseTable
 from relang.smt.surface import Surface
-from relang.text import Tokenizer, TokenizerLike, read_lines
-from relang.text.tokenizers import CUSTOM, word_tokenizer
+from relang.smt.tokens import Tokenizers, translation_tokenizer
+from relang.text import BASIC_ORTHOGRAPHY, Tokenizer, TokenizerLike, read_lines, tokenizer_from_data
 
-FORMAT = 1
+FORMAT = 2
 _FILES = _MANIFEST, _PHRASES, _REORDERING, _MODEL = "system.json", "phrase-table", "reordering-table", "model.arpa"
+_TOKENIZER_KEYS = ("source_tokenizer", "tokenizer", "lm_tokenizer")
+#: What the saved settings have in place of a function or a model.
+_GIVEN = "given"
 
 
 @dataclass(frozen=True)
 class Parts:
-    """Everything that a system is made of."""
+    """Everything that a system is made of. `System` describes the last four."""
 
     table: PhraseTable
     lm: LanguageModel
-    tokenizer: Tokenizer
+    tokenizers: Tokenizers
     surface: Surface | None
     weights: dict[str, float]
     limits: Limits
     settings: dict[str, Any]
+    corpora: dict[str, dict[str, Any]]
+    dev_bleu: list[float] = field(default_factory=list)
+    version: str = __version__
 
 
-def write_parts(parts: Parts, path: Path) -> None:
+def write_parts(parts: Parts, path: PathLike) -> None:
     """Save a system, whole or not at all."""
-    if path.suffix.lower() in (".gz", ".bz2", ".xz"):
-        raise OutputError(f"cannot write {path}: a system is saved as a zip file, so give it a name such as system.zip")
+    tokenizers = (*parts.tokenizers, parts.lm.tokenizer)
     manifest = {
         "format": FORMAT,
-        "tokenizer": parts.tokenizer.name,
-        "lm_tokenizer": parts.lm.tokenizer.name,
+        "version": parts.version,
+        **{key: tokenizer.to_data() for key, tokenizer in zip(_TOKENIZER_KEYS, tokenizers, strict=True)},
         "weights": parts.weights,
         "limits": asdict(parts.limits),
         "settings": parts.settings,
-        "surface": parts.surface and vars(parts.surface),
+        "corpora": parts.corpora,
+        "dev_bleu": parts.dev_bleu,
+        "surface": parts.surface and parts.surface.to_data(),
     }
     with write_bytes(path) as file, TemporaryDirectory() as scratch:
         folder = Path(scratch)
         with write_text(folder / _MANIFEST) as text:
-            json.dump(manifest, text, indent=1)
+            json.dump(manifest, text, indent=1, default=lambda value: _GIVEN)
         with write_text(folder / _PHRASES) as phrases, write_text(folder / _REORDERING) as reordering:
             write_tables(parts.table, phrases, reordering)
         parts.lm.save(folder / _MODEL)
@@ -75,27 +84,60 @@ def read_parts(path: Path, tokenizer: TokenizerLike | None) -> Parts:
         return _read_folder(Path(scratch), path, tokenizer)
 
 
-def _read_folder(folder: Path, path: Path, tokenizer: TokenizerLike | None) -> Parts:
+def _read_folder(folder: Path, path: Path, given: TokenizerLike | None) -> Parts:
     text = "\n".join(read_lines(folder / _MANIFEST))
     try:
         manifest = json.loads(text)
         version = int(manifest["format"])
         if version <= FORMAT:
-            names = [str(manifest[key]) for key in ("tokenizer", "lm_tokenizer")]
+            manifest = _from_format_1(manifest) if version == 1 else manifest
+            saved_tokenizers = [manifest[key] for key in _TOKENIZER_KEYS]
             scores = SCORES + RELATED_SCORES * (RELATED_SCORES[0] in manifest["weights"])
             weights = {name: float(manifest["weights"][name]) for name in feature_names(scores)}
             if not all(map(math.isfinite, weights.values())):
                 raise ValueError("a weight is not finite")
-            surface = manifest["surface"] and Surface(**manifest["surface"])
+            surface = manifest["surface"] and Surface.from_data(manifest["surface"])
             limits, settings = Limits(**manifest["limits"]), dict(manifest["settings"])
-    except (ValueError, TypeError, KeyError) as error:
+            corpora = {name: {**row, "used": int(row["used"])} for name, row in manifest["corpora"].items()}
+            dev_bleu, made_by = list(map(float, manifest["dev_bleu"])), str(manifest["version"])
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
         raise InputError(f"{path}: {_MANIFEST} is damaged ({error!r})") from error
     if version > FORMAT:
         raise InputError(f"{path} has format {version}, and this relang reads up to {FORMAT}: upgrade relang")
-    if tokenizer is None and CUSTOM in names:
-        raise OptionError(f"{path} was trained with a function as its tokenizer: pass the same one as tokenizer=")
-    if tokenizer is not None and CUSTOM not in names:
-        raise OptionError(f"{path} carries its tokenizer, {names[0]!r}: leave tokenizer= out")
-    own, of_lm = (word_tokenizer(tokenizer if tokenizer and name == CUSTOM else name) for name in names)
+    source, target, of_lm = (_tokenizer(data, given, path) for data in saved_tokenizers)
+    if given is not None and not (target.function or of_lm.function):
+        raise OptionError(f"{path} carries its tokenizer, {target.name!r}: leave tokenizer= out")
     table = read_tables(folder / _PHRASES, folder / _REORDERING, len(scores))
-    return Parts(table, models.load(folder / _MODEL, tokenizer=of_lm), own, surface, weights, limits, settings)
+    lm = models.load(folder / _MODEL, tokenizer=of_lm)
+    if target.function or settings.get("tokenizer") == _GIVEN:
+        settings["tokenizer"] = target
+    if "lm" in settings:
+        settings["lm"] = lm
+    return Parts(table, lm, Tokenizers(source, target), surface, weights, limits, settings, corpora, dev_bleu, made_by)
+
+
+def _tokenizer(data: Any, given: TokenizerLike | None, path: Path) -> Tokenizer:
+    """A saved tokenizer. The given one stands in only for a function."""
+    try:
+        saved = tokenizer_from_data(data, source=path)
+    except OptionError:
+        saved = tokenizer_from_data(data, given, path)
+    return translation_tokenizer(saved, f"the tokenizer of {path}")
+
+
+def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 has one tokenizer for both languages, only spaces between tokens, and its figures among the settings."""
+    settings, surface = dict(manifest["settings"]), manifest["surface"]
+    corpora = {name: {"used": used} for name, used in settings.pop("pairs", {}).items()}
+    for name, weight in settings.pop("corpus_weights", {}).items():
+        corpora[name]["weight"] = weight
+    if surface:
+        surface["gaps"] = {kinds: "" if joined else " " for kinds, joined in surface["joins"].items()}
+        surface["orthography"] = BASIC_ORTHOGRAPHY.to_data()
+    return manifest | {
+        "version": "0.1.0",
+        "source_tokenizer": manifest["tokenizer"],
+        "corpora": corpora,
+        "dev_bleu": settings.pop("dev_bleu", []),
+        "settings": {"tokenizer": manifest["tokenizer"], **settings},
+    }

@@ -1,20 +1,19 @@
 """Recasing and detokenising, learned from text in the target language, so that they suit any language."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import regex
 
 from relang._util.progress import progress_bar
-from relang.smt.tokens import typed_tokens
-from relang.text import Tokenizer
-from relang.text.tokenizers import NUMBER, NUMBER_PATTERN
+from relang.text import NUMBER, NUMBER_PATTERN, Orthography, Tokenizer, chunk_counts, learn_orthography
 
 _MAX_LINES = 200_000  # More text adds time and little else.
+_MAX_GAP = 50  # Characters between two tokens; beyond that, the second was typed in another form than it has now.
 _SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}")
 _OPENING = regex.compile(r"[\p{Ps}\p{Pi}¿¡]|[\"']1")
 _CLOSING = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}\p{Pf}%…]+|[\"']2")
@@ -34,38 +33,63 @@ class Surface:
         By word: its commonest typed form inside a sentence.
     after
         By two words: the second one's form after the first, where that is not its usual one.
-    joins
-        By the kinds of two neighbours: whether they are written without a space.
+    gaps
+        By the kinds of two neighbours: what stands between them, such as nothing, a space or a zero-width space.
     capitals
         Whether most sentences begin with a capital.
+    orthography
+        Says which letter is the capital of which, and what separates words.
     """
 
     forms: dict[str, str]
     after: dict[str, str]
-    joins: dict[str, bool]
+    gaps: dict[str, str]
     capitals: bool
+    orthography: Orthography
 
     @classmethod
     def learn(cls, lines: Sequence[str], tokenizer: Tokenizer, progress: bool = False) -> "Surface":
         """Count how words are typed and spaced."""
-        neighbours: Counter[tuple[str, str, bool, bool]] = Counter()
-        spacings: Counter[tuple[str, str, bool]] = Counter()
-        for line in progress_bar(lines[:_MAX_LINES], label="learning case and spacing", show=progress, unit="lines"):
-            tokens = typed_tokens(tokenizer, line)
+        lines = lines[:_MAX_LINES]
+        orthography = tokenizer.orthography or learn_orthography(chunk_counts(lines))
+        neighbours: Counter[tuple[str, str, bool]] = Counter()
+        openers: Counter[str] = Counter()
+        spacings: Counter[tuple[str, str, str | None]] = Counter()
+        for line in progress_bar(lines, label="learning case and spacing", show=progress, unit="lines"):
+            tokens = tokenizer.typed_tokens(line)
             opens, kinds = list(_openings(tokens)), _kinds(tokens)
-            neighbours.update(zip(tokens, tokens[1:], opens, opens[1:], strict=False))
-            spacings.update(zip(kinds, kinds[1:], joins_in(line, tokens)[1:], strict=False))
+            neighbours.update(zip(tokens, tokens[1:], opens[1:], strict=False))
+            openers.update(token for token, first in zip(tokens, opens, strict=True) if first)
+            spacings.update(zip(kinds, kinds[1:], gaps_in(line, tokens, orthography)[1:], strict=False))
         word = lru_cache(None)(tokenizer.as_token)
         form = lru_cache(None)(lambda token: NUMBER_PATTERN.sub(NUMBER, token) if NUMBER in word(token) else token)
-        inside = [(word(a), word(b), form(b), n) for (a, b, _, opens), n in neighbours.items() if not opens]
+        inside = [(word(a), word(b), form(b), n) for (a, b, opens), n in neighbours.items() if not opens]
         forms = _commonest((b, typed, n) for _, b, typed, n in inside)
         after = _commonest(((a, b), typed, n) for a, b, typed, n in inside)
+        after_others = {f"{a} {b}": typed for (a, b), typed in after.items() if typed != forms[b]}
+        # A word that only ever opens a sentence shows nothing of its case, but does show its spelling, as in п’ять.
+        respelled = ((word(token), orthography.lower(form(token)), n) for token, n in openers.items())
+        if tokenizer.orthography:
+            forms = {key: typed for key, typed in _commonest(respelled).items() if typed != key} | forms
         return cls(
             forms,
-            {f"{a} {b}": typed for (a, b), typed in after.items() if typed != forms[b]},
-            _commonest((f"{a} {b}", joined, n) for (a, b, joined), n in spacings.items()),
-            sum(-n if a[0].islower() else n for (a, _, opens, _), n in neighbours.items() if opens) >= 0,
+            after_others,
+            _commonest((f"{a} {b}", gap, n) for (a, b, gap), n in spacings.items() if gap is not None),
+            sum(-n if token != orthography.title(token) else n for token, n in openers.items()) >= 0,
+            orthography,
         )
+
+    def to_data(self) -> dict[str, Any]:
+        """Values that JSON can hold."""
+        return vars(self) | {"orthography": self.orthography.to_data()}
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> "Surface":
+        """The opposite of `to_data`. Damaged data raise ``KeyError``, ``TypeError`` or ``ValueError``."""
+        forms, after, gaps = (dict(data[name]) for name in ("forms", "after", "gaps"))
+        if not all(isinstance(text, str) for table in (forms, after, gaps) for text in table.values()):
+            raise TypeError("a form or a gap is not text")
+        return cls(forms, after, gaps, bool(data["capitals"]), Orthography.from_data(data["orthography"]))
 
     def recase(self, words: Sequence[str]) -> list[str | None]:
         """The typed form of each word as if inside a sentence; ``None`` where it was never seen there."""
@@ -73,37 +97,56 @@ class Surface:
             self.after.get(f"{previous} {word}") or self.forms.get(word) for previous, word in pairwise(["", *words])
         ]
 
-    def join(self, tokens: Sequence[str], joined: Sequence[bool | None], capital: bool) -> str:
-        """Write a line. ``joined`` says where the spacing before a token is already settled."""
+    def join(self, tokens: Sequence[str], gaps: Sequence[str | None], capital: bool) -> str:
+        """Write a line. ``gaps`` has what stands before each token, or ``None`` where that is not settled yet."""
         kinds, pieces = _kinds(tokens), []
         for place, (token, opens) in enumerate(zip(tokens, _openings(tokens), strict=True)):
-            join = joined[place] if place else True
-            if join is None:
-                left, right = kinds[place - 1 : place + 1]
-                join = self.joins.get(f"{left} {right}", bool(_OPENING.fullmatch(left) or _CLOSING.fullmatch(right)))
-                # Two numbers must not run into one, as "3, 5" would.
-                join = join and not (right == "0" and "0" in (left, kinds[place - 2] if left in ".,:/" else ""))
-            if opens and capital and self.capitals and token.islower() and "." not in token:
-                token = token[0].title() + token[1:]
-            pieces.append(token if join else " " + token)
+            gap = gaps[place] if place else ""
+            if gap is None:
+                gap = self._usual_gap(kinds[max(place - 2, 0) : place + 1])
+            if opens and capital and self.capitals and token.islower() and "." not in token and not token[0].isdigit():
+                token = self.orthography.title(token)
+            pieces.append(gap + token)
         return "".join(pieces)
 
+    def _usual_gap(self, kinds: list[str]) -> str:
+        """What stands before the last of two or three tokens of these kinds."""
+        left, right = kinds[-2:]
+        gap = self.gaps.get(f"{left} {right}", "" if _OPENING.fullmatch(left) or _CLOSING.fullmatch(right) else " ")
+        # Two numbers must not run into one, as "3, 5" would.
+        follows_number = left == "0" or (left in ".,:/" and kinds[0] == "0")
+        return " " if right == "0" and follows_number and " " not in gap else gap
 
-def joins_in(line: str, tokens: Sequence[str]) -> list[bool]:
-    """Whether each token follows the one before it in ``line`` without a space."""
-    joined, end = [], 0
+
+def gaps_in(line: str, tokens: Sequence[str], orthography: Orthography) -> list[str | None]:
+    """What stands before each token in ``line``; ``None`` beside a token that the tokenizer has changed."""
+    gaps: list[str | None] = []
+    end, sure = 0, True
     for token in tokens:
-        start = line.find(token, end, end + len(token) + 50)
-        joined.append(start == end)
-        end = start + len(token) if start >= 0 else end + len(token) + 1
-    return joined
+        start = line.find(token, end, end + len(token) + _MAX_GAP)
+        gaps.append(_plain_gap(line[end:start], orthography.word_spaces) if sure and start >= 0 else None)
+        sure = start >= 0
+        end = start + len(token) if sure else end + len(token)
+    return gaps
+
+
+def _plain_gap(typed: str, word_spaces: str) -> str:
+    """A gap with one of each word space that it has, and a plain space for any white space."""
+    if typed in ("", " "):
+        return typed
+    return "".join(dict.fromkeys(" " if c.isspace() else c for c in typed if c.isspace() or c in word_spaces))
+
+
+def _starts_word(token: str) -> bool:
+    """Whether a token is a word or a number. A word may start with an apostrophe, as Hawaiian *'ohana* does."""
+    return token[0].isalnum() or token[1:2].isalpha()
 
 
 def _openings(tokens: Iterable[str]) -> Iterator[bool]:
     """Whether each token is the first word of a sentence."""
     waiting = True
     for token in tokens:
-        if token[0].isalnum():
+        if _starts_word(token):
             yield waiting
             waiting = False
         else:
@@ -119,7 +162,7 @@ def _kinds(tokens: Iterable[str]) -> list[str]:
             opened ^= {token}
             kinds.append(token + ("1" if token in opened else "2"))
         else:
-            kinds.append("0" if token[0].isdigit() else "a" if token[0].isalnum() else token)
+            kinds.append("0" if token[0].isdigit() else "a" if _starts_word(token) else token)
     return kinds
 
 

@@ -1,38 +1,33 @@
 """A trained translation system."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from relang._util.outputs import PathLike
+from relang._util.outputs import PathLike, check_output
 from relang._util.progress import progress_bar
 from relang._util.ragged import Ragged
-from relang._util.result import notebook_view
+from relang._util.result import Result
+from relang._util.threads import one_blas_thread
 from relang._util.types import Floats
-from relang.errors import InputError, check_integer
-from relang.lm import LanguageModel
-from relang.smt.decode.decoder import MAX_TOKENS, Decoder, Derivations, Limits
-from relang.smt.decode.lines import Line, Phrase
-from relang.smt.decode.options import COUNTS
+from relang.errors import check_integer
+from relang.smt.bitext import read_pairs, usable_pairs
+from relang.smt.decode.candidates import best_candidates
+from relang.smt.decode.decoder import Decoder, Limits
+from relang.smt.decode.lines import Line
 from relang.smt.storage import Parts, read_parts, write_parts
-from relang.smt.tokens import read_pairs
 from relang.smt.tune.tuning import tune
 from relang.text import Corpus, Parallel, TokenizerLike, read_lines
+from relang.text.sources import reads_files
 
 
-class _Candidate(NamedTuple):
-    phrases: list[Phrase]
-    features: Floats
-
-
-class System:
+class System(Result):
     """A phrase-based translation system, from `relang.smt.train` or `relang.smt.load`.
 
     Attributes
@@ -40,28 +35,29 @@ class System:
     lm : LanguageModel
     weights : pandas.Series
         The weight of each feature.
-    settings : dict
-        The arguments that it was trained with, the size of each corpus, the corpora's weights, and BLEU on dev after
-        each round of tuning.
+    corpora : pandas.DataFrame
+        For each training corpus, how many pairs were ``used``, left out as ``too_long`` or left out as ``one_sided``
+        (blank on one side), and its ``weight`` if phrase tables were interpolated.
+    dev_bleu : list of float
+        BLEU on dev before tuning and after each round; empty if the system is not tuned.
     transliterators : dict
         What each related corpus was rewritten with. They are not saved with the system, which does not need them.
+    settings : dict
+        The keywords of `relang.smt.train` that give the system again.
     """
 
     def __init__(self, parts: Parts, transliterators: dict[str, Any] | None = None) -> None:
-        self._parts = parts
-        self.transliterators = transliterators or {}
-
-    @property
-    def lm(self) -> LanguageModel:
-        return self._parts.lm
+        super().__init__(parts.settings | vars(parts.limits), parts.lm.backend, parts.version)
+        self._system, self.transliterators = parts, transliterators or {}
+        self.lm, self.dev_bleu = parts.lm, list(parts.dev_bleu)
 
     @property
     def weights(self) -> pd.Series:
-        return pd.Series(self._parts.weights, name="weight")
+        return pd.Series(self._system.weights, name="weight")
 
     @property
-    def settings(self) -> dict[str, Any]:
-        return {"tokenizer": self._parts.tokenizer.name, **vars(self._parts.limits), **self._parts.settings}
+    def corpora(self) -> pd.DataFrame:
+        return pd.DataFrame.from_dict(self._system.corpora, orient="index").rename_axis("corpus")
 
     def translate(
         self,
@@ -87,9 +83,14 @@ class System:
             The default is one for each processor. The result does not depend on it.
         progress
             Whether to show a progress bar.
+
+        Returns
+        -------
+        list of str
+            A translation for each line.
         """
         results = self._search(sentences, 1, self._limits(beam, distortion_limit), encoding, threads, progress)
-        return [line.write(candidates[0].phrases, self._parts.surface) for line, candidates in results]
+        return [candidates[0][0] for candidates in results]
 
     def nbest(
         self,
@@ -112,41 +113,70 @@ class System:
         """
         n, limits = check_integer("n", n, 1, 1000), self._limits(beam, distortion_limit)
         rows = []
-        for number, (line, candidates) in enumerate(self._search(sentences, n, limits, encoding, threads, progress)):
-            for rank, (phrases, features) in enumerate(candidates, 1):
-                text = line.write(phrases, self._parts.surface)
+        for number, candidates in enumerate(self._search(sentences, n, limits, encoding, threads, progress)):
+            for rank, (text, features) in enumerate(candidates, 1):
                 rows.append((number, rank, text, features @ self._weights, *features))
-        return pd.DataFrame(rows, columns=["sentence", "rank", "translation", "score", *self._parts.weights])
+        return pd.DataFrame(rows, columns=["sentence", "rank", "translation", "score", *self._system.weights])
 
+    @reads_files()
     def tune(
-        self, dev: Parallel, *, rounds: int = 6, seed: int = 0, threads: int | None = None, progress: bool = True
+        self,
+        dev: Parallel,
+        *,
+        rounds: int = 6,
+        seed: int = 0,
+        encoding: str | None = None,
+        threads: int | None = None,
+        progress: bool = True,
     ) -> "System":
-        """A copy whose weights are tuned on ``dev`` by minimum error rate training, starting from this one's."""
-        parts, rounds = self._parts, check_integer("rounds", rounds, 1)
-        pairs = [(parts.tokenizer(source), parts.tokenizer(target)) for source, target in read_pairs(dev, "dev")]
-        pairs = [(source, target) for source, target in pairs if 0 < len(source) <= MAX_TOKENS and target]
-        if not pairs:
-            raise InputError(f"dev has no pair with text on both sides and at most {MAX_TOKENS} source tokens")
-        weights, scores = tune(
-            self._decoder,
-            pairs,
-            self._weights,
-            replace(parts.limits, beam=(parts.limits.beam + 1) // 2),
-            rounds=rounds,
-            seed=check_integer("seed", seed, 0),
-            threads=thread_count(threads),
-            progress=progress,
+        """Tune the feature weights by minimum error rate training, starting from this system's.
+
+        Parameters
+        ----------
+        dev
+            Held-out pairs.
+        rounds, seed, encoding, threads, progress
+            As in `relang.smt.train`.
+
+        Returns
+        -------
+        System
+            A copy with the weights that did best on ``dev``.
+
+        Raises
+        ------
+        InputError
+            If ``dev`` has no usable pair, or many that are too long.
+
+        References
+        ----------
+        Och (2003), *Minimum Error Rate Training in Statistical Machine Translation*.
+        """
+        parts = self._system
+        rounds, seed = check_integer("rounds", rounds, 1), check_integer("seed", seed, 0)
+        source, target = parts.tokenizers
+        typed, _ = usable_pairs(read_pairs(dev, "dev", encoding), parts.tokenizers, "dev")
+        pairs = [(list(map(source.as_token, one)), list(map(target.as_token, other))) for one, other in typed]
+        # Half the beam finds nearly the same n-best lists in half the time.
+        limits, threads = replace(parts.limits, beam=(parts.limits.beam + 1) // 2), thread_count(threads)
+        with one_blas_thread():
+            weights, scores = tune(
+                self._decoder, pairs, self._weights, limits, rounds=rounds, seed=seed, threads=threads, progress=progress
+            )
+        tuned = replace(
+            parts,
+            weights=dict(zip(parts.weights, weights.tolist(), strict=True)),
+            settings=parts.settings | {"rounds": rounds, "seed": seed},
+            dev_bleu=[round(score, 2) for score in scores],
         )
-        settings = parts.settings | {"rounds": rounds, "seed": int(seed), "dev_bleu": [round(s, 2) for s in scores]}
-        tuned = replace(parts, weights=dict(zip(parts.weights, weights.tolist(), strict=True)), settings=settings)
         system = System(tuned, self.transliterators)
         system._decoder = self._decoder
         return system
 
     def phrases(self, source: str) -> pd.DataFrame:
         """The phrase table's entries for a source phrase, likeliest first: ``target`` and the scores."""
-        table = self._parts.table
-        ids = [table.source_ids.get(word, -2) for word in self._parts.tokenizer(source)]
+        table = self._system.table
+        ids = [table.source_ids.get(word, -2) for word in self._system.tokenizers.source(source)]
         rows = table.find(Ragged.of([ids]).hashes()).flat()
         entries = pd.DataFrame(table.scores[rows], columns=list(table.score_names))
         entries.insert(0, "target", [" ".join(table.target_words[word] for word in run) for run in table.target[rows]])
@@ -154,54 +184,83 @@ class System:
 
     def save(self, path: PathLike) -> None:
         """Write one zip file, which holds the phrase table in Moses' text format and the model as ARPA."""
-        write_parts(self._parts, Path(path))
+        check_output(path, ["zip"], self.sources)
+        write_parts(self._system, path)
 
     @cached_property
     def _decoder(self) -> Decoder:
-        lm, surface = self._parts.lm, self._parts.surface
-        forms = surface.forms if surface else {}
-        return Decoder(self._parts.table, lm.to_backoff(), lambda word: lm.tokenizer(forms.get(word, word)))
+        parts = self._system
+        forms = parts.surface.forms if parts.surface else {}
+
+        def in_model(word: str) -> list[str]:
+            # A model with another tokenizer may know a word in another form, or as several tokens.
+            return [word] if self.lm.tokenizer == parts.tokenizers.target else self.lm.tokenizer(forms.get(word, word))
+
+        return Decoder(parts.table, self.lm.to_backoff(), in_model)
 
     @property
     def _weights(self) -> Floats:
-        return np.array(list(self._parts.weights.values()))
+        return np.array(list(self._system.weights.values()))
 
     def _limits(self, beam: int | None, distortion_limit: int | None) -> Limits:
         given = {"beam": beam, "distortion_limit": distortion_limit}
-        return replace(self._parts.limits, **{name: value for name, value in given.items() if value is not None})
+        return replace(self._system.limits, **{name: value for name, value in given.items() if value is not None})
 
     def _search(
         self, sentences: Corpus, n: int, limits: Limits, encoding: str | None, threads: int | None, progress: bool
-    ) -> Iterator[tuple[Line, list[_Candidate]]]:
-        """Each line with its best candidates, put together from those of its pieces."""
-        lines = [Line.read(text, self._parts.tokenizer) for text in read_lines(sentences, encoding)]
-        pieces = [line.words[start:end] for line in lines for start, end in line.pieces()]
-        weights = self._weights
-        batches = self._decoder.decode(pieces, weights, limits, n, thread_count(threads))
-        found = (candidates for batch in batches for candidates in _candidates(batch))
-        for line in progress_bar(lines, label="translating", show=progress, unit="lines"):
-            parts = [_shifted(next(found), start) for start, _ in line.pieces()]
-            yield line, _best_joins(parts, weights, n)
+    ) -> Iterator[list[tuple[str, Floats]]]:
+        """For each line, its best translations with their features."""
+        parts = self._system
+        lines = [Line.read(text, parts.tokenizers.source) for text in read_lines(sentences, encoding)]
+        found = best_candidates(self._decoder, lines, self._weights, limits, n, thread_count(threads))
+        with one_blas_thread():
+            for line in progress_bar(lines, label="translating", show=progress, unit="lines"):
+                yield [(line.write(c.phrases, parts.tokenizers.target, parts.surface), c.features) for c in next(found)]
 
-    def __repr__(self) -> str:
-        corpora = ", ".join(f"{name} {size:,}" for name, size in self.settings.get("pairs", {}).items())
-        scores = self.settings.get("dev_bleu")
-        tuned = f"dev BLEU {max(scores):.2f}" if scores else "not tuned"
-        return f"<System of {len(self._parts.table):,} phrase pairs from sentence pairs: {corpora}; {tuned}>"
+    def _parts(self) -> Iterable[Result]:
+        made_here = [] if "lm" in self.settings else [self.lm]
+        return [part for part in (*made_here, *self.transliterators.values()) if isinstance(part, Result)]
 
-    def _repr_html_(self) -> str:
-        tables = (pd.Series(self.settings, name="setting"), self.weights)
-        body = "".join(table.to_frame().to_html() for table in tables)
-        return notebook_view(repr(self)[1:-1], body)
+    def _summary(self) -> str:
+        corpora = self._system.corpora
+        used = ", ".join(f"{name} {counts['used']:,}" for name, counts in corpora.items())
+        too_long, one_sided = (sum(row.get(why, 0) for row in corpora.values()) for why in ("too_long", "one_sided"))
+        left_out = f"; left out: {too_long:,} too long, {one_sided:,} with a blank side" * bool(too_long or one_sided)
+        tuned = f"dev BLEU {max(self.dev_bleu):.2f}" if self.dev_bleu else "not tuned"
+        return f"{len(self._system.table):,} phrase pairs from sentence pairs: {used}{left_out}; {tuned}"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return System, (self._parts, self.transliterators)
+    def _details_html(self) -> str:
+        return self.corpora.to_html() + self.weights.to_frame().to_html()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_decoder"}
 
 
+@reads_files(paths=["path"])
 def load(path: PathLike, *, tokenizer: TokenizerLike | None = None) -> System:
-    """Load a system that `System.save` wrote, or the folder that its zip file was unpacked into.
+    """Load a system that `System.save` wrote.
 
-    A system that was trained with a function as its tokenizer needs that function again.
+    Parameters
+    ----------
+    path
+        The zip file, or the folder that it was unpacked into.
+    tokenizer
+        The function that the system was trained with, if it was: a file cannot hold one.
+
+    Returns
+    -------
+    System
+
+    Raises
+    ------
+    InputError
+        If the file is damaged, or was written by a later version.
+    OptionError
+        If ``tokenizer`` is needed and missing, or given and not needed.
+
+    See Also
+    --------
+    relang.smt.train : Trains a system.
 
     Examples
     --------
@@ -218,38 +277,3 @@ def thread_count(threads: int | None) -> int:
     return os.cpu_count() or 1 if threads is None else check_integer("threads", threads, 1)
 
 
-def _candidates(batch: Derivations) -> Iterator[list[_Candidate]]:
-    """The candidates for each sentence of a batch."""
-    options, used = batch.options, batch.paths.values
-    copied = options.features[used, COUNTS.index("unknown") - len(COUNTS)] > 0
-    words = ([options.words[word] for word in run.tolist()] for run in options.target[used])
-    phrases = map(Phrase, batch.steps["start"].tolist(), batch.steps["end"].tolist(), words, copied.tolist())
-    paths = (list(islice(phrases, length)) for length in batch.paths.lengths.tolist())
-    candidates = map(_Candidate, paths, batch.features)
-    return (list(islice(candidates, count)) for count in batch.counts.tolist())
-
-
-def _shifted(candidates: list[_Candidate], offset: int) -> list[_Candidate]:
-    return [
-        _Candidate([p._replace(start=p.start + offset, end=p.end + offset) for p in phrases], features)
-        for phrases, features in candidates
-    ]
-
-
-def _best_joins(pieces: Sequence[list[_Candidate]], weights: Floats, n: int) -> list[_Candidate]:
-    """The ``n`` best ways to take one candidate from each piece of a line."""
-    totals, choices = np.zeros((1, len(weights))), []
-    for candidates in pieces:
-        features = np.array([candidate.features for candidate in candidates])
-        best = np.argsort(-np.add.outer(totals @ weights, features @ weights), axis=None, kind="stable")[:n]
-        earlier, own = np.divmod(best, len(candidates))
-        totals = totals[earlier] + features[own]
-        choices.append((earlier, own))
-    joins = []
-    for row, features in enumerate(totals):
-        taken = []
-        for candidates, (earlier, own) in zip(reversed(pieces), reversed(choices), strict=True):
-            taken.append(candidates[own[row]].phrases)
-            row = earlier[row]
-        joins.append(_Candidate([phrase for phrases in reversed(taken) for phrase in phrases], features))
-    return joins

@@ -1,32 +1,39 @@
-"""Tokens as they were typed, the words that they count as, and the numbers in them."""
+"""The tokenizers of a system's two languages, and the numbers in their tokens."""
 
 from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
 
-from relang.errors import InputError
-from relang.text import Parallel, Tokenizer, split_words
-from relang.text.tokenizers import NUMBER, NUMBER_PATTERN
+from relang.errors import OptionError
+from relang.text import NUMBER, NUMBER_PATTERN, Tokenizer, TokenizerLike, get_tokenizer
 
-Pairs = Sequence[tuple[str, str]]
-
-
-def read_pairs(pairs: Parallel, role: str, encoding: str | None = None) -> Pairs:
-    """All the pairs, of which some must have text on both sides. ``encoding`` is for the sides that name none."""
-    if not isinstance(pairs, Parallel):
-        raise InputError(f"{role} must be a relang.Parallel(source, target), not {type(pairs).__name__}")
-    read = list(pairs.with_default_encoding(encoding))
-    if not any(source.strip() and target.strip() for source, target in read):
-        raise InputError(f"{role} has no pair with text on both sides")
-    return read
+#: A function that marks subwords does so in nearly every line, so this many lines show whether it does.
+_SAMPLE_LINES = 200
 
 
-def as_parallel(pairs: Pairs) -> Parallel:
-    """The opposite of `read_pairs`."""
-    return Parallel([source for source, _ in pairs], [target for _, target in pairs])
+class Tokenizers(NamedTuple):
+    """Each language has its own tokenizer, since an orthography and a set of subwords are learned from its text."""
+
+    source: Tokenizer
+    target: Tokenizer
 
 
-def typed_tokens(tokenizer: Tokenizer, line: str) -> list[str]:
-    """The tokens of a line before ``tokenizer.as_token`` lower-cases them and collapses their numbers."""
-    return split_words(line) if tokenizer.name == "words" else tokenizer(line)
+def translation_tokenizer(tokenizer: TokenizerLike, role: str = "tokenizer=") -> Tokenizer:
+    """`get_tokenizer`, refusing the units that are too small to make phrases of."""
+    chosen = get_tokenizer(tokenizer)
+    if chosen.unit not in ("word", "subword"):
+        raise OptionError(f"{role} is {chosen.name!r}, but words or subwords are needed for translation")
+    return chosen
+
+
+def makes_subwords(tokenizer: Tokenizer, lines: Sequence[str]) -> bool:
+    """Whether tokens are parts of words. A user's function makes subwords if joining its tokens removes marks."""
+    if tokenizer.function is None:
+        return tokenizer.unit == "subword"
+    for tokens in map(tokenizer, islice(lines, _SAMPLE_LINES)):
+        if "".join(tokenizer.join(tokens).split()) != "".join("".join(tokens).split()):
+            return True
+    return False
 
 
 def number_key(tokenizer: Tokenizer, token: str) -> str:
@@ -35,7 +42,7 @@ def number_key(tokenizer: Tokenizer, token: str) -> str:
     Where numbers are collapsed, their separators may differ, since `restore_numbers` replaces them whole.
     """
     numbers = NUMBER_PATTERN.findall(token)
-    if tokenizer.name == "words":
+    if tokenizer.collapses_numbers:
         numbers = ["".join(str(int(digit)) for digit in number if digit.isdecimal()) for number in numbers]
     return " ".join(numbers)
 

@@ -1,23 +1,26 @@
 """`train`: from parallel text to a tuned system."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from relang import models
+from relang._util.arrays import Numbering
+from relang._util.threads import one_blas_thread
 from relang._util.types import Bools
+from relang.adapt.alignment import stems
 from relang.adapt.borrowing import borrow
 from relang.adapt.interpolation import Mixture
 from relang.adapt.transliteration import Transliterator
-from relang.backends import BackendLike, choose_backend
+from relang.backends import BackendLike, choose_trainer
 from relang.errors import InputError, OptionError, check_choice, check_integer
-from relang.lm import LanguageModel, NgramModel
-from relang.lm.encoding import escape
-from relang.smt.align.alignment import align, stems
+from relang.lm import Encoded, LanguageModel, NgramModel, encode
+from relang.lm.words import escape
+from relang.models import train_encoded
+from relang.smt.align.alignment import align
 from relang.smt.align.symmetrisation import Links
-from relang.smt.bitext import Bitext, encode_bitext
+from relang.smt.bitext import Bitext, as_parallel, encode_bitext, read_pairs
 from relang.smt.decode.decoder import DEFAULT_WEIGHTS, MAX_PHRASE_LENGTH, Limits, feature_names
 from relang.smt.phrases.scoring import COMBINATIONS, build_table
 from relang.smt.related import TARGET, Rewrite, Transliterate, check_related, prepare_related
@@ -25,11 +28,16 @@ from relang.smt.rewriting import rewrite
 from relang.smt.storage import Parts
 from relang.smt.surface import Surface
 from relang.smt.system import System, thread_count
-from relang.smt.tokens import as_parallel, read_pairs
-from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, read_lines, without_gutenberg
-from relang.text.tokenizers import NUMBER, word_tokenizer
+from relang.smt.tokens import Tokenizers, makes_subwords, translation_tokenizer
+from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, learn_tokenizer, read_lines, without_gutenberg
+from relang.text.sources import reads_files
+
+#: Of the language model. Phrases are short, and a fifth word adds little on corpora of this size.
+DEFAULT_ORDER = 4
 
 
+@reads_files()
+@one_blas_thread()
 def train(
     pairs: Parallel,
     *,
@@ -41,7 +49,7 @@ def train(
     combine: str = "interpolate",
     select: int | None = None,
     tokenizer: TokenizerLike = "words",
-    order: int = 4,
+    order: int | None = None,
     backend: BackendLike = "auto",
     max_phrase_length: int = 5,
     beam: int = 100,
@@ -57,7 +65,8 @@ def train(
     Parameters
     ----------
     pairs
-        Source sentences and their translations. Pairs with an empty side or more than 100 tokens are not aligned.
+        Source sentences and their translations. Pairs with a blank side or more than 200 tokens on a side are left out,
+        and counted in the result's ``corpora``.
     dev
         Held-out pairs, on which the feature weights and the corpora's weights are fitted. Without them, defaults hold.
     related
@@ -65,7 +74,7 @@ def train(
     monolingual
         More text in the target language, for the language model and for case and spacing.
     lm
-        An n-gram model of words, a mixture, or a result of `relang.borrow`. The default is a Kneser-Ney model of the
+        An n-gram model, a mixture, or a result of `relang.borrow`. The default is a Kneser-Ney model of the
         target side and ``monolingual``; with related pairs, `relang.borrow` adds their text to it.
     transliterate
         ``True`` learns to rewrite each related language as the target, word by word in context, and ``False`` leaves
@@ -76,9 +85,10 @@ def train(
     select
         Keep only this many pairs of each related corpus, chosen by `relang.select`.
     tokenizer
-        ``"words"``, or a function from a line to its tokens; or ``"whitespace"``, for which output stays tokenised.
+        ``"words"``, ``"subwords"``, ``"speech"`` or a function from a line to its tokens; or ``"whitespace"``, for which
+        output stays tokenised. Each language learns its own.
     order, backend
-        Of the language model, as in `relang.train`.
+        Of the language model, as in `relang.train`. The default order is 4.
     max_phrase_length
         The most tokens on either side of a phrase pair.
     beam
@@ -96,6 +106,29 @@ def train(
     progress
         Whether to show progress bars.
 
+    Returns
+    -------
+    System
+
+    Raises
+    ------
+    InputError
+        If a corpus cannot be read, its sides differ in length, or no phrase pair can be learned.
+    LimitError
+        If more than a tenth of a corpus's pairs are too long, as when it is aligned by paragraph.
+    OptionError
+        If an argument is not allowed.
+
+    See Also
+    --------
+    relang.smt.compare : Scores systems.
+    relang.borrow : Borrows related text for a language model alone.
+
+    References
+    ----------
+    Koehn, Och and Marcu (2003), *Statistical Phrase-Based Translation*. Currey and Karakanta (2016), *Using Related
+    Languages to Enhance Statistical Language Models*.
+
     Examples
     --------
     >>> import relang
@@ -104,16 +137,22 @@ def train(
     >>> train(relang.Parallel(english, spanish)).translate(["The house is green.", "", "Toledo has 1,200 doors."])
     ['La casa es verde.', '', 'Toledo tiene 1,200 puertas.']
     """
-    chosen, limits = word_tokenizer(tokenizer), Limits(beam, distortion_limit)
+    chosen, limits = translation_tokenizer(tokenizer), Limits(beam, distortion_limit)
     check_choice("combine", combine, COMBINATIONS)
     max_phrase_length = check_integer("max_phrase_length", max_phrase_length, 1, MAX_PHRASE_LENGTH)
     rounds, seed, threads = check_integer("rounds", rounds, 0), check_integer("seed", seed, 0), thread_count(threads)
     select = None if select is None else check_integer("select", select, 1)
     methods = check_related(related, transliterate)
+    settings: dict[str, Any] = {"tokenizer": tokenizer, "max_phrase_length": max_phrase_length}
+    settings |= {"rounds": rounds, "seed": seed}
     if lm is None:
-        choose_backend(backend, "kneser-ney", order)
+        order = DEFAULT_ORDER if order is None else order
+        choose_trainer(backend, order)
+        settings |= {"order": int(order), "backend": backend}
     else:
-        lm = _given_model(lm)
+        settings["lm"] = lm = _given_model(lm, chosen)
+    if methods:
+        settings |= {"combine": combine, "transliterate": methods, "select": select}
 
     own = read_pairs(pairs, "pairs", encoding)
     held_out = [] if dev is None else read_pairs(dev, "dev", encoding)
@@ -121,66 +160,71 @@ def train(
     text = [target for _, target in own]
     if monolingual is not None:
         text += without_gutenberg(read_lines(monolingual, encoding))
-    others, transliterators = prepare_related(own, text, others, methods, select, chosen, seed, progress)
+    sources = [source for corpus in (own, *others.values()) for source, _ in corpus]
+    # A given model knows only its own subwords.
+    of_target = lm.tokenizer if lm is not None and chosen.unit == "subword" else learn_tokenizer(text, chosen)
+    tokenizers = Tokenizers(learn_tokenizer(sources, chosen), of_target)
+    subwords = makes_subwords(of_target, text)
+    words = of_target.of_words() if subwords else of_target
+    others, transliterators = prepare_related(own, text, others, methods, select, words, not subwords, seed, progress)
 
     corpora = {"pairs": own} | {f"related[{name!r}]": corpus for name, corpus in others.items()}
-    bitext = encode_bitext(corpora, held_out if others else [], chosen, progress)
-    learned = {number: transliterators[name] for number, name in enumerate(others, 1) if methods[name] is True}
-    bitext, links, native = _align(bitext, text, learned, chosen, progress)
+    bitext, counts = encode_bitext(corpora, held_out if others else [], tokenizers, progress)
+    encoded = encode(text, of_target)
+    learned = {n: transliterators[name] for n, name in enumerate(others, 1) if methods[name] is True and not subwords}
+    bitext, links, native = _align(bitext, encoded, learned, of_target, progress)
     table, mixture = build_table(bitext, links, combine, max_phrase_length, native)
     if not len(table):
         raise InputError("no phrase pair could be learned: check that the two sides translate each other")
-    options: dict[str, Any] = {"order": order, "tokenizer": chosen, "backend": backend, "progress": progress}
     if lm is None and others:
-        texts = dict(zip(others, _related_texts(bitext, chosen), strict=True))
+        texts = dict(zip(others, _related_texts(bitext, of_target), strict=True))
         as_they_are = dict.fromkeys(others, Transliterator())
         references = None if dev is None else [target for _, target in held_out]
+        options: dict[str, Any] = {"order": order, "tokenizer": of_target, "backend": backend, "progress": progress}
         lm = borrow(text, related=texts, dev=references, transliterators=as_they_are, seed=seed, **options).model
-    lm = lm or models.train(text, **options)
-    surface = None if chosen.name == "whitespace" else Surface.learn(text, chosen, progress)
+    lm = lm or train_encoded(encoded, of_target, settings["order"], backend=backend)
+    # Text that came tokenised stays so, and a function's subwords keep their own case and spacing.
+    as_joined = subwords if of_target.function else of_target.orthography is None
+    surface = None if as_joined else Surface.learn(text, words, progress)
 
-    names = [TARGET, *others]
-    settings: dict[str, Any] = {"pairs": dict(zip(names, bitext.sizes, strict=False)), "order": lm.order}
-    settings["max_phrase_length"] = max_phrase_length
-    if others:
-        ways = {name: method if isinstance(method, bool) else "given" for name, method in methods.items()}
-        settings |= {"combine": combine, "transliterate": ways, "select": select, "seed": seed}
-    if mixture is not None:
-        settings["corpus_weights"] = dict(zip(names, mixture.mean(axis=0).round(4).tolist(), strict=True))
+    rows: dict[str, dict[str, Any]] = {name: n._asdict() for name, n in zip([TARGET, *others], counts, strict=True)}
+    for row, weight in zip(rows.values(), [] if mixture is None else mixture.mean(axis=0), strict=False):
+        row["weight"] = round(float(weight), 4)
     weights = {name: DEFAULT_WEIGHTS[name] for name in feature_names(table.score_names)}
-    system = System(Parts(table, lm, chosen, surface, weights, limits, settings), transliterators)
+    system = System(Parts(table, lm, tokenizers, surface, weights, limits, settings, rows), transliterators)
     if dev is None or not rounds:
         return system
     return system.tune(as_parallel(held_out), rounds=rounds, seed=seed, threads=threads, progress=progress)
 
 
-def _given_model(lm: object) -> LanguageModel:
+def _given_model(lm: object, tokenizer: Tokenizer) -> LanguageModel:
     model = getattr(lm, "model", lm)
     if not isinstance(model, NgramModel | Mixture):
         raise OptionError(
             f"lm= must be a model from relang.train, interpolate or borrow, or an ARPA file from relang.load, "
             f"not {type(lm).__name__}"
         )
-    word_tokenizer(model.tokenizer, "the tokenizer of lm=")
+    if translation_tokenizer(model.tokenizer, "the tokenizer of lm=").unit != tokenizer.unit:
+        raise OptionError(
+            f"lm= is a model of {model.tokenizer.unit}s, but tokenizer= gives {tokenizer.unit}s: use the same for both"
+        )
     return model
 
 
 def _align(
-    bitext: Bitext, text: list[str], learned: Mapping[int, Rewrite], tokenizer: Tokenizer, progress: bool
+    bitext: Bitext, text: Encoded, learned: Mapping[int, Rewrite], tokenizer: Tokenizer, progress: bool
 ) -> tuple[Bitext, Links, Bools]:
     """Align all the corpora together, and rewrite the ``learned`` ones. Also tell which target words ``text`` has."""
     sides = (stems(side.text, side.words) for side in (bitext.source, bitext.target))
     links = align(*sides, held_out=bitext.sizes[-1], progress=progress)
-    if bitext.corpora == 1:
-        return bitext, links, np.ones(len(bitext.target.words), bool)
-    model = models.train(text, tokenizer=tokenizer, backend="builtin", progress=progress)
     if learned:
-        bitext, links = rewrite(bitext, links, learned, tokenizer, model.to_backoff())
-    return bitext, links, np.array([escape(word) in model.vocabulary for word in bitext.target.words])
+        trigrams = train_encoded(text, tokenizer, 3, backend="builtin").to_backoff()
+        bitext, links = rewrite(bitext, links, learned, tokenizer, trigrams)
+    native = set(text.words)
+    return bitext, links, np.array([escape(word) in native for word in bitext.target.words])
 
 
-def _related_texts(bitext: Bitext, tokenizer: Tokenizer) -> Iterator[list[str]]:
-    """The target side of each related corpus, as lines that give its tokens again."""
-    words = np.array([w.replace(NUMBER, "0") if tokenizer.name == "words" else w for w in bitext.target.words], object)
+def _related_texts(bitext: Bitext, tokenizer: Tokenizer) -> Any:
+    words = np.array(bitext.target.words, object)
     for first, end in pairwise(np.cumsum(bitext.sizes[:-1])):
-        yield [" ".join(words[sentence]) for sentence in bitext.target.text[first:end]]
+        yield [tokenizer.join(words[sentence]) for sentence in bitext.target.text[first:end]]

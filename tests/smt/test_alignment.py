@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from relang._util.ragged import Ragged
-from relang.smt.align import hmm
-from relang.smt.align.alignment import _number_cells, _uniform, align
+from relang.adapt.alignment import hmm
+from relang.adapt.alignment.training import _number_cells, _uniform
+from relang.smt.align.alignment import align
 from relang.smt.align.symmetrisation import Links, grow_diag_final_and
 from relang.smt.phrases.extraction import DISCONTINUOUS, MONOTONE, SWAP, extract
 

@@ -11,8 +11,8 @@ import numpy as np
 from relang._util.jit import kernel, vector_kernel
 from relang._util.types import Floats, Ints
 
-MAX_LENGTH = 100
-"""The most tokens on either side of a pair that is aligned."""
+MAX_LENGTH = 200
+"""The most tokens on either side of a pair that is aligned. The time for a pair grows with the cube of its length."""
 
 _EMPTY = 0.05  # The prior probability that a token translates nothing.
 

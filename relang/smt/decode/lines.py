@@ -8,9 +8,9 @@ from typing import NamedTuple
 import regex
 
 from relang.smt.decode.decoder import MAX_TOKENS
-from relang.smt.surface import Surface, joins_in
-from relang.smt.tokens import restore_numbers, typed_tokens
-from relang.text import Tokenizer
+from relang.smt.surface import Surface, gaps_in
+from relang.smt.tokens import restore_numbers
+from relang.text import NUMBER, Tokenizer
 
 _BREAKS = [regex.compile(pattern) for pattern in (r"\p{Sentence_Terminal}$", r"\p{Terminal_Punctuation}$")]
 # Marks whose spacing is a habit of the target language.
@@ -28,7 +28,7 @@ class Phrase(NamedTuple):
 
 @dataclass(frozen=True)
 class Line:
-    """A source line: its tokens as typed, and the words that they count as."""
+    """A line, with its tokens as typed, and the words that they count as."""
 
     text: str
     tokens: list[str]
@@ -36,7 +36,7 @@ class Line:
 
     @classmethod
     def read(cls, text: str, tokenizer: Tokenizer) -> "Line":
-        tokens = typed_tokens(tokenizer, text)
+        tokens = tokenizer.typed_tokens(text)
         return cls(text, tokens, list(map(tokenizer.as_token, tokens)))
 
     def pieces(self) -> list[tuple[int, int]]:
@@ -47,11 +47,13 @@ class Line:
             cuts.append(next((end for mark in _BREAKS for end in ends if mark.search(self.words[end - 1])), ends[0]))
         return list(pairwise([*cuts, len(self.words)])) if self.words else []
 
-    def write(self, phrases: Sequence[Phrase], surface: Surface | None) -> str:
-        """The translation that the phrases make: recased and detokenised, unless there is no ``surface``."""
+    def write(self, phrases: Sequence[Phrase], tokenizer: Tokenizer, surface: Surface | None) -> str:
+        """The translation that the phrases make. Without a ``surface``, the target's tokenizer alone joins it."""
         words = [word for phrase in phrases for word in phrase.words]
         if surface is None:
-            return " ".join(words)
+            return tokenizer.join(words)
+        if tokenizer.unit == "subword":
+            return self._recased(Line.read(tokenizer.join(words), tokenizer.of_words()), tokenizer.of_words(), surface)
         forms = iter(surface.recase(words))
         tokens: list[str] = []
         origins: list[int | None] = []
@@ -63,8 +65,20 @@ class Line:
                 unseen = phrase.copied or form is None or token != form
                 tokens.append(self.tokens[origin] if origin is not None and unseen else token)
                 origins.append(origin)
-        initial = next((token[0] for token in self.tokens if token[0].isalnum()), "")
-        return surface.join(tokens, self._settled_joins(origins), not initial.islower())
+        return surface.join(tokens, self._settled_gaps(origins, surface), self._has_capital())
+
+    def _recased(self, output: "Line", words: Tokenizer, surface: Surface) -> str:
+        """Joined subwords with their capitals. A word that the target text lacks is typed as in the source line."""
+        in_source = {surface.orthography.lookup_form(token): token for token in words.typed_tokens(self.text)}
+        tokens = [
+            form if form and NUMBER not in form else in_source.get(token, token)
+            for token, form in zip(output.tokens, surface.recase(output.words), strict=True)
+        ]
+        return surface.join(tokens, gaps_in(output.text, output.tokens, surface.orthography), self._has_capital())
+
+    def _has_capital(self) -> bool:
+        """Whether the line starts with anything but a small letter."""
+        return not next((character for character in self.text if character.isalnum()), "").islower()
 
     def _origins(self, phrase: Phrase, written: list[str]) -> list[int | None]:
         """For each token of a phrase, the source token that it repeats, if there is one."""
@@ -73,15 +87,13 @@ class Line:
         places = range(phrase.start, phrase.end)
         return [next((p for p in places if self.tokens[p].lower() == token.lower()), None) for token in written]
 
-    def _settled_joins(self, origins: list[int | None]) -> list[bool | None]:
+    def _settled_gaps(self, origins: list[int | None], surface: Surface) -> list[str | None]:
         """Symbols and numbers that stay next to each other, as in "-5" or "C++", keep the source's spacing."""
-        joined = joins_in(self.text, self.tokens)
-        settled: list[bool | None] = [None] * len(origins)
+        gaps = gaps_in(self.text, self.tokens, surface.orthography)
+        settled: list[str | None] = [None] * len(origins)
         for place, (left, right) in enumerate(pairwise(origins), 1):
-            if (
-                left is not None
-                and right == left + 1
-                and not _PROSE.search(self.tokens[left] + " " + self.tokens[right])
-            ):
-                settled[place] = joined[right]
+            if left is None or right != left + 1 or _PROSE.search(f"{self.tokens[left]} {self.tokens[right]}"):
+                continue
+            if (gap := gaps[right]) is not None:
+                settled[place] = gap and " "
         return settled
