@@ -14,14 +14,14 @@ from measure import measure
 
 import relang
 from relang._util.writing import write_lines
-from relang.text import split_words
+from relang.text import get_tokenizer
 
 sys.path.append(str(Path(__file__).parents[1]))
 from translation_paper import read
 
 
 def lower_cased_tokens(lines):
-    return [" ".join(split_words(line)).lower() for line in lines]
+    return [" ".join(get_tokenizer("words").typed_tokens(line)).lower() for line in lines]
 
 
 def report(outputs, test):
@@ -64,7 +64,7 @@ def main():
             system = relang.smt.train(pairs, **options, **help_from)
             with measure(f"{name}: translate"):
                 outputs[name] = system.translate(test.source, threads=args.threads)
-        print(system, system.settings, sep="\n")
+        print(system, system.corpora, sep="\n")
         if args.output:
             args.output.mkdir(parents=True, exist_ok=True)
             write_lines(args.output / f"{name}.txt", outputs[name])

@@ -161,7 +161,14 @@ class System(Result):
         limits, threads = replace(parts.limits, beam=(parts.limits.beam + 1) // 2), thread_count(threads)
         with one_blas_thread():
             weights, scores = tune(
-                self._decoder, pairs, self._weights, limits, rounds=rounds, seed=seed, threads=threads, progress=progress
+                self._decoder,
+                pairs,
+                self._weights,
+                limits,
+                rounds=rounds,
+                seed=seed,
+                threads=threads,
+                progress=progress,
             )
         tuned = replace(
             parts,
@@ -275,5 +282,3 @@ def load(path: PathLike, *, tokenizer: TokenizerLike | None = None) -> System:
 def thread_count(threads: int | None) -> int:
     """How many threads to decode with."""
     return os.cpu_count() or 1 if threads is None else check_integer("threads", threads, 1)
-
-

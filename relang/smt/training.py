@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from relang._util.arrays import Numbering
 from relang._util.threads import one_blas_thread
 from relang._util.types import Bools
 from relang.adapt.alignment import stems
@@ -28,7 +27,7 @@ from relang.smt.rewriting import rewrite
 from relang.smt.storage import Parts
 from relang.smt.surface import Surface
 from relang.smt.system import System, thread_count
-from relang.smt.tokens import Tokenizers, makes_subwords, translation_tokenizer
+from relang.smt.tokens import Tokenizers, makes_subwords, translation_tokenizer, words_of
 from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, learn_tokenizer, read_lines, without_gutenberg
 from relang.text.sources import reads_files
 
@@ -85,8 +84,8 @@ def train(
     select
         Keep only this many pairs of each related corpus, chosen by `relang.select`.
     tokenizer
-        ``"words"``, ``"subwords"``, ``"speech"`` or a function from a line to its tokens; or ``"whitespace"``, for which
-        output stays tokenised. Each language learns its own.
+        ``"words"``, ``"subwords"``, ``"speech"`` or a function from a line to its tokens; or ``"whitespace"``, for
+        which output stays tokenised. Each language learns its own.
     order, backend
         Of the language model, as in `relang.train`. The default order is 4.
     max_phrase_length
@@ -165,7 +164,7 @@ def train(
     of_target = lm.tokenizer if lm is not None and chosen.unit == "subword" else learn_tokenizer(text, chosen)
     tokenizers = Tokenizers(learn_tokenizer(sources, chosen), of_target)
     subwords = makes_subwords(of_target, text)
-    words = of_target.of_words() if subwords else of_target
+    words = words_of(of_target) if subwords else of_target
     others, transliterators = prepare_related(own, text, others, methods, select, words, not subwords, seed, progress)
 
     corpora = {"pairs": own} | {f"related[{name!r}]": corpus for name, corpus in others.items()}

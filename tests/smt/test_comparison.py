@@ -44,7 +44,9 @@ def test_bad_arguments():
 @pytest.mark.parametrize("seed", [0, 1])
 def test_a_seed_repeats_the_p_values(seed):
     test = parallel(40, 5)
-    outputs = {name: [line[: -9 if n % 3 == k else None] for n, line in enumerate(test.target)] for k, name in enumerate("ab")}
+    outputs = {
+        name: [line[: -9 if n % 3 == k else None] for n, line in enumerate(test.target)] for k, name in enumerate("ab")
+    }
     first, *others = (relang.smt.compare(outputs, test, seed=seed, samples=300) for _ in range(3))
     assert first["chrf_p"].max() > 0.01 or first["bleu_p"].max() > 0.01
     assert all(first.equals(other) for other in others)

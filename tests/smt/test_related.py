@@ -52,7 +52,7 @@ def test_select_keeps_the_pairs_most_like_the_target():
     pairs = [*relative(50, 4), *((f"shares fell {'very ' * n}fast", f"ações {'muito ' * n}caem") for n in range(30))]
     related = {"pt": relang.Parallel(*zip(*pairs, strict=True))}
     system = relang.smt.train(OWN, related=related, transliterate={"pt": RULES}, select=20)
-    assert system.settings["pairs"] == {"target": 200, "pt": 20}
+    assert system.corpora["used"].to_dict() == {"target": 200, "pt": 20}
     assert system.phrases("shares fell").empty
 
 

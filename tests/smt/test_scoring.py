@@ -6,6 +6,7 @@ import pytest
 from relang.smt.align.symmetrisation import Links
 from relang.smt.bitext import encode_bitext
 from relang.smt.phrases.scoring import _conditional, build_table, fit_weights
+from relang.smt.tokens import Tokenizers
 from relang.text import get_tokenizer
 
 # Counts of 4 and more all lose the same discount, and here it is 0, so the scores are plain relative frequencies.
@@ -16,7 +17,7 @@ approx = partial(pytest.approx, rel=1e-4)
 
 
 def table_of(corpora, combine, held_out=(), links=None):
-    bitext = encode_bitext(dict(enumerate(corpora)), held_out, get_tokenizer("words"))
+    bitext, _ = encode_bitext(dict(enumerate(corpora)), held_out, Tokenizers(*[get_tokenizer("words")] * 2))
     diagonal = np.arange(len(bitext.source.text.values))
     native = np.array([word != "z" for word in bitext.target.words])
     table, weights = build_table(bitext, links or Links(diagonal, diagonal), combine, 3, native)

@@ -1,5 +1,6 @@
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 from smt.toy_languages import parallel, relative
@@ -64,7 +65,8 @@ def test_a_loaded_system_gives_the_same_lists(tmp_path):
     for loaded in (relang.smt.load(tmp_path / name) for name in ("system.zip", "unpacked")):
         assert loaded.translate(sources) == system.translate(sources)
         assert loaded.nbest(sources, 3)["score"].tolist() == pytest.approx(system.nbest(sources, 3)["score"], abs=1e-4)
-        assert loaded.settings == system.settings
+        assert (loaded.settings, loaded.dev_bleu) == (system.settings, system.dev_bleu)
+        assert loaded.corpora.equals(system.corpora)
 
 
 def test_awkward_tokens_and_a_function_as_tokenizer(tmp_path):
@@ -89,7 +91,7 @@ def test_format_1_opens(tmp_path, resave):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("system.json", '"format": 1', '"format": 2', "upgrade relang"),
+        ("system.json", '"format": 1', '"format": 3', "upgrade relang"),
         ("system.json", '"distortion"', '"other"', "damaged"),
         ("system.json", "0.1", "NaN", "damaged"),
         ("system.json", "{", "[", "damaged"),
@@ -120,3 +122,31 @@ def test_a_failed_save_leaves_the_old_file(system, tmp_path, monkeypatch):
     with pytest.raises(OutputError, match="No space"):
         system.save(tmp_path / "system.zip")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+RELEASED = Path(__file__).parents[1] / "released" / "systems"
+
+
+@pytest.mark.parametrize("name", ["words", "related", "whitespace", "function"])
+def test_a_system_that_release_0_1_wrote_translates_as_it_did_also_when_saved_again(name):
+    recorded = json.loads((RELEASED / "expected.json").read_text(encoding="utf-8"))
+    sources, expected = recorded["sources"], recorded["systems"][name]
+    options = {"tokenizer": str.split} if name == "function" else {}
+    old = relang.smt.load(RELEASED / f"{name}.zip", **options)
+    old.save("again.zip")
+    for system in (old, relang.smt.load("again.zip", **options)):
+        assert system.translate(sources) == expected["translations"]
+        assert system.nbest(sources, 1)["score"].tolist() == pytest.approx(expected["scores"], abs=2e-4)
+        assert system.corpora["used"].to_dict() == expected["settings"]["pairs"]
+        assert system.dev_bleu == expected["settings"].get("dev_bleu", [])
+        assert system.version == "0.1.0"
+
+
+def test_a_system_is_not_saved_over_its_corpus():
+    Path("en").write_text("yes\nno\n")
+    Path("es").write_text("si\nno\n")
+    system = relang.smt.train(Parallel(Path("en"), Path("es")))
+    for result in (system, system.lm, system.tune(Parallel(["yes"], ["si"]), rounds=1)):
+        with pytest.raises(OutputError, match="also an input"):
+            result.save("es")
+    assert Path("es").read_text() == "si\nno\n"

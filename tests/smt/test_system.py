@@ -3,12 +3,15 @@ import random
 import re
 
 import pytest
-from smt.toy_languages import parallel, sentence_pairs
+from smt.toy_languages import parallel, relative, sentence_pairs
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import relang
 from relang import InputError, OptionError, Parallel
 from relang.smt.surface import Surface
-from relang.text import get_tokenizer, split_words
+from relang.text import get_tokenizer
+
+split_words = get_tokenizer("words").typed_tokens
 
 
 def test_new_sentences_are_reordered_recased_and_detokenised(system):
@@ -107,9 +110,11 @@ def test_sides_of_unequal_length_get_both_counts(role):
     [
         ({"pairs": [("a", "b")]}, InputError, "relang.Parallel"),
         ({"pairs": Parallel(["a", ""], ["", "b"])}, InputError, "no pair"),
-        ({"pairs": Parallel(["a " * 101], ["b"])}, InputError, "100 tokens"),
+        ({"pairs": Parallel(["a " * 201], ["b"])}, InputError, "200 tokens"),
         ({"pairs": Parallel(["1"], ["2"])}, InputError, "no phrase pair"),
-        ({"tokenizer": "letters"}, OptionError, "words are needed"),
+        ({"tokenizer": "letters"}, OptionError, "words or subwords are needed"),
+        ({"tokenizer": "characters"}, OptionError, "words or subwords are needed"),
+        ({"lm": relang.train("a b"), "tokenizer": "subwords"}, OptionError, "same for both"),
         ({"lm": "model.arpa"}, OptionError, "lm="),
         ({"lm": relang.factored.train("a", relang.factored.FactoredSpec.ngram(2))}, OptionError, "FactoredModel"),
         ({"combine": "mix"}, OptionError, "fill-up"),
@@ -128,3 +133,55 @@ def test_encoding_reaches_files(tmp_path):
     (tmp_path / "es").write_text("sí\n\nno", "cp1252")
     system = relang.smt.train(Parallel(tmp_path / "en", tmp_path / "es"), encoding="cp1252")
     assert system.translate(tmp_path / "en") == ["sí", "", "no"]
+
+
+def paragraphs(count, sentences):
+    pairs = sentence_pairs(count * sentences, 8)
+    return [tuple(map(" ".join, zip(*pairs[n::count], strict=True))) for n in range(count)]
+
+
+def test_pairs_aligned_by_short_paragraph_are_used():
+    pairs = paragraphs(60, 13)
+    assert min(len(split_words(source)) for source, _ in pairs) > 100
+    system = relang.smt.train(Parallel(*zip(*pairs, strict=True)))
+    assert system.corpora.loc["target"].to_dict() == {"used": 60, "too_long": 0, "one_sided": 0}
+    assert system.translate(["The red house hides the door."]) == ["A casa vermella agocha a porta."]
+
+
+@pytest.mark.parametrize("role", ["pairs", "dev", "related"])
+def test_many_pairs_that_are_too_long_are_refused_with_their_count(role):
+    long = Parallel(*zip(*paragraphs(9, 30), *sentence_pairs(11, 0), strict=True))
+    arguments = {"pairs": parallel(20, 0), role: {"pt": long} if role == "related" else long}
+    with pytest.raises(relang.LimitError, match="9 of the 20 pairs"):
+        relang.smt.train(**arguments, transliterate=False)
+
+
+def test_a_few_pairs_that_are_left_out_are_counted():
+    pairs = [*paragraphs(2, 30), *sentence_pairs(40, 0), ("Alone", ""), ("", "")]
+    system = relang.smt.train(Parallel(*zip(*pairs, strict=True)))
+    assert "target 40; left out: 2 too long, 1 with a blank side" in repr(system)
+
+
+def test_settings_give_the_system_again():
+    corpora = {"pairs": parallel(40, 0), "dev": parallel(10, 1), "related": {"pt": relative(40, 2)}}
+    options = {"order": 2, "beam": 7, "distortion_limit": 3, "max_phrase_length": 3, "combine": "fill-up", "select": 30}
+    first = relang.smt.train(**corpora, **options, rounds=1, seed=4, transliterate=False)
+    again = relang.smt.train(**corpora, **first.settings)
+    sources = relative(5, 3).source
+    assert again.nbest(sources, 3).equals(first.nbest(sources, 3))
+
+
+def test_training_sees_one_blas_thread_whatever_the_caller_has():
+    seen = set()
+
+    def spy(line):
+        seen.update(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+        return line
+
+    corpora = {"pairs": parallel(300, 0), "dev": parallel(40, 1), "related": {"pt": relative(12, 2)}}
+    weights = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            weights.append(relang.smt.train(**corpora, transliterate=spy, rounds=1, beam=10).weights.tolist())
+    assert seen == {1}
+    assert weights[0] == weights[1]

@@ -43,7 +43,7 @@ def test_line_search_does_as_well_as_a_fine_grid(seed):
 
 def test_tuning_repairs_bad_weights_and_does_not_depend_on_threads(system):
     bad = system.weights.to_dict() | {"language_model": -0.1, "distortion": -0.2}
-    spoiled = relang.smt.System(replace(system._parts, weights=bad))
+    spoiled = relang.smt.System(replace(system._system, weights=bad))
     one, two = (spoiled.tune(parallel(60, 1), rounds=3, threads=threads) for threads in (1, 2))
     scores = relang.smt.compare({"spoiled": spoiled, "tuned": one}, parallel(50, 2))["bleu"]
     assert scores["spoiled"] < 80 < 95 < scores["tuned"]

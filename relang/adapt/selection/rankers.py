@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
-from typing import TypeAlias
+from typing import Protocol
 
 import numpy as np
 
@@ -14,10 +14,16 @@ from relang.lm.encoding import StreamEncoder
 from relang.lm.scoring import perplexity
 from relang.text import Tokenizer, batches
 
-#: Scores one side of a batch, given as lines and as tokens.
-SideScorer: TypeAlias = Callable[[list[str], Encoded], Floats]
-
 _BATCH_SIZE = 4_000_000
+
+
+class SideScorer(Protocol):
+    """Scores one side of a batch, given as lines and as the tokens of its model's tokenizer."""
+
+    @property
+    def model(self) -> NgramModel: ...
+
+    def __call__(self, lines: list[str], text: Encoded) -> Floats: ...
 
 
 @dataclass(frozen=True)
@@ -40,11 +46,10 @@ class RandomRanker:
 class ModelRanker:
     """The sum of the scores of one side of each row, or of both."""
 
-    tokenizer: Tokenizer
     scorers: dict[int, SideScorer]
 
     def __call__(self, rows: Iterable[Row]) -> Iterator[tuple[list[Row], Floats]]:
-        encoders = {side: StreamEncoder(self.tokenizer) for side in self.scorers}
+        encoders = {side: StreamEncoder(scorer.model.tokenizer) for side, scorer in self.scorers.items()}
         for batch in batches(rows, _BATCH_SIZE):
             scores = np.where(_filled(batch), 0, np.nan)
             for side, scorer in self.scorers.items():
@@ -64,11 +69,11 @@ class Perplexity:
 
 
 class MooreLewis:
-    """Cross-entropy under the target's model less that under the pool's, in bits per token (Moore and Lewis 2010).
+    """Cross-entropy under the target's model minus that under the pool's, in bits per token (Moore and Lewis 2010).
 
     Two things are added. The pool has two models, from the two halves of a sample, so that no line is scored by a
-    model that has seen it. And a short line is weak evidence, so each line is scored as if it went on, for the length
-    of an average target line, in the way of an average pool line.
+    model that has seen it. And since a short line is weak evidence, each score is shrunk towards the pool's mean,
+    by a prior that counts as many tokens as an average target line has.
     """
 
     def __init__(
@@ -82,12 +87,12 @@ class MooreLewis:
         self._pool_models = [train(text.take(half).compact()) if len(half) else self.model for half in halves]
         self._first_half = {distinct[line] for line in halves[0].tolist()}
         self._vocabulary = self.model.vocabulary.union(*(model.vocabulary for model in self._pool_models))
-        self._padding = target.predicted.sum() / len(target.filled_lines)
-        self._average = self._differences(distinct, text).sum() / max(text.predicted.sum(), 1)
+        self._prior_tokens = target.predicted.sum() / len(target.filled_lines)
+        self._pool_mean = self._differences(distinct, text).sum() / max(text.predicted.sum(), 1)
 
     def __call__(self, lines: list[str], text: Encoded) -> Floats:
         tokens = text.line_sums(text.predicted)
-        scores = (self._differences(lines, text) + self._padding * self._average) / (tokens + self._padding)
+        scores = (self._differences(lines, text) + self._prior_tokens * self._pool_mean) / (tokens + self._prior_tokens)
         return np.where(tokens > 0, scores * np.log2(10), np.nan)
 
     def _differences(self, lines: list[str], text: Encoded) -> Floats:

@@ -1,16 +1,16 @@
 """What `relang.select` returns."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from relang._util.outputs import PathLike
-from relang._util.result import notebook_view
+from relang._util.outputs import PathLike, check_output
+from relang._util.result import Result
 from relang._util.writing import write_text
-from relang.adapt.selection.pool import Candidate, side_of
+from relang.adapt.selection.pool import Candidate, Pool, side_of
 from relang.errors import OptionError
 from relang.text import Parallel
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class Selection:
+class Selection(Result):
     """The lines that were kept, best first.
 
     Attributes
@@ -33,26 +33,28 @@ class Selection:
     backend : str
         The backend that trained the models.
     settings : dict
-        The arguments that would select the same lines again.
+        The keywords of `relang.select` that select the same lines again.
     """
 
     def __init__(
         self,
         kept: Sequence[Candidate],
-        origins: Sequence[Hashable],
-        *,
-        parallel: bool,
+        pool: Pool,
         pool_size: int,
         curve: pd.DataFrame | None,
         settings: Mapping[str, Any],
+        backend: str,
     ) -> None:
-        self._sides = {"source": 0, "target": -1} if parallel else {"sentence": -1}
+        super().__init__(settings, backend)
+        self._sides = {"source": 0, "target": -1} if pool.parallel else {"sentence": -1}
         rows = [candidate.row for candidate in kept]
-        table = pd.DataFrame([(origins[c.origin], c.line, c.score) for c in kept], columns=["origin", "line", "score"])
+        table = pd.DataFrame(
+            [(pool.origins[c.origin], c.line, c.score) for c in kept], columns=["origin", "line", "score"]
+        )
         self.scores = table.assign(
             **{name: pd.Series(side_of(rows, s), dtype=object) for name, s in self._sides.items()}
         )
-        self.pool_size, self.curve, self.settings, self.backend = pool_size, curve, dict(settings), settings["backend"]
+        self.pool_size, self.curve = pool_size, curve
 
     @property
     def sentences(self) -> list[Any]:
@@ -70,6 +72,8 @@ class Selection:
     def save(self, path: PathLike, target_path: PathLike | None = None) -> None:
         """Write the lines. A parallel selection takes two paths: the source side's, then the target side's."""
         paths = [path] if target_path is None else [path, target_path]
+        for one in paths:
+            check_output(one, ["text"], self.sources)
         if len({Path(one).resolve() for one in paths}) != len(self._sides) or len(paths) != len(self._sides):
             raise OptionError("save a parallel selection to two different paths, and any other to one")
         with ExitStack() as files:  # Neither file takes its place until both are written.
@@ -100,10 +104,8 @@ class Selection:
     def __len__(self) -> int:
         return len(self.scores)
 
-    def __repr__(self) -> str:
-        settings = ", ".join(f"{name}={value!r}" for name, value in self.settings.items())
-        return f"<Selection of {len(self):,} of {self.pool_size:,} lines: {settings}>"
+    def _summary(self) -> str:
+        return f"{len(self):,} of {self.pool_size:,} lines, by {self.settings['method']}"
 
-    def _repr_html_(self) -> str:
-        table = self.scores.head(10).to_html()
-        return notebook_view(repr(self)[1:-1], table)
+    def _details_html(self) -> str:
+        return self.scores.head(10).to_html()

@@ -1,9 +1,10 @@
 """`select`: score a pool, then cut it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,12 +15,14 @@ from relang.adapt.selection.cynical import cynical_order
 from relang.adapt.selection.pool import Candidate, Pool, PoolLike, side_of
 from relang.adapt.selection.rankers import ModelRanker, MooreLewis, Perplexity, RandomRanker, SideScorer
 from relang.adapt.selection.result import Selection
-from relang.backends import BackendLike, choose_backend
+from relang.backends import BackendLike, choose_trainer
 from relang.errors import InputError, OptionError, check_choice, check_integer
-from relang.lm import Encoded, Encoder, NgramModel, concatenate, encode
+from relang.lm import Encoded, Encoder, NgramModel, concatenate, encode, encode_training
+from relang.lm.open_vocabulary import open_log10_probs
 from relang.lm.scoring import perplexity
-from relang.models import estimate_model
+from relang.models import train_encoded
 from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, get_tokenizer
+from relang.text.sources import reads_files
 
 METHODS = ("moore-lewis", "perplexity", "cynical", "random")
 
@@ -30,6 +33,7 @@ _SHORTLIST = 100_000
 _FIRST_RANKING = 100_000
 
 
+@reads_files()
 def select(
     target: Corpus | Parallel,
     *,
@@ -62,8 +66,9 @@ def select(
     n, fraction
         How many lines to keep, or what share of the pool. A smaller pool is kept whole.
     dev
-        Held-out target text. The number kept, which may be zero, is then the one that gives it the lowest perplexity
-        when the lines are added to the target; ``n`` or ``fraction`` becomes the upper limit.
+        Held-out target text. The number kept, which may be zero, is then the one that gives it the lowest perplexity,
+        as `relang.compare` measures it, when the lines are added to the target;
+        ``n`` or ``fraction`` becomes the upper limit.
     method
         ``"moore-lewis"`` (cross-entropy difference), ``"perplexity"`` (under the target's model alone), ``"cynical"``
         (Axelrod 2017) or ``"random"``.
@@ -71,7 +76,7 @@ def select(
         Which side of a parallel pool is scored: ``"source"``, ``"target"`` or ``"both"``. The default is both for a
         parallel target, else the target side.
     order, smoothing, tokenizer, backend
-        As for `relang.train`. The default order is 3 for words and 5 for letters.
+        As for `relang.train`. The tokenizer learns from the target.
     encoding
         The encoding of the files.
     seed
@@ -80,6 +85,27 @@ def select(
         A ``concurrent.futures.Executor`` or a Dask ``Client`` to score the pool on.
     progress
         Whether to show progress bars.
+
+    Returns
+    -------
+    Selection
+        The lines, best first, with their scores and places.
+
+    Raises
+    ------
+    InputError
+        If a corpus cannot be read or has no tokens.
+    OptionError
+        If none of ``n``, ``fraction`` and ``dev`` is given, or an argument is not allowed.
+
+    See Also
+    --------
+    relang.borrow : Rewrites a relative's text and weighs it, where this keeps lines as they are.
+
+    References
+    ----------
+    Moore and Lewis (2010), *Intelligent Selection of Language Model Training Data*. Axelrod (2017), *Cynical Selection
+    of Language Model Training Data*.
 
     Examples
     --------
@@ -93,12 +119,19 @@ def select(
     seed = check_integer("seed", seed, 0, 2**64 - 1)
     n = _checked_size(n, fraction, dev)
     chosen = get_tokenizer(tokenizer)
-    trainer = _Trainer((5 if chosen.alphabet else 3) if order is None else order, smoothing, chosen, backend)
+    order = chosen.default_order if order is None else order
+    choose_trainer(backend, order, smoothing)  # Fails before any work.
+    trainer = _Trainer(int(order), smoothing, backend)
     rows = Pool(pool, encoding, executor, progress)
     side = _checked_side(side, target, rows)
-    targets = _encode_sides(target, _SIDES[side], chosen, encoding, "the target")
+    targets = {
+        place: _Target(*encode_training(_side(target, place, encoding), chosen, encoding, role="the target"))
+        for place in _SIDES[side]
+    }
     last = _SIDES[side][-1]
-    held_out = None if dev is None else _encode_sides(dev, [last], chosen, encoding, "dev")[last]
+    held_out = (
+        None if dev is None else encode(_side(dev, last, encoding), targets[last].tokenizer, encoding, role="dev")
+    )
     search = _Search(rows, method, targets, trainer, seed, count_first=fraction is not None, progress=progress)
     limit = n if fraction is None else max(round(fraction * search.pool_size), 1)
     size = limit or _FIRST_RANKING
@@ -110,13 +143,18 @@ def select(
             kept = kept[:best]
             break
         kept = search.best(size := 4 * size)
-    settings = {"method": method, "n": len(kept), "order": trainer.order, "smoothing": smoothing}
-    settings |= {"tokenizer": chosen.name, "backend": trainer.ran, "seed": seed} | (
-        {"side": side} if rows.parallel else {}
-    )
-    return Selection(
-        kept, rows.origins, parallel=rows.parallel, pool_size=search.pool_size, curve=curve, settings=settings
-    )
+    # The number kept gives the same lines even without dev=, except where it also sets the shortlist's size.
+    amount = {"n": len(kept)} if kept and method != "cynical" else {"n": n, "fraction": fraction}
+    settings = {"method": method, **amount, "order": trainer.order, "smoothing": smoothing, "tokenizer": tokenizer}
+    settings |= {"backend": backend, "seed": seed} | ({"side": side} if rows.parallel or side == "source" else {})
+    return Selection(kept, rows, search.pool_size, curve, settings, trainer.ran)
+
+
+class _Target(NamedTuple):
+    """One side of the target corpus, and the tokenizer that was learned from it."""
+
+    tokenizer: Tokenizer
+    text: Encoded
 
 
 @dataclass
@@ -125,17 +163,13 @@ class _Trainer:
 
     order: int
     smoothing: str
-    tokenizer: Tokenizer
     backend: BackendLike
     _names: set[str] = field(default_factory=set)
 
-    def __post_init__(self) -> None:
-        choose_backend(self.backend, self.smoothing, self.order)  # Fails before any work.
-
-    def __call__(self, text: Encoded) -> NgramModel:
-        table, chosen = estimate_model(text, self.order, self.smoothing, self.backend)
-        self._names.add(chosen.name)
-        return NgramModel(table, self.tokenizer, chosen.name)
+    def __call__(self, text: Encoded, tokenizer: Tokenizer) -> NgramModel:
+        model = train_encoded(text, tokenizer, self.order, self.smoothing, self.backend)
+        self._names.add(model.backend)
+        return model
 
     @property
     def ran(self) -> str:
@@ -149,36 +183,36 @@ class _Search:
         self,
         pool: Pool,
         method: str,
-        targets: dict[int, Encoded],
+        targets: dict[int, _Target],
         trainer: _Trainer,
         seed: int,
         *,
         count_first: bool,
         progress: bool,
     ) -> None:
-        self._pool, self._method, self._targets, self._tokenizer = pool, method, targets, trainer.tokenizer
+        self._pool, self._method, self._targets = pool, method, targets
         self._progress, self.pool_size = progress, 0
         self._ranker: RandomRanker | ModelRanker = RandomRanker(seed)
         needs_sample = method in ("moore-lewis", "cynical")
         if needs_sample or count_first:
-            lines = max(len(text.filled_lines) for text in targets.values())
+            lines = max(len(text.filled_lines) for _, text in targets.values())
             sample = [candidate.row for candidate in self._pass(2 * lines if needs_sample else 1, "sampling the pool")]
         if method != "random":
             scorers: dict[int, SideScorer] = {
-                side: MooreLewis(text, side_of(sample, side), self._tokenizer, trainer)
+                side: MooreLewis(text, side_of(sample, side), tokenizer, partial(trainer, tokenizer=tokenizer))
                 if needs_sample
-                else Perplexity(trainer(text))
-                for side, text in targets.items()
+                else Perplexity(trainer(text, tokenizer))
+                for side, (tokenizer, text) in targets.items()
             }
-            self._ranker = ModelRanker(self._tokenizer, scorers)
+            self._ranker = ModelRanker(scorers)
 
     def best(self, size: int) -> list[Candidate]:
         if self._method != "cynical":
             return self._pass(size, "scoring the pool")
         shortlist = sorted(self._pass(max(_SHORTLIST, 5 * size), "scoring the pool"), key=lambda c: (c.origin, c.line))
         rows = [candidate.row for candidate in shortlist]
-        sides = [Encoder(self._tokenizer).encode(side_of(rows, side)) for side in self._targets]
-        picks = islice(cynical_order(list(self._targets.values()), sides), size)
+        sides = [Encoder(target.tokenizer).encode(side_of(rows, side)) for side, target in self._targets.items()]
+        picks = islice(cynical_order([target.text for target in self._targets.values()], sides), size)
         with progress_bar(
             picks, label="choosing", show=self._progress, total=min(size, len(rows)), unit="lines"
         ) as bar:
@@ -191,18 +225,15 @@ class _Search:
         return found
 
 
-def _dev_curve(target: Encoded, lines: list[str], dev: Encoded, train: _Trainer, progress: bool) -> pd.DataFrame:
-    """Dev perplexity, on one vocabulary, of the target plus more and more of the lines."""
-    picked = Encoder(train.tokenizer).encode(lines)
-    text = concatenate([target, picked])
-    # The pool's words stay out. Otherwise any line would seem to help, by leaving fewer words to share <unk>.
-    vocabulary = frozenset([*target.seen_words(), *dev.seen_words()])
-    sizes = sorted({0, *(int(np.ceil(len(lines) / 2**step)) for step in range(12))})
+def _dev_curve(target: _Target, lines: list[str], dev: Encoded, train: _Trainer, progress: bool) -> pd.DataFrame:
+    """Dev perplexity, with an open vocabulary, of the target plus more and more of the lines."""
+    text = concatenate([target.text, Encoder(target.tokenizer).encode(lines)])
+    sizes = sorted({0, *(-(-len(lines) // 2**step) for step in range(len(lines).bit_length() + 1))})
     perplexities = []
     with progress_bar(sizes, label="trying sizes", show=progress, unit="models") as bar:
         for size in bar:
-            model = train(text.take(np.arange(target.lines + size)).compact())
-            perplexities.append(perplexity(model.log10_probs(dev, vocabulary).sum(), dev.predicted.sum()))
+            model = train(text.take(np.arange(target.text.lines + size)).compact(), target.tokenizer)
+            perplexities.append(perplexity(open_log10_probs(model, dev).sum(), dev.predicted.sum()))
     return pd.DataFrame({"perplexity": perplexities}, index=pd.Index(sizes, name="n"))
 
 
@@ -224,10 +255,6 @@ def _checked_side(side: str | None, target: object, pool: Pool) -> str:
     return side
 
 
-def _encode_sides(
-    corpus: Corpus | Parallel, sides: Sequence[int], tokenizer: Tokenizer, encoding: str | None, role: str
-) -> dict[int, Encoded]:
-    if not isinstance(corpus, Parallel):
-        return {sides[0]: encode(corpus, tokenizer, encoding, role=role)}
-    pairs = list(corpus.with_default_encoding(encoding))
-    return {side: encode([pair[side] for pair in pairs], tokenizer, role=role) for side in sides}
+def _side(corpus: Corpus | Parallel, side: int, encoding: str | None) -> Corpus:
+    """The source (0) or the target (-1) of a parallel corpus. Any other corpus is both."""
+    return [pair[side] for pair in corpus.with_default_encoding(encoding)] if isinstance(corpus, Parallel) else corpus

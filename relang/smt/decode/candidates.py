@@ -1,6 +1,6 @@
 """The n best translations of whole lines, put together from those of the pieces that were searched."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 

@@ -9,7 +9,7 @@ import regex
 
 from relang.smt.decode.decoder import MAX_TOKENS
 from relang.smt.surface import Surface, gaps_in
-from relang.smt.tokens import restore_numbers
+from relang.smt.tokens import restore_numbers, words_of
 from relang.text import NUMBER, Tokenizer
 
 _BREAKS = [regex.compile(pattern) for pattern in (r"\p{Sentence_Terminal}$", r"\p{Terminal_Punctuation}$")]
@@ -53,7 +53,7 @@ class Line:
         if surface is None:
             return tokenizer.join(words)
         if tokenizer.unit == "subword":
-            return self._recased(Line.read(tokenizer.join(words), tokenizer.of_words()), tokenizer.of_words(), surface)
+            return self._recased(Line.read(tokenizer.join(words), words_of(tokenizer)), words_of(tokenizer), surface)
         forms = iter(surface.recase(words))
         tokens: list[str] = []
         origins: list[int | None] = []
@@ -74,7 +74,9 @@ class Line:
             form if form and NUMBER not in form else in_source.get(token, token)
             for token, form in zip(output.tokens, surface.recase(output.words), strict=True)
         ]
-        return surface.join(tokens, gaps_in(output.text, output.tokens, surface.orthography), self._has_capital())
+        # What the subwords join stays joined. Any other gap is the one that is usual there.
+        gaps = [None if gap else gap for gap in gaps_in(output.text, output.tokens, surface.orthography)]
+        return surface.join(tokens, gaps, self._has_capital())
 
     def _has_capital(self) -> bool:
         """Whether the line starts with anything but a small letter."""

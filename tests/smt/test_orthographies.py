@@ -1,0 +1,77 @@
+"""Output is written as the target language's own text is, whatever the unit."""
+
+import io
+
+import pytest
+import sentencepiece
+from smt.toy_languages import NOUNS, RARE_NOUNS, parallel, relative, sentence_pairs
+
+import relang
+from relang import Parallel
+
+
+def trained(pairs, **options):
+    """A system, and the same one saved and loaded."""
+    system = relang.smt.train(Parallel(*zip(*pairs, strict=True)), **options)
+    system.save("system.zip")
+    function = options.get("tokenizer")
+    return system, relang.smt.load("system.zip", tokenizer=function if callable(function) else None)
+
+
+def test_turkish_gets_its_capitals_and_the_english_source_keeps_its_own():
+    pairs = [
+        ("Two houses", "İki ev"),
+        ("Two doors", "İki kapı"),
+        ("Light", "Işık"),
+        ("A light", "Bir ışık"),
+        ("A house", "Bir ev"),
+        ("It", "O"),
+        ("for it", "onun için"),
+    ]
+    for system in trained(pairs):
+        assert system.translate(["Two houses", "Light", "IT"]) == ["İki ev", "Işık", "O"]
+
+
+@pytest.mark.parametrize("space", ["\u200b", "፡"])
+@pytest.mark.parametrize("tokenizer", ["words", "subwords", "function"])
+def test_words_are_separated_as_in_the_training_text(space, tokenizer):
+    words = ["ផ្ទះ", "ធំ", "តូច", "ទ្វារ"] if space == "\u200b" else ["ቤት", "ትልቅ", "ትንሽ", "በር"]
+    meaning = dict(zip(["house", "big", "small", "door"], words, strict=True))
+    sources = ["house big", "house small", "door big", "door", "small", "house", "big"] * 3
+    pairs = [(source, space.join(map(meaning.get, source.split()))) for source in sources]
+    split = (lambda line: line.replace(space, " ").split()) if tokenizer == "function" else tokenizer
+    for system in trained(pairs, tokenizer=split):
+        assert system.translate(["house big"]) == [meaning["house"] + space + meaning["big"]]
+
+
+def test_an_apostrophe_is_typed_as_in_the_training_text():
+    pairs = [("Five", "П’ять"), ("Meat", "М’ясо"), ("New meat", "Нове м’ясо"), ("New", "Нове")]
+    for system in trained(pairs):
+        assert system.translate(["five", "New meat"]) == ["п’ять", "Нове м’ясо"]
+
+
+def sentencepiece_function():
+    model = io.BytesIO()
+    lines = [line for pair in sentence_pairs(200, 0) for line in pair]
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(lines), model_writer=model, vocab_size=100, num_threads=1, minloglevel=2
+    )
+    processor = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
+    return lambda line: processor.encode(line, out_type=str)
+
+
+def three_letter_pieces(line):
+    return [w[n : n + 3] + "@@" * (n + 3 < len(w)) for w in line.split() for n in range(0, len(w), 3)]
+
+
+@pytest.mark.parametrize("make", [lambda: "subwords", sentencepiece_function, lambda: three_letter_pieces])
+def test_subwords_are_split_once_and_joined_in_the_output(make):
+    tokenizer = make()
+    system, loaded = trained(sentence_pairs(300, 0), related={"pt": relative(300, 2)}, tokenizer=tokenizer, beam=20)
+    sources = ["The red house hides the door.", "The old stone of Lugo touches the star."]
+    assert system.translate(sources[:1]) == ["A casa vermella agocha a porta."]
+    assert "de Lugo" in system.translate(sources[1:])[0]
+    assert not any("▁▁" in word or "@@@@" in word or "@@" in word[:-2] for word in system.lm.vocabulary)
+    unseen = parallel(20, 3, NOUNS | RARE_NOUNS).source
+    assert not set("▁@") & set("".join(system.translate(unseen)))
+    assert loaded.translate(unseen) == system.translate(unseen)
