@@ -28,7 +28,7 @@ from relang.smt.storage import Parts
 from relang.smt.surface import Surface
 from relang.smt.system import System, thread_count
 from relang.smt.tokens import Tokenizers, makes_subwords, translation_tokenizer, words_of
-from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, learn_tokenizer, read_lines, without_gutenberg
+from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, learn_tokenizer, read_lines
 from relang.text.sources import reads_files
 
 #: Of the language model. Phrases are short, and a fifth word adds little on corpora of this size.
@@ -158,7 +158,7 @@ def train(
     others = {name: read_pairs(corpus, f"related[{name!r}]", encoding) for name, corpus in (related or {}).items()}
     text = [target for _, target in own]
     if monolingual is not None:
-        text += without_gutenberg(read_lines(monolingual, encoding))
+        text += read_lines(monolingual, encoding, strip_gutenberg=True)
     sources = [source for corpus in (own, *others.values()) for source, _ in corpus]
     # A given model knows only its own subwords.
     of_target = lm.tokenizer if lm is not None and chosen.unit == "subword" else learn_tokenizer(text, chosen)

@@ -130,11 +130,36 @@ def test_dev_chooses_the_size(texts, monkeypatch):
 
 def test_dev_does_not_reward_lines_for_their_foreign_words():
     galician, portuguese, finnish = (text.splitlines() for text in relang.datasets.udhr(["gl", "pt", "fi"]).values())
-    alone, mixed = (
-        relang.select(galician[:50], pool=pool, dev=galician[50:]) for pool in (portuguese, portuguese + finnish)
-    )
-    assert mixed.curve["perplexity"][0] == pytest.approx(alone.curve["perplexity"][0])
-    assert 0 < len(mixed) <= len(portuguese)
+    target, dev = galician[:50], galician[50:]
+    helped, unhelped = (relang.select(target, pool=pool, dev=dev) for pool in (portuguese, finnish))
+    assert len(helped) > 0 == len(unhelped)
+    for picked in (helped, unhelped):
+        row = relang.compare([relang.train(target + picked.sentences)], dev).iloc[0]
+        assert picked.curve["perplexity"].min() == pytest.approx(row["perplexity"], rel=1e-3)
+
+
+@pytest.mark.parametrize("amount", [{"n": 7}, {"fraction": 0.1}, {"dev": "glg"}, {"dev": "glg", "method": "cynical"}])
+@pytest.mark.parametrize("pool", ["eng", "deu_1996"])
+def test_settings_select_the_same_lines(texts, amount, pool):
+    dev = {"dev": texts["glg"][1::2]} if "dev" in amount else {}
+    target, lines = texts["glg"][::4], texts[pool] + texts["glg"][2::4] * (pool == "eng")
+    first = relang.select(target, pool=lines, order=2, seed=3, **amount | dev)
+    assert relang.select(target, pool=lines, **first.settings, **dev).scores.equals(first.scores)
+
+
+@pytest.mark.parametrize("tokenizer", ["characters", "subwords", "speech"])
+def test_every_unit_finds_the_planted_lines(texts, tokenizer):
+    target, dev, planted = texts["glg"][::3], texts["glg"][1::3], texts["glg"][2::3]
+    picked = relang.select(target, pool=[*texts["eng"], *planted], dev=dev, n=12, tokenizer=tokenizer)
+    assert len(picked) == 12 and len(set(picked.sentences) & set(planted)) >= 11
+
+
+def test_a_selection_is_not_saved_over_its_pool():
+    Path("pool.txt").write_text("a b\nc d\n")
+    for pool in (Path("pool.txt"), Path().glob("*.txt"), {"mine": Path("pool.txt")}):
+        with pytest.raises(relang.OutputError, match="also an input"):
+            relang.select("a b", pool=pool, n=1).save("pool.txt")
+    assert Path("pool.txt").read_text() == "a b\nc d\n"
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -145,7 +145,13 @@ def select(
         kept = search.best(size := 4 * size)
     # The number kept gives the same lines even without dev=, except where it also sets the shortlist's size.
     amount = {"n": len(kept)} if kept and method != "cynical" else {"n": n, "fraction": fraction}
-    settings = {"method": method, **amount, "order": trainer.order, "smoothing": smoothing, "tokenizer": tokenizer}
+    settings: dict[str, Any] = {
+        "method": method,
+        **amount,
+        "order": trainer.order,
+        "smoothing": smoothing,
+        "tokenizer": tokenizer,
+    }
     settings |= {"backend": backend, "seed": seed} | ({"side": side} if rows.parallel or side == "source" else {})
     return Selection(kept, rows, search.pool_size, curve, settings, trainer.ran)
 
