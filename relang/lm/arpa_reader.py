@@ -2,202 +2,143 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
-from itertools import repeat
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
-from unicodedata import normalize
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from relang._util.types import Bools, Floats, Ints
+from relang._util.parallel import thread_map
 from relang.errors import InputError
-from relang.lm.arpa_writer import FORMAT, HEADER
-from relang.lm.backoff import NEVER, Backoff, from_tables
-from relang.lm.encoding import BOS, SPECIALS, UNK, escape, vocabulary_of, word_ids
+from relang.lm.arpa_ngrams import FLOOR as FLOOR
+from relang.lm.arpa_ngrams import NgramParser, joined, line_error
+from relang.lm.arpa_writer import CONTINUATION, FORMAT, HEADER
+from relang.lm.backoff import Backoff
 from relang.lm.index import MAX_ORDER
-from relang.text import read_blocks
-
-#: What stands in for a probability or a back-off weight of zero, so that every score is finite.
-FLOOR = -7.0
+from relang.lm.words import own_names as own_names
+from relang.text import batches, read_blocks
 
 _MARKER = re.compile(r"\n[ \t\ufeff]*(\\[^\n]*)")
 _COUNT = re.compile(r"ngram\s+([0-9]{1,3})\s*=\s*([0-9]{1,30})")
+_IRSTLM = re.compile(r"\s*([iq]ARPA)(\s+[0-9]+)*\s*")
+#: Characters that a thread parses at once.
+_BLOCK = 1 << 20
 
 
-@dataclass
-class _Section:
-    """The n-grams of one order, in the pieces in which they are read."""
+class _Piece(NamedTuple):
+    """A line that starts with a backslash, or a run of other lines."""
 
-    order: int
-    expected: int
-    ngrams: list[Ints] = field(default_factory=list)
-    probs: list[Floats] = field(default_factory=list)
-    bows: list[Floats] = field(default_factory=list)
-    lines: list[Ints] = field(default_factory=list)
+    line: int
+    text: str
+    is_marker: bool
 
 
 def read_arpa(path: Path, encoding: str | None = None) -> tuple[Backoff, dict[str, Any]]:
     """Read a model, and the metadata that relang saved with it, if any. An error gives the line."""
-    return _Reader(path).read(encoding)
+    return parse_arpa(read_blocks(path, encoding), str(path))
+
+
+def parse_arpa(blocks: Iterable[str], name: str) -> tuple[Backoff, dict[str, Any]]:
+    """`read_arpa` for blocks of whole lines, from a source that errors call ``name``."""
+    return _Reader(blocks, name).read()
 
 
 class _Reader:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.line = 1
-        self.metadata: dict[str, Any] = {}
-        self.counts: list[int] | None = None
-        self.sections: list[_Section] = []
-        self.ids: dict[str, int] = {}
+    def __init__(self, blocks: Iterable[str], name: str) -> None:
+        self._name, self._pieces = name, self._split(blocks)
+        self._line, self._marker = 1, ""  # The line that reading has reached, and the last marker.
 
-    def read(self, encoding: str | None) -> tuple[Backoff, dict[str, Any]]:
-        for is_marker, text in self._pieces(encoding):
-            if self.counts is None:
-                self._preamble(text)
-            elif is_marker:
-                if self._marker(text.strip()):
-                    return self._model(), self.metadata
-            elif self.sections:
-                self._ngrams(text, self.sections[-1])
-            else:
-                self._counts(text, self.counts)
-        if self.counts is None:
-            raise self._error("no \\data\\ line so far, so this is not an ARPA file")
-        raise self._error("the file ends before \\end\\, so it was cut short")
+    def read(self) -> tuple[Backoff, dict[str, Any]]:
+        metadata = self._preamble()
+        counts = self._counts()
+        # Format 1's tokenizer could give words that are not in NFC, and it goes on giving them.
+        parser = NgramParser(self._name, normalise=metadata.get("format") != 1 and metadata.get("nfc") is not False)
+        sections = []
+        for order, count in enumerate(counts, 1):
+            self._expect(f"\\{order}-grams:")
+            run = map if order == 1 else thread_map  # Unigrams add to the vocabulary, so they are read in turn.
+            parts = run(partial(parser.parse, order), ((piece.text, piece.line) for piece in self._section()))
+            sections.append(joined([parser.parse(order, ("", 0)), *parts]))
+            if (found := len(sections[-1].lines)) != count:
+                raise self._error(f"the header promises {count} {order}-grams, but there are {found}")
+        self._expect("\\end\\")
+        if not counts[0]:
+            raise self._error("the model has no unigrams")
+        return parser.model(sections), metadata
 
     def _error(self, problem: str, line: int | None = None) -> InputError:
-        return InputError(f"{self.path}, line {line or self.line}: {problem}")
+        return line_error(self._name, line or self._line, problem)
 
-    def _pieces(self, encoding: str | None) -> Iterator[tuple[bool, str]]:
-        """Lines that start with a backslash and the runs of lines between them, with ``line`` at each one's start."""
-        for block in read_blocks(self.path, encoding):
-            for place, text in enumerate(_MARKER.split("\n" + block.removesuffix("\n"))):
+    def _split(self, blocks: Iterable[str]) -> Iterator[_Piece]:
+        for batch in batches(blocks, _BLOCK):
+            block = "".join(batch).removesuffix("\n")
+            if "\\" not in block:
+                yield _Piece(self._line, block, False)
+                self._line += block.count("\n") + 1
+                continue
+            for place, text in enumerate(_MARKER.split("\n" + block)):
                 is_marker = place % 2 == 1
                 if text:
-                    yield is_marker, text if is_marker else text[1:]
-                    self.line += is_marker or text.count("\n")
+                    yield _Piece(self._line, text.strip() if is_marker else text[1:], is_marker)
+                    self._line += is_marker or text.count("\n")
 
-    def _preamble(self, text: str) -> None:
-        for number, line in enumerate(text.replace("\ufeff", "").split("\n"), self.line):
-            if line.strip() == "\\data\\":
-                self.counts = []
-            elif line.startswith(HEADER + "{"):
-                try:
-                    self.metadata = json.loads(line.removeprefix(HEADER))
-                except (ValueError, RecursionError):
-                    raise self._error("the comment with the model's tokenizer is damaged", number) from None
-                if self.metadata.get("format") != FORMAT:
-                    raise self._error("the model's format is not known to this version: upgrade relang", number)
+    def _section(self) -> Iterator[_Piece]:
+        """The pieces up to the next marker."""
+        for piece in self._pieces:
+            if piece.is_marker:
+                self._marker = piece.text
+                return
+            yield piece
+        raise self._error("the file ends before \\end\\, so it was cut short")
 
-    def _counts(self, text: str, counts: list[int]) -> None:
-        for number, line in enumerate(text.split("\n"), self.line):
-            if not line.strip():
-                continue
-            match = _COUNT.fullmatch(line.strip())
-            if not match or int(match[1]) != len(counts) + 1:
-                raise self._error(f"expected 'ngram {len(counts) + 1}=COUNT', found {line[:40]!r}", number)
-            if len(counts) == MAX_ORDER:
-                raise self._error(f"the order is above the limit of {MAX_ORDER}", number)
-            counts.append(int(match[2]))
+    def _expect(self, marker: str) -> None:
+        if self._marker != marker:
+            raise self._error(f"expected {marker}, found {self._marker[:40]!r}")
 
-    def _marker(self, marker: str) -> bool:
-        """Close a section and open the next. True at the end of the model."""
-        if not self.counts:
-            raise self._error("expected 'ngram 1=COUNT' after \\data\\")
-        done = len(self.sections)
-        if done and (found := sum(map(len, self.sections[-1].lines))) != self.sections[-1].expected:
-            raise self._error(f"the header promises {self.sections[-1].expected} {done}-grams, but there are {found}")
-        expected = "\\end\\" if done == len(self.counts) else f"\\{done + 1}-grams:"
-        if marker != expected:
-            raise self._error(f"expected {expected}, found {marker[:40]!r}")
-        if done == len(self.counts):
-            return True
-        self.sections.append(_Section(done + 1, self.counts[done]))
-        self._ngrams("", self.sections[-1])
-        return False
+    def _preamble(self) -> dict[str, Any]:
+        """Read as far as ``\\data\\``, and return what relang's comment holds."""
+        metadata: dict[str, Any] = {}
+        continuation: list[str] = []
+        for piece in self._pieces:
+            for number, line in enumerate(piece.text.replace("\ufeff", "").split("\n"), piece.line):
+                if (line := line.strip()) == "\\data\\":
+                    return metadata | self._json("".join(continuation), 1) if metadata.pop("continued", 0) else metadata
+                if match := _IRSTLM.fullmatch(line):
+                    raise self._error(_irstlm_problem(match[1]), number)
+                if line.startswith(CONTINUATION):
+                    continuation.append(line.removeprefix(CONTINUATION))
+                elif line.startswith(HEADER + "{"):
+                    metadata = self._json(line.removeprefix(HEADER), number)
+                    if metadata.get("format") not in range(1, FORMAT + 1):
+                        raise self._error("the model's format is not known to this version: upgrade relang", number)
+        raise self._error("no \\data\\ line so far, so this is not an ARPA file")
 
-    def _ngrams(self, text: str, section: _Section) -> None:
-        order = section.order
-        # Only spaces and tabs separate fields: someone else's words may hold any other white space.
-        spaced = (text + "\n").replace("\t", " ").replace("\n", " \n ")
-        cells = np.fromiter(filter(None, spaced.split(" ")), object)
-        ends = np.flatnonzero(cells == "\n")
-        widths = np.diff(ends, prepend=-1) - 1
-        filled = np.flatnonzero(widths)
-        lines, widths, starts = self.line + filled, widths[filled], (ends - widths)[filled]
-        self._require((widths == order + 1) | (widths == order + 2), lines, f"expected a number and {order} word(s)")
-        words = cells[starts[:, None] + np.arange(1, order + 1)].ravel().tolist()
-        if order == 1:
-            for word in words:
-                self.ids.setdefault(word, len(self.ids))
-        ngrams = np.fromiter(map(self.ids.get, words, repeat(-1)), np.int32, len(words)).reshape(-1, order)
-        self._require(ngrams.min(axis=1) >= 0, lines, "a word of this n-gram is not among the unigrams")
-        probs, bows, has_bow = self._numbers(cells[starts], lines), np.zeros(len(lines)), widths == order + 2
-        bows[has_bow] = self._numbers(cells[starts[has_bow] + order + 1], lines[has_bow])
-        self._require(probs < 1e-3, lines, "a log probability is above zero")
-        section.ngrams.append(ngrams)
-        section.probs.append(probs.clip(max=0))
-        section.bows.append(bows)
-        section.lines.append(lines)
-
-    def _numbers(self, cells: Any, lines: Ints) -> Floats:
+    def _json(self, text: str, line: int) -> dict[str, Any]:
         try:
-            numbers = cells.astype(float)
-        except ValueError:
-            numbers = np.array([_number(cell) for cell in cells])
-        self._require(numbers < -NEVER, lines, "a log probability or back-off weight is not a number below 99")
-        return np.where(numbers <= NEVER, FLOOR, numbers)
+            return {**json.loads(text)}
+        except (ValueError, TypeError, RecursionError):
+            raise self._error("the comment with the model's tokenizer is damaged", line) from None
 
-    def _require(self, good: Bools, lines: Ints, problem: str) -> None:
-        if not good.all():
-            raise self._error(problem, int(lines[np.argmin(good)]))
-
-    def _model(self) -> Backoff:
-        if not self.ids:
-            raise self._error("the model has no unigrams")
-        names = own_names(self.ids)
-        words = vocabulary_of(names)
-        place = word_ids(words)
-        new_ids = np.array([place[name] for name in names], np.int32)
-        tables, probs, bows = [], [], []
-        for section in self.sections:
-            table = new_ids[np.concatenate(section.ngrams)]
-            possible = (table[:, 1:] != BOS).all(axis=1)  # Some toolkits list "<s> <s>".
-            tables.append(table[possible])
-            probs.append(np.concatenate(section.probs)[possible])
-            bows.append(np.concatenate(section.bows)[possible])
-            section.lines = [np.concatenate(section.lines)[possible]]
-        spare = np.log10(max(1 - (10 ** probs[0][tables[0][:, 0] != BOS]).sum(), 10**FLOOR))
-        absent = [i for i, word in enumerate(SPECIALS) if word not in names]
-        model = from_tables(
-            words,
-            [np.append(tables[0], absent).astype(np.int32)[:, None], *tables[1:]],
-            [np.append(probs[0], [spare if i == UNK else FLOOR for i in absent]), *probs[1:]],
-            [np.append(bows[0], np.zeros(len(absent))), *bows[1:]],
-        )
-        for table, section in zip(tables, self.sections, strict=True):
-            rows = model.index.find_ngrams(table)
-            self._require(np.bincount(rows)[rows] == 1, section.lines[0], "this n-gram is listed twice")
-        return model
+    def _counts(self) -> list[int]:
+        counts: list[int] = []
+        for piece in self._section():
+            for number, line in enumerate(piece.text.split("\n"), piece.line):
+                if not line.strip():
+                    continue
+                match = _COUNT.fullmatch(line.strip())
+                if not match or int(match[1]) != len(counts) + 1:
+                    raise self._error(f"expected 'ngram {len(counts) + 1}=COUNT', found {line[:40]!r}", number)
+                if len(counts) == MAX_ORDER:
+                    raise self._error(f"the order is above the limit of {MAX_ORDER}", number)
+                counts.append(int(match[2]))
+        if not counts:
+            raise self._error("expected 'ngram 1=COUNT' after \\data\\")
+        return counts
 
 
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return np.nan
-
-
-def own_names(words: Collection[str]) -> list[str]:
-    """A file's words as relang's tokenizers would give them, except where two would then become one."""
-    taken, names = set(words), []
-    for word in words:
-        name = SPECIALS[UNK] if word == "<UNK>" else word
-        if name not in SPECIALS and not name.startswith("<esc:"):
-            name = escape(normalize("NFC", name))
-        name = word if name in taken else name
-        taken.add(name)
-        names.append(name)
-    return names
+def _irstlm_problem(kind: str) -> str:
+    if kind == "qARPA":
+        return "this is IRSTLM's quantised format, qARPA, not ARPA: use the model that `quantize-lm` was given"
+    return (
+        "this is IRSTLM's intermediate format, iARPA, whose numbers are not yet probabilities: "
+        "convert it with `compile-lm --text=yes IN OUT`"
+    )

@@ -42,6 +42,11 @@ class Backoff:
     def order(self) -> int:
         return self.index.order
 
+    @property
+    def sizes(self) -> list[int]:
+        """The number of n-grams of each order."""
+        return self.index.sizes
+
     @cached_property
     def scorer(self) -> Scorer:
         """The model in the flat arrays that compiled code reads."""
@@ -61,7 +66,7 @@ class Backoff:
     def score_ngrams(self, ngrams: Ints) -> Floats:
         """The log10 probability of each row's last word after its other words, listed or not."""
         words = ngrams[:, -1]
-        scores = self.probs[0][words]
+        scores = self.probs[0][words].astype(np.float64)
         for level in range(1, min(self.order, ngrams.shape[1])):
             contexts = self.index.find_ngrams(ngrams[:, -1 - level : -1])
             self._step_up(scores, level, contexts, self.index.find(level, contexts, words))
@@ -94,16 +99,22 @@ def from_tables(
 
     A prefix that is missing is added, with the probability that backing off gave it.
     """
-    index, rows = index_ngrams(len(words), ngrams)
+    return from_rows(words, *index_ngrams(len(words), ngrams), probs, bows)
+
+
+def from_rows(
+    words: Sequence[str], index: NgramIndex, rows: Sequence[Ints], probs: Sequence[Floats], bows: Sequence[Floats]
+) -> Backoff:
+    """`from_tables`, for n-grams that are given by their rows in an index."""
     model = Backoff(words, index, [], [])
-    for level, keys in enumerate(index.keys):
-        model.probs.append(np.full(len(keys), np.nan))
+    for level, size in enumerate(index.sizes):
+        model.probs.append(np.full(size, np.nan))
         model.probs[level][rows[level]] = probs[level]
         if len(added := np.flatnonzero(np.isnan(model.probs[level]))):
             backed_off = model.score_ngrams(index.ngrams(level, added)[:, 1:])
             model.probs[level][added] = (backed_off + model.bows[level - 1][index.prefixes(level)[added]]).clip(max=0)
         if level < index.order - 1:
-            model.bows.append(np.zeros(len(keys)))
+            model.bows.append(np.zeros(size))
             model.bows[level][rows[level]] = bows[level]
     model.probs[0][BOS] = NEVER
     return model

@@ -40,17 +40,24 @@ class Chunker:
         return len(self._chunks) + len(self._tokens)
 
     def split(self, lines: Sequence[str]) -> Chunks:
+        """The chunks of some lines. An item is one line whatever it holds."""
+        if not lines:
+            return Chunks(np.empty(0, np.int32), np.zeros(1, np.int64))
+        chunks = self.split_text("\n".join(lines))
+        if len(chunks.line_starts) - 1 > len(lines):
+            return self.split_text("\n".join(line.replace("\n", " ") for line in lines))
+        return chunks
+
+    def split_text(self, text: str) -> Chunks:
+        """The chunks of lines that have LF between them."""
         if not self._tokenizer.chunkwise:
-            tokens = list(map(self._tokenizer, lines))
+            tokens = list(map(self._tokenizer, text.split("\n")))
             return Chunks(self._tokens.numbers(chain.from_iterable(tokens)), offsets(_lengths(tokens)))
-        text = "\n".join(lines)
         if not text.isascii():
             for space in _OTHER_SPACES:
                 text = text.replace(space, " ")
         fields = split_fields(text.encode(errors="surrogatepass"), _ASCII_SPACES)
-        if len(fields.line_starts) - 1 > len(lines) > 0:  # An item is one line whatever it holds.
-            return self.split([line.replace("\n", " ") for line in lines])
-        return Chunks(self._chunks.add(fields.data, fields.spans), fields.line_starts[: len(lines) + 1])
+        return Chunks(self._chunks.add(fields.data, fields.spans), fields.line_starts)
 
     def texts(self, first: int = 0) -> list[str]:
         """The chunks from a number on."""

@@ -10,7 +10,7 @@ from relang._util.types import Ints
 from relang.errors import OutputError
 from relang.lm.chunks import Chunker, Chunks, ChunkTokens
 from relang.lm.counts import Counts, count_batches
-from relang.lm.encoding import Encoded, concatenate, no_tokens, training_batches
+from relang.lm.encoding import Encoded, concatenate, no_tokens, read_chunks
 from relang.lm.words import EOS, UNK, vocabulary_of, word_ids
 from relang.text import Corpus, Tokenizer
 
@@ -48,8 +48,8 @@ class SpooledText:
         self._tokens: ChunkTokens | None = None
         chunker = Chunker(tokenizer)
         try:
-            for lines in training_batches(corpus, encoding, role, progress):
-                self._write(chunker.split(lines), len(chunker))
+            for chunks in read_chunks(corpus, chunker, encoding, role, progress):
+                self._write(chunks, len(chunker))
         except BaseException:
             self.close()
             raise

@@ -12,14 +12,15 @@ from relang._util.arrays import offsets, ranges
 from relang._util.progress import progress_bar
 from relang._util.types import Bools, Ints
 from relang.errors import InputError
-from relang.lm.chunks import Chunker, ChunkTokens
+from relang.lm.chunks import Chunker, Chunks, ChunkTokens
 from relang.lm.words import BOS, EOS, SPECIALS, UNK, vocabulary_of, word_ids
 from relang.lm.words import escape as escape
 from relang.lm.words import unescape as unescape
-from relang.text import Corpus, Tokenizer, batches, describe, read_lines, without_gutenberg
+from relang.text import Corpus, Tokenizer, batches, describe, read_text_blocks
 
 #: How many distinct chunks are remembered while streaming.
 _MAX_CHUNKS = 500_000
+_BATCH_CHARACTERS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +125,10 @@ class Encoder:
 
     def encode(self, lines: Sequence[str]) -> Encoded:
         """Encode lines as `read_lines` gives them."""
-        chunks = self.chunks.split(lines)
+        return self.encode_chunks(self.chunks.split(lines))
+
+    def encode_chunks(self, chunks: Chunks) -> Encoded:
+        """Encode what this encoder's ``chunks`` has split."""
         self._tokens.add(self.chunks.texts(len(self._tokens)))
         return Encoded(self.words, *self._tokens.sentences(chunks, empty_sentences=self.empty_sentences))
 
@@ -150,18 +154,19 @@ def encode(
     The tokenizer is used as it is; `encode_training` lets it learn first.
     """
     encoder = Encoder(tokenizer)
-    parts = [encoder.encode(lines) for lines in training_batches(corpus, encoding, role, progress)]
+    parts = list(map(encoder.encode_chunks, read_chunks(corpus, encoder.chunks, encoding, role, progress)))
     if not any(len(part.ids) for part in parts):
         raise no_tokens(corpus, role)
     return concatenate(parts).compact()
 
 
-def training_batches(corpus: Corpus, encoding: str | None, role: str, progress: bool) -> Iterator[list[str]]:
-    """The lines of a corpus in batches, with Project Gutenberg's boilerplate blanked, under a progress bar."""
+def read_chunks(corpus: Corpus, chunker: Chunker, encoding: str | None, role: str, progress: bool) -> Iterator[Chunks]:
+    """The chunks of a corpus in batches, with Project Gutenberg's boilerplate blanked, under a progress bar."""
     with progress_bar(label=f"reading {role}", show=progress, unit="lines") as bar:
-        for batch in batches(without_gutenberg(read_lines(corpus, encoding))):
-            yield batch
-            bar.update(len(batch))
+        for blocks in batches(read_text_blocks(corpus, encoding, strip_gutenberg=True), _BATCH_CHARACTERS):
+            chunks = chunker.split_text("".join(blocks).removesuffix("\n"))
+            yield chunks
+            bar.update(len(chunks.line_starts) - 1)
 
 
 def no_tokens(corpus: object, role: str) -> InputError:

@@ -1,7 +1,12 @@
 """Vocabularies: the three reserved words, the order of the others, and words that a model file could not hold."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import UserList
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from relang.text import nfc
 
 SPECIALS = ("<unk>", "<s>", "</s>")
 UNK, BOS, EOS = range(3)
@@ -26,16 +31,84 @@ def unescape(word: str) -> str:
 
 
 def vocabulary_of(*word_lists: Iterable[str]) -> list[str]:
-    """``SPECIALS``, then the union of the lists, sorted."""
+    """``SPECIALS``, then the union of the lists, sorted. Words from other tools' files keep their spellings."""
     # A dict keeps the lists' order, and lists that are sorted already are merged in linear time.
     union: dict[str, None] = {}
+    spellings: dict[str, str] = {}
     for words in word_lists:
         union |= dict.fromkeys(words)
+        spellings |= spellings_of(words)
     for word in SPECIALS:
         union.pop(word, None)
-    return [*SPECIALS, *sorted(union)]
+        spellings.pop(word, None)
+    words = [*SPECIALS, *sorted(union)]
+    # A spelling that another list has as a word of its own would make the two one word in a file.
+    spellings = {word: spelling for word, spelling in spellings.items() if spelling not in union}
+    return Respelled(words, spellings) if spellings else words
 
 
 def word_ids(words: Sequence[str]) -> dict[str, int]:
     """The id of each word of a vocabulary."""
     return dict(zip(words, range(len(words)), strict=True))
+
+
+class Respelled(list[str]):
+    """A vocabulary from another tool's file. ``spellings`` has what the file calls each word that relang renamed."""
+
+    def __init__(self, words: Iterable[str], spellings: Mapping[str, str]) -> None:
+        super().__init__(words)
+        self.spellings = spellings
+
+
+class LazyWords(UserList[str]):
+    """A list of words that is made when it is first read, so that opening a large model takes no time."""
+
+    _make: Callable[[], list[str]]
+    _length: int
+    spellings: Mapping[str, str]
+
+    @classmethod
+    def of(cls, make: Callable[[], list[str]], length: int, spellings: Mapping[str, str]) -> "LazyWords":
+        words = cls.__new__(cls)
+        words._make, words._length, words.spellings = make, length, spellings
+        return words
+
+    @cached_property
+    def data(self) -> list[str]:  # type: ignore[override]
+        return self._make()
+
+    def __len__(self) -> int:
+        return len(self.data) if "data" in vars(self) else self._length
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.data)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self.data[place]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Respelled, (self.data, spellings_of(self))
+
+
+def spellings_of(words: object) -> Mapping[str, str]:
+    """The words of a vocabulary that are written differently in a file, with how they are written."""
+    return getattr(words, "spellings", {})
+
+
+def as_written(words: Sequence[str]) -> Sequence[str]:
+    """A vocabulary as a model file spells it."""
+    return [spellings.get(word, word) for word in words] if (spellings := spellings_of(words)) else words
+
+
+def own_names(words: Collection[str], *, normalise: bool = True) -> list[str]:
+    """A file's words as relang's tokenizers would give them, except where two would then become one."""
+    taken, names = set(words), []
+    for word in words:
+        name = SPECIALS[UNK] if MARKERS.get(word) == UNK else word
+        if name not in SPECIALS and not name.startswith("<esc:"):
+            name = escape(nfc(name) if normalise else name)
+        if name != word:
+            name = word if name in taken else name
+            taken.add(name)
+        names.append(name)
+    return names

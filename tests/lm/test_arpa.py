@@ -86,7 +86,7 @@ def test_an_ngram_whose_prefix_is_not_listed():
         (ARPA.replace("-0.154902", "-0,15"), "line 12: .*not a number"),
         (ARPA.replace("-0.1760913", "nan"), "line 8: .*not a number"),
         (ARPA.replace("\t</s>", ""), "line 7: expected a number and 1 word"),
-        (FORMAT_1.replace('"format": 1', '"format": 2'), "upgrade relang"),
+        (FORMAT_1.replace('"format": 1', '"format": 3'), "upgrade relang"),
         ("Just some text.\n", "not an ARPA file"),
         ("", "not an ARPA file"),
     ],

@@ -22,7 +22,7 @@ from relang.lm import (
     encoding,
 )
 from relang.lm.words import escape
-from relang.text import batches, get_tokenizer, read_lines
+from relang.text import get_tokenizer, read_lines, reading
 
 SPACES = [c for c in map(chr, range(sys.maxunicode + 1)) if c.isspace()]
 TOKENIZERS = [
@@ -51,7 +51,8 @@ def lines_of(text):
 
 @pytest.mark.parametrize("name", TOKENIZERS)
 def test_ids_are_the_tokenizers_tokens(name, monkeypatch):
-    monkeypatch.setattr(encoding, "batches", partial(batches, size=500))
+    monkeypatch.setattr(encoding, "_BATCH_CHARACTERS", 500)
+    monkeypatch.setattr(reading, "_BLOCK_CHARACTERS", 500)
     monkeypatch.setattr(corpus, "_MEMORY_BYTES", 100)
     lines = random_lines(0)
     tokenizer, text = encode_training(iter(lines), get_tokenizer(name))
@@ -112,7 +113,8 @@ def test_a_corpus_without_tokens_is_refused(lines):
 
 
 def test_memory_follows_the_distinct_ngrams(monkeypatch):
-    monkeypatch.setattr(encoding, "batches", partial(batches, size=10_000))
+    monkeypatch.setattr(encoding, "_BATCH_CHARACTERS", 10_000)
+    monkeypatch.setattr(reading, "_BLOCK_CHARACTERS", 10_000)
     monkeypatch.setattr(corpus, "_MEMORY_BYTES", 1000)
     monkeypatch.setattr(counts, "_WAITING_NGRAMS", 1000)
     rng = random.Random(0)
