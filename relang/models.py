@@ -14,8 +14,8 @@ from relang.backends.choice import BackendLike, choose_scorer, choose_trainer
 from relang.errors import InputError, OptionError, check_integer
 from relang.lm import UNK, Backoff, Encoded, LanguageModel, NgramModel, encode, vocabulary_of
 from relang.lm.arpa_reader import read_arpa
-from relang.lm.comparison import word_list
 from relang.lm.reshaping import fold_last_word, without_rare_ngrams
+from relang.lm.vocabularies import word_list
 from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer
 from relang.text.tokenizers import CUSTOM, TOKENIZERS
 

@@ -17,7 +17,8 @@ from relang.lm.encoding import (
     vocabulary_of,
 )
 from relang.lm.index import MAX_ORDER, NgramIndex, index_ngrams, shared_index
-from relang.lm.model import LanguageModel, NgramModel
+from relang.lm.language_model import LanguageModel
+from relang.lm.model import NgramModel
 from relang.lm.smoothing import SMOOTHINGS, estimate
 
 __all__ = [

@@ -14,7 +14,7 @@ from relang._util.jit import kernel
 from relang._util.ragged import Ragged
 from relang._util.types import Floats, Ints
 from relang.lm.backoff import Backoff
-from relang.lm.encoding import BOS
+from relang.lm.words import BOS
 
 _ARC = np.dtype([("key", "i8"), ("log_prob", "f4"), ("to", "i4")])
 _STATE = np.dtype([("backoff", "f4"), ("shorter", "i4")])
@@ -32,7 +32,7 @@ class Automaton(NamedTuple):
     def of(cls, model: Backoff) -> "Automaton":
         """The automaton that gives the same probabilities as ``model``."""
         index = model.index
-        firsts = 1 + offsets(np.array([len(keys) for keys in index.keys]))
+        firsts = 1 + offsets(np.array(index.sizes))
         arcs, states = np.zeros(firsts[-1], _ARC), np.zeros(firsts[-1], _STATE)
         arcs["log_prob"][1:] = np.concatenate(model.probs) * np.log(10)
         for level in range(index.order):
@@ -40,7 +40,7 @@ class Automaton(NamedTuple):
             if level:
                 arcs["key"][rows] = (firsts[level - 1] + index.prefixes(level)) << 32 | index.last_words(level)
                 states["shorter"][rows] = _longest_suffixes(model, level, firsts)
-            matters = np.zeros(len(index.keys[level]), bool)
+            matters = np.zeros(index.sizes[level], bool)
             if level + 1 < index.order:
                 states["backoff"][rows] = model.bows[level] * np.log(10)
                 matters = model.bows[level] != 0

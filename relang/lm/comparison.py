@@ -1,34 +1,40 @@
 """Perplexities that can stand side by side."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from relang.errors import OptionError, check_choice
-from relang.lm.encoding import EOS, UNK, encode
-from relang.lm.model import OOV_CHOICES, LanguageModel
-from relang.lm.scoring import perplexity
-from relang.lm.vocabularies import word_list
+from relang.lm.encoding import Encoded, encode
+from relang.lm.held_out import HeldOut, held_out_lines
+from relang.lm.language_model import LanguageModel
+from relang.lm.model import SingleModel
+from relang.lm.scoring import OOV_CHOICES, perplexity
+from relang.lm.vocabularies import is_outside, word_list
+from relang.lm.words import EOS, UNK
 from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer
 
 Models: TypeAlias = Mapping[str, LanguageModel] | Iterable[LanguageModel]
+Named: TypeAlias = dict[Hashable, LanguageModel]
 
 
 def compare(
     models: Models,
     test: Corpus,
     *,
+    dev: Corpus | None = None,
     vocabulary: Corpus | None = None,
     oov: str = "score",
     tokenizer: TokenizerLike | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """Score several models on the same tokens and the same vocabulary.
+    """The cost of one whole text under each of several models.
 
-    Each model's ``<unk>`` probability is shared evenly between ``<unk>`` and the words that it lacks, so that knowing
-    fewer words is no advantage.
+    A model pays for an unknown word with ``<unk>``, and then spells it by a letter model of its own vocabulary, so
+    knowing fewer words is no advantage. Its ``<unk>`` is first scaled by the one factor that suits the text best.
+    Word, subword and character models can stand side by side, and no row depends on the others.
 
     Parameters
     ----------
@@ -36,21 +42,39 @@ def compare(
         A mapping from names to models, or a list of models.
     test
         The text to score.
+    dev
+        The text on which to choose each model's factor for ``<unk>``, in place of ``test``.
     vocabulary
-        The words to compare on. The default is every word of the models and of ``test``. Any other word is the
-        event ``<unk>``, and a model's probabilities for such words are added up.
+        Compare on these words alone, with no spelling and no factor. Any other word is the one event ``<unk>``. A
+        model's ``<unk>`` is shared evenly with the words of the vocabulary that it lacks.
     oov
-        ``"skip"`` leaves out the tokens outside ``vocabulary``, or without one those that any of the models lacks.
+        ``"skip"`` scores only the words of ``vocabulary``, or without one the words that all the models know.
     tokenizer
-        Needed only if the models' tokenizers differ.
+        Replaces the models' own, as for another tool's model of lower-case words. Unless ``vocabulary`` or
+        ``oov="skip"`` is given, a tokenizer of words leaves character and subword models their own.
     encoding
         The encoding of the files.
 
     Returns
     -------
     DataFrame
-        A row per model: ``perplexity``, ``tokens`` scored, the model's own ``oovs`` and ``oov_rate``, the size of its
-        ``vocabulary``, its ``order`` and its ``backend``.
+        A row per model: ``perplexity`` per word and ``bits_per_character``; the ``tokens`` that it scored, its
+        ``oovs`` and ``oov_rate``; the size of its ``vocabulary``, its ``order`` and its ``backend``. With
+        ``vocabulary`` or ``oov="skip"``, the perplexity is per token scored, and there are no bits per character.
+
+    Raises
+    ------
+    OptionError
+        If the models' tokenizers keep different parts of the text, as when one drops punctuation or keeps capitals.
+
+    See Also
+    --------
+    LanguageModel.perplexity : One model's figure as other toolkits give it.
+
+    References
+    ----------
+    Brown, Della Pietra, Della Pietra, Lai and Mercer (1992), *An Estimate of an Upper Bound for the Entropy of
+    English*, for spelling unknown words.
 
     Examples
     --------
@@ -61,36 +85,77 @@ def compare(
     """
     check_choice("oov", oov, OOV_CHOICES)
     named = named_models(models)
-    chosen = shared_tokenizer(named, tokenizer)
-    text = encode(test, chosen, encoding, role="the test text")
-    own = [model.vocabulary for model in named.values()]
-    words = frozenset(text.seen_words()).union(*own) if vocabulary is None else word_list(vocabulary, chosen, encoding)
-    scored = text.predicted
-    if oov == "skip":
-        counted = frozenset.intersection(*own) if vocabulary is None else words
-        scored = scored & (np.array([word in counted for word in text.words])[text.ids] | (text.ids == EOS))
-    rows = []
-    for model in named.values():
-        oovs = int((text.ids_in(model.word_ids) == UNK).sum())
-        rows.append(
-            {
-                "perplexity": perplexity(model.log10_probs(text, words)[scored].sum(), scored.sum()),
-                "tokens": scored.sum(),
-                "oovs": oovs,
-                "oov_rate": oovs / (text.ids > EOS).sum(),
-                "vocabulary": len(model.vocabulary),
-                "order": model.order,
-                "backend": model.backend,
-            }
-        )
+    lines = held_out_lines(test, encoding, "the test text")
+    if vocabulary is None and oov == "score":
+        rows = _open_rows(named, lines, None if dev is None else held_out_lines(dev, encoding, "dev"), tokenizer)
+    elif dev is not None:
+        raise OptionError("dev= scales <unk> for spelling unknown words, which vocabulary= and oov='skip' do not do")
+    else:
+        chosen = shared_tokenizer(named, tokenizer)
+        words = None if vocabulary is None else word_list(vocabulary, chosen, encoding)
+        rows = _closed_rows(named, encode(lines, chosen, role="the test text"), words, oov == "skip")
     return pd.DataFrame(rows, index=pd.Index(list(named), name="model", tupleize_cols=False))
 
 
-def named_models(models: Models) -> dict[Hashable, LanguageModel]:
+def _open_rows(
+    models: Named, lines: list[str], dev_lines: list[str] | None, given: TokenizerLike | None
+) -> list[dict[str, Any]]:
+    tokenizers = [_reader(model, given) for model in models.values()]
+    tests: list[HeldOut] = []
+    for tokenizer in tokenizers:
+        first = tokenizers.index(tokenizer)
+        tests.append(tests[first] if first < len(tests) else HeldOut(lines, tokenizer))
+    if not all(map(tests[0].is_same_text, tests)):
+        raise OptionError(
+            f"the models' tokenizers keep different parts of the text ({_tokenizers_of(models)}), so their costs "
+            "cannot be compared: pass tokenizer= to say which one applies to all, or train them with one"
+        )
+    rows = []
+    for model, tokenizer, test in zip(models.values(), tokenizers, tests, strict=True):
+        factor = None if dev_lines is None else HeldOut(dev_lines, tokenizer, "dev").scores(model).best_factor()
+        scores = test.scores(model)
+        log10_probs = scores.log10_probs(factor)
+        costs = {"perplexity": test.perplexity(log10_probs), "bits_per_character": test.bits_per_character(log10_probs)}
+        rows.append(costs | _facts(model, test.text, test.text.predicted.sum(), scores.unknown.sum()))
+    return rows
+
+
+def _reader(model: LanguageModel, given: TokenizerLike | None) -> Tokenizer:
+    """The tokenizer by which a model reads the text. Words would mean nothing to a model of characters or subwords."""
+    chosen = model.tokenizer_for(given)
+    return model.tokenizer if chosen.unit == "word" and model.tokenizer.unit in ("character", "subword") else chosen
+
+
+def _closed_rows(models: Named, text: Encoded, words: frozenset[str] | None, skip: bool) -> list[dict[str, Any]]:
+    own = [model.vocabulary for model in models.values()]
+    counted = frozenset.intersection(*own) if words is None else words
+    scored = text.predicted & ~(skip & is_outside(text.words, counted)[text.ids])
+    rows = []
+    for model in models.values():
+        # Where the words outside are skipped, their probabilities need not be added up.
+        vocabulary = words | model.vocabulary if words and skip and isinstance(model, SingleModel) else words
+        total = model.log10_probs(text, vocabulary)[scored].sum()
+        oovs = np.count_nonzero(text.ids_in(model.word_ids) == UNK)
+        rows.append({"perplexity": perplexity(total, scored.sum())} | _facts(model, text, scored.sum(), oovs))
+    return rows
+
+
+def _facts(model: LanguageModel, text: Encoded, tokens: Any, oovs: Any) -> dict[str, Any]:
+    return {
+        "tokens": tokens,
+        "oovs": oovs,
+        "oov_rate": oovs / max(1, np.count_nonzero(text.predicted & (text.ids != EOS))),
+        "vocabulary": len(model.vocabulary),
+        "order": model.order,
+        "backend": model.backend,
+    }
+
+
+def named_models(models: Models) -> Named:
     """A mapping of models as it is, and a list of them by position."""
     if isinstance(models, str) or not isinstance(models, Iterable):
         raise OptionError(f"give the models as a dict by name or as a list, not as {type(models).__name__}")
-    named: dict[Hashable, LanguageModel] = dict(models.items() if isinstance(models, Mapping) else enumerate(models))
+    named: Named = dict(models.items() if isinstance(models, Mapping) else enumerate(models))
     if not named:
         raise OptionError("give at least one model")
     for name, model in named.items():
@@ -99,12 +164,32 @@ def named_models(models: Models) -> dict[Hashable, LanguageModel]:
     return named
 
 
-def shared_tokenizer(models: Mapping[Hashable, LanguageModel], tokenizer: TokenizerLike | None) -> Tokenizer:
-    """The given tokenizer, or else the one that all the models have."""
-    if tokenizer is not None:
-        return get_tokenizer(tokenizer)
-    first, *others = (model.tokenizer for model in models.values())
-    if any(other != first for other in others):
-        found = ", ".join(f"{name!r} has {model.tokenizer.name!r}" for name, model in models.items())
-        raise OptionError(f"the models' tokenizers differ ({found}): pass tokenizer= to say which one applies to all")
-    return first
+def shared_tokenizer(models: Named, given: TokenizerLike | None, leader: int = 0) -> Tokenizer:
+    """The one tokenizer for models that are to score the same tokens.
+
+    It is the given one, or else that of the model at the place ``leader``, from which the others' may differ only in
+    the orthography that they learned.
+    """
+    own = [model.tokenizer for model in models.values()]
+    own.insert(0, own.pop(leader))
+    if given is not None and not isinstance(given, str):
+        return get_tokenizer(given)
+    named = [tokenizer for tokenizer in own if given in (None, tokenizer.name)]
+    if not named:
+        return get_tokenizer(given or "")
+    if all(map(named[0].same_tokens_as, named)):
+        return named[0]
+    if all(tokenizer.unit == "subword" for tokenizer in named):
+        raise OptionError(
+            "the models have learned different subwords. Train one, and give the others its pieces: "
+            "relang.train(corpus, tokenizer=first.tokenizer)"
+        )
+    if len({tokenizer.unit for tokenizer in named}) > 1:
+        raise OptionError(f"the models' tokens are different units ({_tokenizers_of(models)}): train them with one")
+    raise OptionError(
+        f"the models' tokenizers differ ({_tokenizers_of(models)}): pass tokenizer= to say which one applies to all"
+    )
+
+
+def _tokenizers_of(models: Named) -> str:
+    return ", ".join(f"{name!r} has {model.tokenizer.name!r}" for name, model in models.items())

@@ -1,13 +1,15 @@
 """The arithmetic of linear mixtures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from relang._util.types import Floats
 from relang.lm.backoff import Backoff, normalised
-from relang.lm.encoding import UNK, vocabulary_of, word_ids
-from relang.lm.index import index_ngrams
+from relang.lm.closure import with_ngrams, with_suffixes
+from relang.lm.index import NgramIndex, union_index
+from relang.lm.vocabularies import Projection
+from relang.lm.words import UNK
 
 _EM_ROUNDS = 2000
 _EM_TOLERANCE = 1e-7
@@ -17,7 +19,7 @@ def mix(log10_probs: Sequence[Floats] | Floats, weights: Floats) -> Floats:
     """The log10 of the weighted sum of the probabilities, given as a row of log10 values for each model."""
     rows = np.asarray(log10_probs)[weights > 0]
     top = rows.max(axis=0)
-    return top + np.log10(weights[weights > 0] @ 10 ** (rows - top))
+    return top + np.log10((weights[weights > 0, None] * 10 ** (rows - top)).sum(axis=0))
 
 
 def fit_weights(log10_probs: Floats) -> Floats:
@@ -32,31 +34,80 @@ def likeliest_weights(probs: Floats, counts: Floats, prior: Floats | float = 0.0
     """
     weights = np.full(len(probs), 1 / len(probs))
     for _ in range(_EM_ROUNDS):
-        credit = weights * (probs @ (counts / (weights @ probs))) + prior
+        # Unlike a matrix product, einsum gives the same sums with any number of threads.
+        credit = weights * np.einsum("me,e->m", probs, counts / np.einsum("m,me->e", weights, probs)) + prior
         before, weights = weights, credit / credit.sum()
         if np.abs(weights - before).max() < _EM_TOLERANCE:
             break
     return weights
 
 
-def flatten(models: Sequence[Backoff], weights: Floats) -> Backoff:
-    """One back-off model for a mixture: exact for each n-gram that a part lists, and backing off for the others."""
-    words = vocabulary_of(*(model.words for model in models))
-    joint_ids = word_ids(words)
-    to_joint = [np.array([joint_ids[word] for word in model.words], np.int32) for model in models]
-    used = [(model, ids) for model, ids, weight in zip(models, to_joint, weights, strict=True) if weight > 0]
-    tables = [ids[model.index.ngrams(level)] for model, ids in used for level in range(model.order)]
-    index, _ = index_ngrams(len(words), tables)
-    del tables
-    probs = []
-    for level in range(index.order):
-        ngrams = index.ngrams(level)
-        total = np.zeros(len(ngrams))
-        for (model, ids), weight in zip(used, weights[weights > 0], strict=True):
-            to_own = np.full(len(words), UNK, np.int32)
-            to_own[ids] = np.arange(len(ids))
-            own = to_own[ngrams]
-            shares = np.where(own[:, -1] == UNK, 1 + len(words) - len(ids), 1)
-            total += weight * 10 ** model.score_ngrams(own) / shares
-        probs.append(np.log10(total))
-    return normalised(words, index, probs)
+def flatten(parts: Sequence[tuple[Backoff, Projection, float]]) -> Backoff:
+    """One back-off model for a mixture: exact for each n-gram that a part lists, and backing off for the others.
+
+    Each part comes with its projection onto the mixture's vocabulary, and its weight.
+    """
+    words = parts[0][1].words
+    models = [with_suffixes(model) for model, _, _ in parts]
+    folded = [_with_outside_words_in_unk(model, part) for model, (_, part, _) in zip(models, parts, strict=True)]
+    indexes = [_inside_vocabulary(model, part) for model, (_, part, _) in zip(folded, parts, strict=True)]
+    index, _ = union_index(len(words), indexes, [part.new_ids for _, part, _ in parts])
+    totals = [np.zeros(size) for size in index.sizes]
+    for model, with_outside, (_, part, weight) in zip(models, folded, parts, strict=True):
+        shares = np.where(part.own_ids == UNK, part.shares, 1)
+        levels = [
+            10**scores / shares[ids] for scores, ids in zip(_scores_on(index, model, part), index.words, strict=True)
+        ]
+        if part.drops_words:
+            for probs, scores, ids in zip(levels, _scores_on(index, with_outside, part), index.words, strict=True):
+                probs[ids == UNK] = 10 ** scores[ids == UNK]
+        for total, probs in zip(totals, levels, strict=True):
+            total += weight * probs
+    return normalised(words, index, [np.log10(total) for total in totals])
+
+
+def _scores_on(index: NgramIndex, model: Backoff, part: Projection) -> Iterator[Floats]:
+    """For each level of an index that lists all suffixes, the model's log10 probability of each n-gram."""
+    rows = part.own_ids
+    scores = model.probs[0][rows].astype(float)
+    yield scores
+    for level in range(1, index.order):
+        scores = scores[index.suffixes[level]]
+        if level < model.order:
+            contexts = index.per_row(level, rows)
+            rows = model.index.find(level, contexts, part.own_ids[index.words[level]])
+            scores[contexts >= 0] += model.bows[level - 1][contexts[contexts >= 0]]
+            scores[rows >= 0] = model.probs[level][rows[rows >= 0]]
+        yield scores
+
+
+def _with_outside_words_in_unk(model: Backoff, part: Projection) -> Backoff:
+    """The model in which ``<unk>`` has, after every context, the probability that the projection gives it."""
+    if not part.drops_words:
+        return model
+    members, index, tables = part.unknown_members, model.index, []
+    for level in range(1, model.order):
+        contexts = np.unique(index.prefixes(level)[members[index.words[level]] > 0])
+        tables.append(np.pad(index.ngrams(level - 1, contexts), ((0, 0), (0, 1)), constant_values=UNK))
+    model = with_ngrams(model, tables)
+    index, probs = model.index, [level.copy() for level in model.probs]
+    probs[0][UNK] = np.log10((members * 10 ** probs[0]).sum())
+    for level in range(1, model.order):
+        contexts, counted, suffixes = index.prefixes(level), members[index.words[level]], index.suffixes[level]
+        listed = np.bincount(contexts, counted * 10 ** model.probs[level])
+        below = np.bincount(contexts, counted * 10 ** model.probs[level - 1][suffixes])
+        rows = np.flatnonzero(index.words[level] == UNK)
+        unlisted = (10 ** probs[level - 1][suffixes[rows]] - below[contexts[rows]]).clip(0)
+        probs[level][rows] = np.log10(listed[contexts[rows]] + 10 ** model.bows[level - 1][contexts[rows]] * unlisted)
+    return Backoff(model.words, index, probs, model.bows)
+
+
+def _inside_vocabulary(model: Backoff, part: Projection) -> NgramIndex:
+    """The n-grams that hold no word outside the projection's vocabulary."""
+    if not part.drops_words:
+        return model.index
+    kept = [part.new_ids != UNK]
+    kept[0][UNK] = True
+    for level in range(1, model.order):
+        kept.append(model.index.per_row(level, kept[-1]) & kept[0][model.index.words[level]])
+    return model.index.subset(kept[1:])

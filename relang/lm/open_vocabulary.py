@@ -6,16 +6,14 @@ held-out text best, and each context is made to sum to 1 again.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from relang._util.types import Bools, Floats
-from relang.lm.encoding import UNK, Encoded
+from relang.lm.distribution import Distribution
+from relang.lm.encoding import Encoded
 from relang.lm.spelling import Speller
-
-if TYPE_CHECKING:
-    from relang.lm.model import LanguageModel
+from relang.lm.words import UNK
 
 #: The natural logarithm of the factor is sought within this distance of 0, and to this precision.
 _LOG_FACTOR_RANGE = 300.0
@@ -74,7 +72,7 @@ class OpenScores:
         return self.unscaled + self.unknown * np.log10(factor) - np.log10(totals)
 
 
-def open_scores(model: "LanguageModel", text: Encoded, speller: Speller | None = None) -> OpenScores:
+def open_scores(model: Distribution, text: Encoded, speller: Speller | None = None) -> OpenScores:
     """Score a text that is encoded on its own words. ``speller`` replaces the letter model of the model's words."""
     scores, unknown = model.scores_and_unknown(text)
     to_spell = unknown & (text.ids != UNK)  # A text that says <unk> has no spelling to pay for.
@@ -84,7 +82,7 @@ def open_scores(model: "LanguageModel", text: Encoded, speller: Speller | None =
     return OpenScores(scores, unknown, model.unknown_probs(text))
 
 
-def open_log10_probs(model: "LanguageModel", text: Encoded, dev: Encoded | None = None) -> Floats:
+def open_log10_probs(model: Distribution, text: Encoded, dev: Encoded | None = None) -> Floats:
     """The log10 probability of each position of a text, with the factor that is best on ``dev``, or else on the text.
 
     Examples

@@ -8,7 +8,10 @@ import numpy as np
 import pandas as pd
 
 from relang._util.types import Bools, Floats
-from relang.lm.encoding import SPECIALS, Encoded, unescape
+from relang.lm.encoding import Encoded
+from relang.lm.words import SPECIALS, unescape
+
+OOV_CHOICES = ("score", "skip")
 
 
 class Scored(NamedTuple):

@@ -7,8 +7,9 @@ import numpy as np
 from relang._util.arrays import offsets
 from relang._util.types import Floats, Ints
 from relang.lm.counts import count_ngrams
-from relang.lm.encoding import BOS, EOS, SPECIALS, UNK, Encoded, unescape
+from relang.lm.encoding import Encoded
 from relang.lm.smoothing import estimate
+from relang.lm.words import BOS, EOS, SPECIALS, UNK, unescape
 
 #: The order of the letter model. Witten-Bell has no discounts to estimate, so it works on a vocabulary of any size.
 _ORDER = 5

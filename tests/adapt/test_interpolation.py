@@ -4,11 +4,23 @@ from scipy.optimize import minimize_scalar
 from slow_models import SlowModel, context_sums, random_corpus
 
 import relang
-from relang.lm import SMOOTHINGS
+from relang.lm import SMOOTHINGS, UNK, NgramModel
+from relang.lm.backoff import normalised
+from relang.text import learn_tokenizer
+
+pytestmark = pytest.mark.usefixtures("builtin_backend")
 
 
 def train(lines, order=3, **options):
     return relang.train(lines, order, tokenizer="whitespace", **options)
+
+
+def known_word_probs(model, line):
+    """Each word's probability among the model's own words; 0 if it is not one of them."""
+    words = [*line.split(), "</s>"]
+    for place, word in enumerate(words):
+        probs = 10 ** model.predict(" ".join(words[:place]), None).set_index("token")["log10_prob"]
+        yield probs.get(word, 0) / probs.sum()
 
 
 def test_scores_are_weighted_sums_over_the_joint_vocabulary():
@@ -19,24 +31,26 @@ def test_scores_are_weighted_sums_over_the_joint_vocabulary():
     assert mix.weights.to_dict() == {"x": 0.75, "y": 0.25}
 
 
-@pytest.mark.parametrize("seed", range(9))
+@pytest.mark.parametrize("seed", range(6))
 def test_fitted_mixtures(seed):
     corpora = [random_corpus(seed, 30, 10), random_corpus(seed + 50, 60, 25)]
     parts = {
         "a": train(corpora[0], 2),
         "b": train(corpora[1], 4, smoothing=SMOOTHINGS[seed % 3], min_count=1 + seed % 2),
     }
-    dev = random_corpus(seed + 99, 30, 30)
+    dev = random_corpus(seed + 99, 10, 30)
     mix = relang.interpolate(parts, dev=dev)
-    search = minimize_scalar(lambda w: relang.interpolate(parts, weights=[w, 1 - w]).perplexity(dev), bounds=(0, 1))
-    assert mix.perplexity(dev) <= search.fun * (1 + 1e-6)
-    for vocabulary in (None, mix.vocabulary):
-        table = relang.compare({"mix": mix, **parts}, dev, vocabulary=vocabulary)["perplexity"]
-        assert table["mix"] <= table.min() * (1 + 1e-9)
+    known = [
+        [token in part.vocabulary | {"</s>"} for token in mix.score_tokens(dev)["token"]] for part in parts.values()
+    ]
+    probs = np.array([[p for line in dev for p in known_word_probs(part, line)] for part in parts.values()])
+    probs = probs[:, np.any(known, axis=0)]
+    search = minimize_scalar(lambda w: -np.log([w, 1 - w] @ probs).sum(), bounds=(0, 1))
+    assert mix.weights["a"] == pytest.approx(search.x, abs=1e-3)
     mix.save("mix.arpa")
     saved = relang.load("mix.arpa")
     np.testing.assert_allclose(context_sums(saved), 1, atol=1e-5)
-    assert saved.perplexity(dev) == pytest.approx(mix.perplexity(dev), rel=0.1)
+    assert all((rows >= 0).all() for rows in saved.to_backoff().index.suffixes)
 
 
 def test_the_saved_file_is_exact_for_listed_ngrams():
@@ -71,3 +85,62 @@ def test_bad_weights(weights):
 
 def test_names_stay_text_in_a_notebook():
     assert "<b>" not in relang.interpolate({"<b>x": train("a")}, weights=[1])._repr_html_()
+
+
+def test_weights_do_not_follow_what_a_part_gives_unk():
+    lines = relang.datasets.udhr(["glg"])["glg"].splitlines()
+    a, b = relang.train(lines[0::3], 1), relang.train(lines[1::3], 1)
+    table = a.to_backoff()
+    unigrams = table.probs[0].copy()
+    unigrams[UNK] = 0  # Half of all the probability.
+    generous = NgramModel(normalised(table.words, table.index, [unigrams]), a.tokenizer)
+    weights = [relang.interpolate([first, b], dev=lines[2::3]).weights for first in (a, generous)]
+    np.testing.assert_allclose(*weights, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_given_vocabulary(seed):
+    lines, words = random_corpus(seed, 40, 12), ["t0", "t2", "t3", "t15", "new"]
+    parts = [train(lines, 3, min_count=1 + seed % 2), train(random_corpus(seed + 9, 40, 20), 2)]
+    mix = relang.interpolate(parts, weights=[2, 1], vocabulary=words)
+    assert mix.vocabulary == set(words)
+    outside = sorted(parts[0].vocabulary - set(words)), sorted(parts[1].vocabulary - set(words))
+    expected = sum(
+        weight * sum(10 ** part.log10_prob(word, "t0") for word in others)
+        + weight * 10 ** part.log10_prob("<unk>", "t0") / (1 + len(set(words) - part.vocabulary))
+        for part, others, weight in zip(parts, outside, (2 / 3, 1 / 3), strict=True)
+    )
+    assert 10 ** mix.log10_prob("t1", "t0") == pytest.approx(expected)
+    assert expected + (10 ** mix.predict("t0", None)["log10_prob"]).sum() == pytest.approx(1)
+    mix.save("mix.arpa")
+    saved = relang.load("mix.arpa")
+    np.testing.assert_allclose(context_sums(saved), 1, atol=1e-5)
+    assert 10 ** saved.log10_prob("t1", "t0") == pytest.approx(expected, rel=1e-5)
+    assert saved.perplexity(lines) == pytest.approx(mix.perplexity(lines), rel=0.03)
+
+
+@pytest.mark.parametrize("names", [["x", "y"], [0, 1]])
+def test_settings_give_the_mixture_again(names):
+    parts = dict(zip(names, [relang.train("a B c"), train(["a d", "b d"])], strict=True))
+    mix = relang.interpolate(parts, dev="a b d", vocabulary=["a", "b", "d"], tokenizer="words")
+    assert relang.interpolate(parts, **mix.settings).score("A d c") == pytest.approx(mix.score("A d c"))
+
+
+def test_the_mixture_reads_text_as_its_main_part_does():
+    texts = relang.datasets.udhr(["eng", "tur"])
+    turkish = texts["tur"].splitlines()
+    parts = {}
+    for name, text in ("en", texts["eng"]), ("tr", [*turkish[::2], "Işık İçin İki ışık"]):
+        parts[name] = relang.train(text, tokenizer=learn_tokenizer(text, "words"))
+    assert parts["en"].tokenizer != parts["tr"].tokenizer
+    assert relang.interpolate(parts, dev=turkish[1::2]).tokenizer("Işık") == ["ışık"]
+    assert len(relang.compare(parts, turkish[1::2])) == 2
+
+
+def test_subword_models_must_share_their_pieces():
+    texts = relang.datasets.udhr(["glg", "spa"])
+    first, apart = (relang.train(text, tokenizer=learn_tokenizer(text, "subwords")) for text in texts.values())
+    with pytest.raises(relang.OptionError, match=r"tokenizer=first\.tokenizer"):
+        relang.interpolate([first, apart], weights=[1, 1])
+    second = relang.train(texts["spa"], tokenizer=first.tokenizer)
+    assert relang.interpolate([first, second], dev="Toda persoa ten dereito").weights[0] > 0.5

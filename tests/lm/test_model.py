@@ -5,9 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from slow_models import SlowModel, random_corpus
+from slow_models import SlowModel
 
 import relang
+
+pytestmark = pytest.mark.usefixtures("builtin_backend")
 
 
 def test_unknown_words_are_counted_and_scored_or_skipped():
@@ -27,10 +29,9 @@ def test_rows_stay_in_step_with_lines_across_batches(tokenizer):
     model._batch_size = 10
     assert model.score_sentences(lines).equals(whole)
     assert whole["sentence"].tolist() == lines
-    assert (whole["tokens"] > 0).tolist() == [False, True, False, True, True, False]
+    assert (whole["tokens"] > 1).tolist() == [False, True, False, True, True, False]
     sums = model.score_tokens(lines).groupby("sentence")["log10_prob"].sum()
-    np.testing.assert_allclose(sums, whole["log10_prob"][[1, 3, 4]])
-    assert sums.index.tolist() == [1, 3, 4]
+    np.testing.assert_allclose(sums, whole["log10_prob"])
 
 
 def test_nothing_to_score():
@@ -59,42 +60,20 @@ def test_bad_options_are_named(options):
         relang.train("a", **options)
 
 
-@pytest.mark.parametrize("smoothing", relang.lm.SMOOTHINGS)
-def test_the_one_word_model_does_not_win(smoothing):
-    corpora = {"one word": ["t0"], "many": random_corpus(0, 1000, 300)}
-    models = {name: relang.train(c, smoothing=smoothing, tokenizer="whitespace") for name, c in corpora.items()}
-    test = random_corpus(1, 100, 400)
-    assert models["one word"].perplexity(test) < models["many"].perplexity(test)
-    table = relang.compare(models, test)
-    assert table["perplexity"].idxmin() == "many" and table["tokens"].nunique() == 1
+@pytest.mark.parametrize("tokenizer", ["words", "characters"])
+def test_an_empty_line_is_the_empty_sentence_and_does_not_win_a_rescoring(tokenizer):
+    model = relang.train(["la comisión", "la casa"] * 20, 6, tokenizer=tokenizer)
+    table = model.score_sentences(["la comisión", ""])
+    assert table["log10_prob"][1] == pytest.approx(model.to_backoff().score(np.array([1, 2]))[1])
+    assert table["log10_prob"].idxmax() == 0
+    assert model.perplexity(["la comisión", ""]) == model.perplexity(["la comisión"])
 
 
-def test_compare_shares_the_unknown_mass():
-    table = relang.compare([relang.train("a b", 1), relang.train("a c d", 1)], "a c e")
-    slow = SlowModel(["a b"], 1, "kneser-ney").log10_probs("a c e")
-    # The first model lacks c, d and e, which share with <unk> itself.
-    assert table["perplexity"][0] == pytest.approx(10 ** -((sum(slow) - 2 * np.log10(4)) / 4))
-    assert relang.compare([relang.train("a b"), relang.train("a c d")], "a c e", oov="skip")["tokens"].tolist() == [
-        2,
-        2,
-    ]
-
-
-@pytest.mark.parametrize("context", ["", "t0", "t1 t0", "t5 t0", "new"])
-def test_a_model_is_a_distribution_over_a_given_vocabulary(context):
-    model = relang.train(random_corpus(0, 60, 9), tokenizer="whitespace")
-    vocabulary = {"t0", "t2", "lacked"}
-    place, total = len(context.split()) + 1, 0
-    for word in [*vocabulary, "t7", ""]:  # t7 stands for all words outside, and "" for the sentence's end.
-        if context or word:
-            text = relang.lm.encode(f"{context} {word}", model.tokenizer)
-            total += 10 ** model.log10_probs(text, vocabulary)[place]
-    end_at_once = 10 ** model.to_backoff().score(np.array([1, 2]))[1]
-    assert total == pytest.approx(1 if context else 1 - end_at_once)
-
-
-def test_models_with_different_tokenizers_need_one_named():
-    models = {"a": relang.train("a"), "b": relang.train("a", tokenizer="whitespace")}
-    with pytest.raises(relang.OptionError, match="'b' has 'whitespace'"):
-        relang.compare(models, "a")
-    assert relang.compare(models, "A", tokenizer="words")["oovs"].tolist() == [0, 0]
+def test_a_model_is_not_saved_over_its_corpus_or_under_a_wrong_ending():
+    Path("dev.txt").write_text("a b\n")
+    mix = relang.interpolate([relang.train("a b")], dev=Path("dev.txt"))
+    for model in (mix, mix.prune(threshold=1e-3)):
+        with pytest.raises(relang.OutputError, match="also an input"):
+            model.save("dev.txt")
+    with pytest.raises(relang.OptionError, match="PNG"):
+        mix.save("mix.png")

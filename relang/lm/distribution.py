@@ -1,0 +1,121 @@
+"""What the rest of relang asks of a model: probabilities at the positions of an encoded text."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence, Set
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from relang._util.arrays import Numbering, offsets, ranges
+from relang._util.types import Bools, Floats, Ints
+from relang.errors import LimitError
+from relang.lm.encoding import Encoded
+from relang.lm.spelling import Speller
+from relang.lm.words import BOS, EOS, SPECIALS, UNK, word_ids
+
+#: How many pairs of a position and a word are scored at once.
+_PAIRS = 200_000
+#: The most pairs in a sum over more than a few words. The kenlm module takes some 20 s for as many.
+FEW_WORDS, _MAX_PAIRS = 100, 10_000_000
+
+
+class Distribution(ABC):
+    """A probability for every word after every history.
+
+    A subclass defines `log10_probs`. The other methods follow from it, and may be overridden with faster ones.
+
+    Attributes
+    ----------
+    words
+        The word of each id, starting with ``<unk>``, ``<s>`` and ``</s>``.
+    order
+        One more than the number of earlier tokens that a probability depends on.
+    """
+
+    words: Sequence[str]
+    order: int
+    #: Whether it can score a text that does not start with ``<s>``.
+    scores_fragments = False
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        """The words that the model knows, without ``<unk>``, ``<s>`` and ``</s>``."""
+        return frozenset(self.words).difference(SPECIALS)
+
+    @cached_property
+    def word_ids(self) -> dict[str, int]:
+        return word_ids(self.words)
+
+    @cached_property
+    def speller(self) -> Speller:
+        """The letter model of the vocabulary, by which `relang.compare` spells unknown words."""
+        return Speller(self.words)
+
+    @abstractmethod
+    def log10_probs(self, text: Encoded, vocabulary: Set[str] | None = None) -> Floats:
+        """The log10 probability of each position of a text; 0 at ``<s>``. See `Projection` for ``vocabulary``."""
+
+    def scores_and_unknown(self, text: Encoded) -> tuple[Floats, Bools]:
+        """`log10_probs`, and at each position whether the model lacks the word."""
+        return self.log10_probs(text), text.ids_in(self.word_ids) == UNK
+
+    def mass(self, members: Floats, text: Encoded, positions: Ints) -> Floats:
+        """At some positions of a text, the sum of all words' probabilities, each times its entry in ``members``."""
+        ids = np.flatnonzero(members)
+        ids = ids[ids != BOS]
+        if len(ids) > FEW_WORDS and len(ids) * len(positions) > _MAX_PAIRS:
+            raise LimitError(
+                f"the model has {len(ids):,} words outside vocabulary=, and a {type(self).__name__} cannot add up so "
+                "many: load the model from its ARPA file, or leave out vocabulary="
+            )
+        sums, step = np.zeros(len(positions)), 1 + _PAIRS // max(1, len(ids))
+        for start in range(0, len(positions) if len(ids) else 0, step):
+            probs = self.probs_instead(ids, text, positions[start : start + step])
+            sums[start : start + step] = (probs * members[ids]).sum(axis=1)
+        return sums
+
+    def unknown_probs(self, text: Encoded) -> Floats:
+        """The probability of ``<unk>`` at each position of a text; 0 at ``<s>``."""
+        members, probs = np.zeros(len(self.words)), np.zeros(len(text.ids))
+        members[UNK] = 1
+        probs[text.predicted] = self.mass(members, text, np.flatnonzero(text.predicted))
+        return probs
+
+    def next_probs(self, history: Sequence[str]) -> Floats:
+        """The probability of each word id after some words; 0 for ``<s>``."""
+        ids, probs = np.delete(np.arange(len(self.words)), BOS), np.zeros(len(self.words))
+        probs[ids] = self.probs_instead(ids, as_text([*history, SPECIALS[EOS]]), np.array([len(history)]))[0]
+        return probs
+
+    def probs_instead(self, ids: Ints, text: Encoded, positions: Ints) -> Floats:
+        """The probability of each of the words ``ids`` (columns) at each of some positions of a text (rows).
+
+        Each pair is scored as a sentence of its own: as much of the history as the model can use, and the word.
+        """
+        sentence_starts = text.sentence_starts()
+        first = sentence_starts[np.searchsorted(sentence_starts, positions, "right") - 1] + 1
+        first = np.maximum(first, positions - self.order + 1).repeat(len(ids))
+        history_lengths = positions.repeat(len(ids)) - first
+        # The words are added after the text's own, but for <unk> and </s>, which have one id in every vocabulary.
+        words = [*text.words, *(self.words[i] for i in ids.tolist())]
+        new_ids = np.tile(np.where(ids > EOS, len(text.words) + np.arange(len(ids)), ids), len(positions))
+        starts = offsets(history_lengths + np.where(new_ids == EOS, 2, 3))
+        places = starts[:-1] + 1 + history_lengths
+        tokens = np.full(starts[-1], EOS, np.int32)
+        tokens[starts[:-1]], tokens[places] = BOS, new_ids
+        tokens[ranges(starts[:-1] + 1, history_lengths)] = text.ids[ranges(first, history_lengths)]
+        return 10 ** self.log10_probs(Encoded(words, tokens, starts))[places].reshape(len(positions), len(ids))
+
+    def __getstate__(self) -> dict[str, Any]:
+        def is_cache(name: str) -> bool:
+            return isinstance(getattr(type(self), name, None), cached_property)
+
+        return {name: value for name, value in vars(self).items() if not is_cache(name)}
+
+
+def as_text(words: Sequence[str]) -> Encoded:
+    """One line of words, with whatever ``<s>`` and ``</s>`` they hold."""
+    numbering = Numbering(word_ids(SPECIALS))
+    ids = numbering.numbers(words)
+    return Encoded(list(numbering), ids, np.array([0, len(ids)]))
