@@ -1,4 +1,4 @@
-"""Every test and example runs in an empty folder, on the built-in backend unless it asks for another."""
+"""Every test and example runs in an empty folder, with the backend that "auto" finds, as it would for a user."""
 
 import matplotlib
 import pytest
@@ -8,7 +8,7 @@ matplotlib.use("Agg")
 
 @pytest.fixture(autouse=True)
 def _isolated(monkeypatch, tmp_path_factory):
-    monkeypatch.setenv("RELANG_BACKEND", "builtin")
+    monkeypatch.delenv("RELANG_BACKEND", raising=False)
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
 
 

@@ -1,85 +1,137 @@
 """`train` and `load`: the two ways to get a model."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from relang._util.outputs import PathLike
-from relang.backends import kenlm_module
-from relang.backends.base import Trainer
-from relang.backends.choice import BackendLike, choose_scorer, choose_trainer
-from relang.errors import InputError, OptionError, check_integer
-from relang.lm import UNK, Backoff, Encoded, LanguageModel, NgramModel, encode, vocabulary_of
+from relang._util.workers import ExecutorLike
+from relang.backends import SRILM, BackendLike, BuiltIn, Trainer, choose_scorer, choose_trainer, kenlm_module
+from relang.backends.on_workers import ShardedText
+from relang.backends.training_text import TrainingText
+from relang.errors import BackendError, InputError, OptionError, check_integer
+from relang.lm import SPECIALS, Backoff, Encoded, LanguageModel, NgramModel, SpooledText
 from relang.lm.arpa_reader import read_arpa
-from relang.lm.reshaping import fold_last_word, without_rare_ngrams
+from relang.lm.encoding import no_tokens
+from relang.lm.reshaping import cuts_ngrams, without_rare_ngrams
+from relang.lm.saved_settings import settings_from_data
 from relang.lm.vocabularies import word_list
-from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer
-from relang.text.tokenizers import CUSTOM, TOKENIZERS
+from relang.lm.word_choice import WordChoice
+from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer, tokenizer_from_data
+from relang.text.sources import reads_files
 
 
+@reads_files()
 def train(
     corpus: Corpus,
-    order: int = 3,
+    order: int | None = None,
     smoothing: str = "kneser-ney",
     tokenizer: TokenizerLike = "words",
     vocabulary: Corpus | None = None,
     backend: BackendLike = "auto",
     *,
+    max_words: int | None = None,
     min_count: int | Sequence[int] = 1,
     encoding: str | None = None,
+    executor: ExecutorLike = None,
     progress: bool = True,
 ) -> NgramModel:
     """Train an n-gram language model.
+
+    The text is streamed, so memory follows the number of distinct n-grams and not the number of tokens.
 
     Parameters
     ----------
     corpus
         Text with a sentence on each line, a ``Path`` (or a glob, or a list of paths), or an iterable of sentences.
     order
-        The longest n-gram, from 1 to 10.
+        The longest n-gram, from 1 to 10. The default follows the tokenizer's unit, and is 3 for words.
     smoothing
         ``"kneser-ney"`` (interpolated, modified), ``"witten-bell"`` (interpolated) or ``"good-turing"`` (Katz).
     tokenizer
-        ``"words"``, ``"whitespace"``, ``"letters"`` (also ``"letters:plain"``, ``"letters:archiphoneme"`` and
-        ``"letters:cv"``), or a function from a line to its tokens.
+        ``"words"``, ``"whitespace"``, ``"speech"``, ``"subwords"``, ``"characters"``, ``"letters"``, another
+        `Tokenizer`, or a function from a line to its tokens. One that is named first learns from the corpus.
     vocabulary
         The model's words, as a collection or a file. Other words of the corpus are counted as ``<unk>``.
     backend
         ``"auto"``, ``"srilm"``, ``"kenlm"`` or ``"builtin"``. All give the same model.
+    max_words
+        In place of ``vocabulary``: the model's words are the commonest of the corpus, up to this many.
     min_count
         Words seen fewer times are counted as ``<unk>``. A sequence has an entry for each order, words first, and also
-        drops the rarer n-grams; its last entry holds for the orders above.
+        drops the rarer n-grams, as in ``(1, 2, 2)``. Its last entry holds for the orders above.
     encoding
         The encoding of the files. The default is UTF-8.
+    executor
+        A ``concurrent.futures.Executor`` or a Dask ``Client``, whose workers count the text with the built-in backend.
+        They must find the files at the same paths. The model is the same as without it.
     progress
         Whether to show a progress bar.
+
+    Returns
+    -------
+    NgramModel
+        The model, with its tokenizer. ``train(corpus, **model.settings)`` gives it again.
+
+    Raises
+    ------
+    InputError
+        If the corpus cannot be read, or has no tokens.
+    OptionError
+        If an argument has a value that is not allowed.
+    BackendError
+        If a backend that was named is missing or cannot train this model, or if a toolkit or a worker fails.
+
+    See Also
+    --------
+    load : Open a saved model.
+    relang.borrow : Train on little text with the help of related languages.
+    NgramModel.prune : Make a model smaller, at less cost than ``min_count``.
+
+    References
+    ----------
+    Chen, S. F. and Goodman, J. (1998). An empirical study of smoothing techniques for language modeling. Technical
+    report TR-10-98, Harvard University.
 
     Examples
     --------
     >>> lm = train(["A car is parked.", "A bus is late."], order=2)
     >>> lm.evaluate("A bike is late.")[["tokens", "oovs"]].tolist()
     [6, 1]
+    >>> sorted(train(["A car is parked.", "A bus is late."], max_words=3).vocabulary)
+    ['.', 'a', 'is']
     """
-    choose_trainer(backend, order, smoothing)  # Fails before any work.
+    unlearned = get_tokenizer(tokenizer)
+    order = unlearned.default_order if order is None else order
+    trainer = choose_trainer(backend, order, smoothing, many=executor is not None)
+    if executor is not None and not isinstance(trainer, BuiltIn):
+        raise BackendError(f"{trainer.name} cannot count on an executor's workers: use backend='builtin' or 'auto'")
     scorer_for = choose_scorer(backend)
-    min_counts = _min_counts(min_count, order)
-    chosen_tokenizer = get_tokenizer(tokenizer)
-    given = None if vocabulary is None else word_list(vocabulary, chosen_tokenizer, encoding)
-    text = encode(corpus, chosen_tokenizer, encoding, role="the corpus", progress=progress)
-    settings: dict[str, Any] = {"order": int(order), "smoothing": smoothing}
-    if max(min_counts) > 1:
-        settings["min_count"] = min_counts
-        text = text.with_words(vocabulary_of(text.seen_words(min_counts[0])))
-    if given is not None:
-        settings["vocabulary"] = f"{len(given)} given words"
-        text = text.with_words(vocabulary_of(given))
-    table, chosen = estimate_model(text, order, smoothing, backend)
-    if max(min_counts[1:], default=1) > 1:
-        table = without_rare_ngrams(table, text.ids, min_counts)
-    return NgramModel(table, chosen_tokenizer, chosen.name, settings, scorer_for(table))
+    if max_words is not None and vocabulary is not None:
+        raise OptionError("give either vocabulary= or max_words=, which chooses the vocabulary")
+    options = _Options(
+        smoothing,
+        _min_counts(min_count, order),
+        None if max_words is None else check_integer("max_words", max_words, 1),
+        list(vocabulary) if isinstance(vocabulary, Iterator) else vocabulary,
+        encoding,
+    )
+    options.word_choice(unlearned)  # A bad vocabulary fails before the corpus is read.
+
+    if executor is None:
+        learned, table, trainer = _train_here(corpus, unlearned, options, backend, progress)
+    else:
+        text = ShardedText(corpus, encoding, executor, progress)
+        learned = text.learn(unlearned)
+        table = text.train(learned, options.word_choice(learned), smoothing, options.min_counts)
+
+    settings = options.settings(table) | {"tokenizer": tokenizer if isinstance(tokenizer, str) else learned}
+    if isinstance(trainer, SRILM) and (trainer.train_flags or trainer.score_flags):
+        settings["backend"] = trainer
+    if not isinstance(settings["tokenizer"], str):  # INTERIM
+        del settings["tokenizer"]
+    return NgramModel(table, learned, trainer.name, settings, scorer_for(table))
 
 
 def train_encoded(
@@ -90,60 +142,63 @@ def train_encoded(
     The model scores in process, and its ``backend`` says what trained it.
     """
     table, trainer = estimate_model(text, order, smoothing, backend)
-    settings = {"order": int(order), "smoothing": smoothing}
-    return NgramModel(table, tokenizer, trainer.name, settings)
+    return NgramModel(table, tokenizer, trainer.name, {"order": int(order), "smoothing": smoothing})
 
 
 def estimate_model(text: Encoded, order: int, smoothing: str, backend: BackendLike) -> tuple[Backoff, Trainer]:
-    """The model of an encoded text over all of ``text.words``, and the backend that made it. It may hold <unk>."""
-    unknown = text.ids == UNK
-    if unknown.any():
-        text = replace(text, words=[*text.words, ""], ids=np.where(unknown, np.int32(len(text.words)), text.ids))
-    chosen = choose_trainer(backend, order, smoothing, text=text)
-    table = chosen.estimate(text, order, smoothing)
-    return fold_last_word(table) if unknown.any() else table, chosen
+    training_text = TrainingText.of(text, order)
+    trainer = choose_trainer(backend, order, smoothing, text=training_text)
+    return trainer.train(training_text, smoothing), trainer
 
 
-def load(
-    path: PathLike,
-    *,
-    tokenizer: TokenizerLike | None = None,
-    encoding: str | None = None,
-    backend: BackendLike = "builtin",
-) -> LanguageModel:
-    """Load an ARPA file, plain or compressed, or a KenLM binary (which needs the ``kenlm`` module).
+@dataclass(frozen=True)
+class _Options:
+    """The arguments of `train` that shape the model. ``min_counts`` has an entry for each order."""
 
-    Parameters
-    ----------
-    path
-        The file.
-    tokenizer
-        The default is the one that relang saved with the model, and ``"whitespace"`` for anyone else's file. A model
-        that was trained with a function needs that function again.
-    encoding
-        The encoding of an ARPA file. The default is UTF-8.
-    backend
-        What scores with an ARPA file: ``"builtin"``, ``"srilm"``, ``"kenlm"``, or ``"auto"`` for the one that would
-        train it.
+    smoothing: str
+    min_counts: list[int]
+    max_words: int | None
+    vocabulary: Corpus | None
+    encoding: str | None
 
-    Examples
-    --------
-    >>> train("Uno, dos, tres.").save("model.arpa.gz")
-    >>> load("model.arpa.gz").tokenizer.name
-    'words'
-    """
-    path = Path(path)
-    scorer_for = choose_scorer(backend)
-    if kenlm_module.is_binary(path):
-        return kenlm_module.BinaryModel(path, get_tokenizer(tokenizer or "whitespace"))
-    table, metadata = read_arpa(path, encoding)
-    saved, settings = metadata.get("tokenizer", "whitespace"), metadata.get("settings", {})
-    if saved not in (*TOKENIZERS, CUSTOM) or not isinstance(settings, dict):
-        raise InputError(f"{path}: the comment with the model's tokenizer is damaged")
-    if tokenizer is None and saved == CUSTOM:
-        raise OptionError(f"{path} was trained with a function as its tokenizer: pass the same one as tokenizer=")
-    made_by = str(metadata.get("backend", "unknown"))
-    return NgramModel(table, get_tokenizer(tokenizer or saved), made_by, settings, scorer_for(table))
+    def word_choice(self, tokenizer: Tokenizer) -> WordChoice:
+        given = None if self.vocabulary is None else word_list(self.vocabulary, tokenizer, self.encoding)
+        if given is not None and tokenizer.separator:  # A list of characters has no way to name the space.
+            given |= {tokenizer.separator}
+        return WordChoice(self.min_counts[0], self.max_words, given)
+
+    def settings(self, table: Backoff) -> dict[str, Any]:
+        settings: dict[str, Any] = {"order": len(self.min_counts), "smoothing": self.smoothing}
+        if self.vocabulary is not None:
+            settings["vocabulary"] = list(table.words[len(SPECIALS) :])
+        if self.max_words is not None:
+            settings["max_words"] = self.max_words
+        if max(self.min_counts) > 1:
+            settings["min_count"] = self.min_counts
+        return settings
+
+
+def _train_here(
+    corpus: Corpus, tokenizer: Tokenizer, options: _Options, backend: BackendLike, progress: bool
+) -> tuple[Tokenizer, Backoff, Trainer]:
+    """The learned tokenizer, the model, and the backend that trained it."""
+    order = len(options.min_counts)
+    with SpooledText(corpus, tokenizer, options.encoding, role="the corpus", progress=progress) as spooled:
+        learned = spooled.learn()
+        word_counts = spooled.word_counts(learned)
+        counted, words = options.word_choice(learned).choose(word_counts)
+
+        def batches() -> Iterator[Encoded]:
+            return (batch.with_words(words) for batch in spooled.batches(learned, counted))
+
+        if not word_counts and not any(len(batch.ids) for batch in batches()):  # It may have nothing but <unk>.
+            raise no_tokens(corpus, "the corpus")
+        text = TrainingText(words, batches, sum(word_counts.values()), order)
+        trainer = choose_trainer(backend, order, options.smoothing, text=text)
+        table = trainer.train(text, options.smoothing)
+        if cuts_ngrams(options.min_counts):
+            table = without_rare_ngrams(table, text.counts, options.min_counts)
+    return learned, table, trainer
 
 
 def _min_counts(min_count: int | Sequence[int], order: int) -> list[int]:
@@ -155,3 +210,67 @@ def _min_counts(min_count: int | Sequence[int], order: int) -> list[int]:
             f"min_count={min_count!r} needs 1 to {order} entries, which from the second must not decrease"
         )
     return counts + counts[-1:] * (order - len(counts))
+
+
+@reads_files(paths=["path"])
+def load(
+    path: PathLike,
+    *,
+    tokenizer: TokenizerLike | None = None,
+    encoding: str | None = None,
+    backend: BackendLike = "builtin",
+) -> LanguageModel:
+    """Load a model: an ARPA file, plain or compressed, relang's binary file, or KenLM's.
+
+    To convert between formats, load a model and save it with another ending.
+
+    Parameters
+    ----------
+    path
+        The file. Its content tells its format. A KenLM binary needs the ``kenlm`` module.
+    tokenizer
+        The default is the one that relang saved with the model, and ``"whitespace"`` for anyone else's file. A model
+        that was trained with a function needs that function again.
+    encoding
+        The encoding of an ARPA file. The default is UTF-8.
+    backend
+        With ``"srilm"``, SRILM's ``ngram`` scores corpora. With any other, the model scores in process.
+
+    Returns
+    -------
+    LanguageModel
+        Its ``backend`` says what trained it, which is ``"unknown"`` unless relang saved it.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, or is damaged.
+    OptionError
+        If the model's tokenizer was a function, and none is given.
+    BackendError
+        If the file or ``backend`` needs something that is not installed.
+
+    See Also
+    --------
+    LanguageModel.save : Write any of these formats.
+
+    Examples
+    --------
+    >>> train("Uno, dos, tres.").save("model.arpa.gz")
+    >>> load("model.arpa.gz").tokenizer.name
+    'words'
+    """
+    path, scorer_for = Path(path), choose_scorer(backend)
+    if kenlm_module.is_binary(path):
+        return kenlm_module.BinaryModel(path, get_tokenizer(tokenizer or "whitespace"))
+    table, metadata = read_arpa(path, encoding)
+    if not isinstance(settings := metadata.get("settings", {}), dict):
+        raise InputError(f"{path}: the comment with the model's tokenizer is damaged")
+    if "tokenizer" in metadata:
+        chosen = tokenizer_from_data(metadata["tokenizer"], tokenizer, path)
+    else:
+        chosen = get_tokenizer(tokenizer or "whitespace")
+    settings = settings_from_data(settings, chosen, table.words)
+    if not isinstance(settings.get("tokenizer", ""), str):  # INTERIM
+        del settings["tokenizer"]
+    return NgramModel(table, chosen, str(metadata.get("backend", "unknown")), settings, scorer_for(table))

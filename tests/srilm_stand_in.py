@@ -5,6 +5,7 @@ They accept only documented flags, keep SRILM's defaults and traps, and answer i
 
 import math
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -12,16 +13,33 @@ from slow_models import SlowModel
 
 SWITCH = re.compile(r"-(unk|interpolate[1-9]?|kndiscount[1-9]?|wbdiscount[1-9]?|memuse)")
 VALUED = re.compile(r"-(order|text|vocab|lm|ppl|debug|gt[1-9]?min|kn[1-9]?)")
+UNIGRAMS, LMPLZ = "interpolated", ""
 
 
-def install(folder):
-    """Put the three programs in a folder. Each adds its command line to ``calls`` there."""
+class BackedOffUnigrams(SlowModel):
+    def _listed(self, context):
+        listed = super()._listed(context)
+        if context or self.smoothing == "good-turing":
+            return listed
+        uniform_share = listed["<unk>"]  # It is never seen, so it has only what every word gets.
+        unseen = self.words - set(self.counts[()])
+        freed = uniform_share * len(self.words)
+        return {word: freed / len(unseen) if word in unseen else p - uniform_share for word, p in listed.items()}
+
+
+def install(folder, unigrams="interpolated", lmplz=None):
+    """Put the three programs in a folder. Each adds its command line to ``calls`` there.
+
+    With ``unigrams="backed-off"``, ``ngram-count`` gives all that it takes from the unigrams to the unseen words, as
+    SRILM may despite ``-interpolate``. Given the path of ``lmplz``, it has that program make such a Kneser-Ney model.
+    """
     folder.mkdir(parents=True)
     for name in ("ngram-count", "ngram", "compute-best-mix"):
         (folder / name).write_text(
             f"#!{sys.executable} -S\nimport sys\nsys.path.insert(0, {str(Path(__file__).parent)!r})\n"
             f"print({name!r}, *sys.argv[1:], file=open({str(folder / 'calls')!r}, 'a'), flush=True)\n"
-            f"import srilm_stand_in\nsrilm_stand_in.{name.replace('-', '_')}(sys.argv[1:])\n"
+            f"import srilm_stand_in as this\nthis.UNIGRAMS, this.LMPLZ = {unigrams!r}, {str(lmplz or '')!r}\n"
+            f"this.{name.replace('-', '_')}(sys.argv[1:])\n"
         )
         (folder / name).chmod(0o755)
 
@@ -52,13 +70,18 @@ def ngram_count(arguments):
         assert "-wbdiscount1" in flags and "-interpolate" not in flags and min_counts == [1, 1, *[2] * 8][:order]
     else:
         assert "-interpolate" in flags and set(min_counts) == {1}
+    if LMPLZ and smoothing == "kneser-ney":
+        command = [LMPLZ, "-o", str(order), "-S", "64M", "--interpolate_unigrams", "0", "--discount_fallback"]
+        subprocess.run([*command, "--text", flags["-text"], "--arpa", flags["-lm"]], check=True)
+        return
     fixed = {}
     for n, digit in digits.items():
         if f"-kn{digit}" in flags:
             values = dict(line.split() for line in sentences(flags[f"-kn{digit}"]))
             assert values["mincount"] == "1"
             fixed[n] = tuple(float(values[key]) for key in ("discount1", "discount2", "discount3+"))
-    model = SlowModel(sentences(flags["-text"]), order, smoothing, sentences(flags["-vocab"]), fixed)
+    kind = SlowModel if UNIGRAMS == "interpolated" else BackedOffUnigrams
+    model = kind(sentences(flags["-text"]), order, smoothing, sentences(flags["-vocab"]), fixed)
     for n in digits:
         if smoothing == "kneser-ney" and n not in fixed and not all(model.counts_of_counts[n][c] for c in (1, 2, 3, 4)):
             sys.exit(f"one of required modified KneserNey count-of-counts is zero, for order {n}")
@@ -66,7 +89,7 @@ def ngram_count(arguments):
     listed = {(*context, word): p for context in model.counts for word, p in model.listed(context).items()}
     for ngram, p in sorted({**listed, ("<s>",): 0, ("-pau-",): 0}.items()):
         bow = f"\t{math.log10(model.bow(ngram)):.7g}" if model.listed(ngram) else ""
-        rows[len(ngram)].append(f"{math.log10(p) if p else -99:.7g}\t{' '.join(ngram)}{bow}\n")
+        rows[len(ngram)].append(f"{math.log10(p) if p > 1e-12 else -99:.7g}\t{' '.join(ngram)}{bow}\n")
     header = "".join(f"ngram {n}={len(lines)}\n" for n, lines in rows.items())
     body = "".join(f"\n\\{n}-grams:\n{''.join(lines)}" for n, lines in rows.items())
     Path(flags["-lm"]).write_text(f"\n\\data\\\n{header}{body}\n\\end\\\n")

@@ -5,13 +5,14 @@ from importlib.util import find_spec
 
 import pytest
 
-from relang.backends import SRILM, KenLM
+from relang._util.programs import find_program
+from relang.backends import SRILM
 
 _REQUIRED = bool(os.environ.get("RELANG_REQUIRE_KENLM"))
 
-needs_lmplz = pytest.mark.skipif(bool(KenLM().missing()) and not _REQUIRED, reason="no lmplz: run `make kenlm`")
+needs_lmplz = pytest.mark.skipif(not find_program("lmplz") and not _REQUIRED, reason="no lmplz: run `make kenlm`")
 needs_module = pytest.mark.skipif(not find_spec("kenlm") and not _REQUIRED, reason="no kenlm module")
-needs_srilm = pytest.mark.skipif(bool(SRILM().missing()), reason="no SRILM")
+needs_srilm = pytest.mark.skipif(not SRILM.find("ngram-count"), reason="no SRILM")
 
 #: Text that one toolkit or another would drop, split or abort on.
 AWKWARD = [
@@ -22,3 +23,7 @@ AWKWARD = [
     "<esc:61> a nan 1e5 # %s w3 a",
     "\\2-grams: a b a once",
 ]
+
+
+def token_log10_probs(model, test):
+    return model.score_tokens(test)["log10_prob"].to_numpy()

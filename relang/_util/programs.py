@@ -1,4 +1,4 @@
-"""The one way that a toolkit's program is found and run."""
+"""The one way that another program is found and run: with an argument list and no shell, and never left running."""
 
 import os
 import shlex
@@ -7,13 +7,17 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO, cast
 
 from relang.errors import BackendError
 
+#: How many characters from the end of a program's stderr go into an error message.
 _STDERR_TAIL = 1500
+#: The statuses of a program that got SIGKILL, by itself and under a shell script. Linux sends it when memory runs out.
+_KILLED = (-9, 128 + 9)
 
 
 def find_program(name: str, folders: Iterable[Path] = ()) -> Path | None:
@@ -25,13 +29,55 @@ def find_program(name: str, folders: Iterable[Path] = ()) -> Path | None:
     return None
 
 
-class Run:
-    """A program that has ended, and what it wrote."""
+def missing_interpreter(script: Path) -> str | None:
+    """The interpreter that a script's ``#!`` line names, if it is not installed."""
+    try:
+        with script.open("rb") as file:
+            line = os.fsdecode(file.readline(1000))
+    except OSError:  # Running it will say why.
+        return None
+    command = line[2:].split() if line.startswith("#!") else []
+    if command and Path(command[0]).name == "env":
+        command = [word for word in command[1:] if not word.startswith("-") and "=" not in word]
+    return command[0] if command and not shutil.which(command[0]) else None
 
-    def __init__(self, command: Sequence[str], status: int, folder: Path) -> None:
-        self.command, self.status = command, status
-        self.stdout = folder / "stdout"
-        self.stderr = (folder / "stderr").read_text(encoding="utf-8", errors="replace")
+
+@contextmanager
+def workspace() -> Iterator[Path]:
+    """A temporary folder that only this user can read, removed however the block ends."""
+    with _temporary_files(), tempfile.TemporaryDirectory(prefix="relang-") as folder:
+        yield Path(folder)
+
+
+class Run:
+    """A program that has been started. Call `feed`, read ``stdout`` as far as it is wanted, then call `finish`."""
+
+    def __init__(self, command: list[str], process: subprocess.Popen[bytes], stderr_file: IO[bytes]) -> None:
+        self.command, self._process, self._stderr_file = command, process, stderr_file
+        self.stdout = cast(IO[bytes], process.stdout)
+        #: What it wrote to stderr, and what was left unread of stdout. `finish` sets them.
+        self.stderr = self.output = ""
+
+    def feed(self, blocks: Iterable[bytes]) -> None:
+        """Write all of the program's input. It must read to the end before it writes much to stdout."""
+        stdin = cast(IO[bytes], self._process.stdin)
+        with suppress(BrokenPipeError):  # It has ended already, and `finish` says how.
+            stdin.writelines(blocks)
+            stdin.close()
+
+    def finish(self) -> None:
+        """Wait for the program, and raise an error unless it ended well."""
+        self.output = self.stdout.read().decode(errors="replace")
+        status = self._process.wait()
+        self._stderr_file.seek(0)
+        self.stderr = self._stderr_file.read().decode(errors="replace")
+        if status in _KILLED:
+            raise self.failure(
+                "was killed by signal 9, which usually means that memory ran out: free some, or use less text or a "
+                "lower order"
+            )
+        if status:
+            raise self.failure(f"was killed by signal {-status}" if status < 0 else f"ended with status {status}")
 
     def failure(self, problem: str) -> BackendError:
         """An error with the command and the end of its stderr."""
@@ -41,36 +87,44 @@ class Run:
 
 
 @contextmanager
-def workspace() -> Iterator[Path]:
-    """A temporary folder that only this user can read, removed however the block ends."""
-    try:
-        with tempfile.TemporaryDirectory(prefix="relang-") as folder:
-            yield Path(folder)
-    except OSError as error:
-        raise BackendError(f"cannot run a toolkit in {tempfile.gettempdir()} (TMPDIR): {error}") from error
-
-
-def run(program: Path, arguments: Iterable[object], folder: Path) -> Run:
-    """Run a program in a `workspace`, with no shell. It and its children are killed if the wait is interrupted."""
+def started(program: Path, arguments: Iterable[object], folder: Path | None = None) -> Iterator[Run]:
+    """Start a program in a folder. It and its children are killed when the block ends, however that happens."""
     command = [str(program), *map(str, arguments)]
-    with (folder / "stdout").open("wb") as stdout, (folder / "stderr").open("wb") as stderr:
-        process = subprocess.Popen(
-            command,
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            stdout=stdout,
-            stderr=stderr,
-            env=os.environ | {"LC_ALL": "C"},  # Numbers with a decimal point.
-            start_new_session=True,
-        )
+    with _temporary_files(), tempfile.TemporaryFile() as stderr:
         try:
-            status = process.wait()
+            process = subprocess.Popen(
+                command,
+                cwd=folder,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+                env=os.environ | {"LC_ALL": "C"},  # Numbers with a decimal point.
+                start_new_session=True,  # Its children then form a group that can be killed.
+            )
+        except OSError as error:
+            interpreter = missing_interpreter(program)
+            cause = f"it needs {interpreter}, which is not installed" if interpreter else error.strerror
+            raise BackendError(f"cannot run {program}: {cause}") from error
+        try:
+            yield Run(command, process, stderr)
         finally:
             _kill(process)
-    result = Run(command, status, folder)
-    if status:
-        raise result.failure(f"was killed by signal {-status}" if status < 0 else f"ended with status {status}")
-    return result
+
+
+def run(program: Path, arguments: Iterable[object], folder: Path | None = None) -> Run:
+    """Run a program to its end, with nothing on its standard input."""
+    with started(program, arguments, folder) as running:
+        running.feed([])
+        running.finish()
+    return running
+
+
+@contextmanager
+def _temporary_files() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise BackendError(f"cannot use temporary files in {tempfile.gettempdir()} (TMPDIR): {error}") from error
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:
@@ -79,4 +133,6 @@ def _kill(process: subprocess.Popen[bytes]) -> None:
     else:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
+    with suppress(BrokenPipeError), process:  # Closes the pipes, and waits.
+        pass
     process.wait()

@@ -1,19 +1,18 @@
-"""One job over many pieces, in this process or on an executor, with the same results in the same order."""
+"""One job over many pieces, in this process or on an executor, with the same result."""
 
-import os
-import pickle
-import warnings
+import math
+import operator
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from relang._util.progress import progress_bar
-from relang.errors import OptionError
+from relang._util.workers import ExecutorLike, Workers, workers_of
 
-#: A ``concurrent.futures.Executor``, a Dask ``Client``, or ``None`` for this process.
-ExecutorLike: TypeAlias = Any
+__all__ = ["ExecutorLike", "map_shards", "sum_shards"]
 
+Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
 
@@ -35,45 +34,98 @@ def map_shards(
             with progress_bar(piece, label=label, show=progress, unit="lines") as rows:
                 yield job(rows, **keywords())
         return
-    submit, workers = _submitter(job, executor)
-    running: deque[Any] = deque()
-    try:
-        total = len(pieces) if isinstance(pieces, list) else None
-        with progress_bar(label=label, show=progress, total=total, unit="shards") as bar:
-            for piece in pieces:
-                running.append(submit(piece, keywords()))
-                if len(running) > 2 * workers:
+    total = len(pieces) if isinstance(pieces, list) else None
+    waiting, running = iter(pieces), deque[Any]()
+    with workers_of(executor) as workers, progress_bar(label=label, show=progress, total=total, unit="shards") as bar:
+        start = workers.starter(job)
+        try:
+            while True:
+                most = 2 * workers.count() + 1  # Asked anew each time, since workers may join a cluster.
+                while len(running) < most and (next_piece := next(waiting, None)) is not None:
+                    running.append(start(next_piece, **keywords()))
+                if not running:
+                    return
+                workers.wait([running[0]])
+                if running[0].done():
                     yield running.popleft().result()
                     bar.update()
-            while running:
-                yield running.popleft().result()
-                bar.update()
-    finally:
-        for future in running:
-            future.cancel()
+        finally:
+            for future in running:
+                future.cancel()
 
 
-def _submitter(job: Callable[..., Any], executor: ExecutorLike) -> tuple[Callable[[Any, dict[str, Any]], Any], int]:
-    """A function that starts ``job`` on a piece, and about how many pieces can run at once."""
-    if isinstance(executor, Executor):
-        workers = getattr(executor, "_max_workers", None) or os.cpu_count() or 1
-        return lambda piece, keywords: executor.submit(job, piece, **keywords), workers
-    if not hasattr(executor, "nthreads"):
-        raise OptionError(f"executor= takes a concurrent.futures.Executor or a Dask Client, not {executor!r:.60}")
-    import cloudpickle  # Comes with Dask.
+def sum_shards(
+    job: Callable[[Sequence[Piece]], Any],
+    finish: Callable[[Any], Result],
+    pieces: Sequence[Piece],
+    executor: ExecutorLike,
+    *,
+    label: str,
+    progress: bool,
+) -> Result:
+    """``finish(job(pieces))``, for a job whose results for groups of pieces add up with ``+``, in any order.
 
-    def send(function: Callable[..., Any], *arguments: Any) -> Any:
-        # Dask suggests scattering large arguments, but scattered data is lost with the worker that holds it.
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            return executor.submit(function, *arguments, pure=False)
+    Each worker keeps one running sum, to which it adds group after group. Then the workers add their sums in pairs,
+    and one of them calls ``finish``. So memory follows the size of a sum and not the number of pieces, and the caller
+    gets only what ``finish`` returns.
+    """
+    with (
+        workers_of(executor) as workers,
+        progress_bar(label=label, show=progress, total=len(pieces), unit="shards") as bar,
+    ):
+        sums = _Sums(workers)
+        try:
+            given = 0
+            while given < len(pieces) or sums.running or len(sums.idle) > 1:
+                count = workers.count()  # Asked anew each time, since workers may join a cluster.
+                while given < len(pieces) and (sums.idle or len(sums.running) < count):
+                    # Adding to a sum takes time in step with its size, so groups grow with the sum. They shrink again
+                    # near the end, so that all workers finish together.
+                    size = min(sums.idle[-1].pieces if sums.idle else 1, math.ceil((len(pieces) - given) / count))
+                    sums.start(partial(_add_group, job, pieces[given : given + size]), inputs=1, new_pieces=size)
+                    given += size
+                while len(sums.idle) > 1:
+                    sums.start(operator.add, inputs=2)
+                bar.update(sums.wait())
+            sums.start(finish, inputs=1, last=True)
+            return sums.running[0].future.result()
+        finally:
+            for step in sums.running:
+                step.future.cancel()
 
-    # As a task's result, the job goes to each worker once, and is made again if they all die.
-    shared = send(pickle.loads, cloudpickle.dumps(job))
-    # As bytes, a piece is not searched line by line for Dask's own keys.
-    return lambda *task: send(_run, shared, pickle.dumps(task)), max(sum(executor.nthreads().values()), 1)
+
+class _Step(NamedTuple):
+    """A task that gives a sum, with the number of pieces in that sum and the number that this task reads."""
+
+    future: Any
+    pieces: int
+    new_pieces: int
 
 
-def _run(job: Callable[..., Result], task: bytes) -> Result:
-    piece, keywords = pickle.loads(task)
-    return job(piece, **keywords)
+class _Sums:
+    """The sums that are being made, and those that wait to be added to. Dask frees one when its future is dropped."""
+
+    def __init__(self, workers: Workers) -> None:
+        self.workers = workers
+        self.running: list[_Step] = []
+        self.idle: list[_Step] = []
+
+    def start(self, function: Callable[..., Any], *, inputs: int, new_pieces: int = 0, last: bool = False) -> None:
+        """Start a function on up to ``inputs`` of the idle sums."""
+        used, self.idle = self.idle[-inputs:], self.idle[:-inputs]
+        future = self.workers.start_step(function, [step.future for step in used], last=last)
+        self.running.append(_Step(future, sum(step.pieces for step in used) + new_pieces, new_pieces))
+
+    def wait(self) -> int:
+        """Wait a while, and give the number of pieces that were finished."""
+        self.workers.wait([step.future for step in self.running])
+        finished = [step for step in self.running if step.future.done()]
+        for step in finished:
+            self.workers.check(step.future)
+            self.running.remove(step)
+        self.idle += finished
+        return sum(step.new_pieces for step in finished)
+
+
+def _add_group(job: Callable[[Any], Any], group: Any, *earlier: Any) -> Any:
+    return earlier[0] + job(group) if earlier else job(group)

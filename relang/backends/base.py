@@ -8,8 +8,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from relang._util.types import Floats, Ints
-from relang.lm import Backoff, Encoded, count_ngrams, estimate
+from relang.backends.training_text import TrainingText
+from relang.errors import BackendError
+from relang.lm import Backoff, Encoded
 from relang.lm.mixing import fit_weights
+from relang.lm.reshaping import estimate_with_unknown
+
+
+def refuse(reason: str | None) -> None:
+    """Raise an error if there is a reason that a backend cannot do its job."""
+    if reason:
+        raise BackendError(f"{reason}; or use backend='builtin'")
 
 
 class Backend:
@@ -31,13 +40,19 @@ class Trainer(Backend, ABC):
         """What is missing or unsupported, as far as can be told without the text."""
         return None
 
-    def why_not_train_on(self, text: Encoded, order: int) -> str | None:
+    def why_not_train_on(self, text: TrainingText) -> str | None:
         """Why it would give another model of this text than the other backends."""
         return None
 
     @abstractmethod
+    def train(self, text: TrainingText, smoothing: str) -> Backoff:
+        """The model of a text that it has no objection to."""
+
     def estimate(self, text: Encoded, order: int, smoothing: str) -> Backoff:
-        """The model of a text over all of ``text.words``, seen or not. The text holds no ``<unk>``."""
+        """The model of a text in memory, over all of ``text.words``, seen or not."""
+        training_text = TrainingText.of(text, order)
+        refuse(self.why_not_train_on(training_text))
+        return self.train(training_text, smoothing)
 
 
 class Scorer(Backend, ABC):
@@ -69,8 +84,8 @@ class BuiltIn(Trainer, Mixer):
 
     name = "builtin"
 
-    def estimate(self, text: Encoded, order: int, smoothing: str) -> Backoff:
-        return estimate(count_ngrams(text, order), smoothing)
+    def train(self, text: TrainingText, smoothing: str) -> Backoff:
+        return estimate_with_unknown(text.counts, smoothing)
 
     def mixture_weights(self, log10_probs: Floats) -> Floats:
         return fit_weights(log10_probs)

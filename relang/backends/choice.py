@@ -5,10 +5,11 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from relang._util.types import Floats, Ints
-from relang.backends.base import BuiltIn, Mixer, Scorer, Trainer
+from relang.backends.base import BuiltIn, Mixer, Scorer, Trainer, refuse
 from relang.backends.kenlm import KenLM
 from relang.backends.srilm import SRILM
-from relang.errors import BackendError, check_choice, check_integer
+from relang.backends.training_text import TrainingText
+from relang.errors import check_choice, check_integer
 from relang.lm import MAX_ORDER, SMOOTHINGS, Backoff, Encoded
 
 #: ``"auto"``, ``"srilm"``, ``"kenlm"``, ``"builtin"``, or an instance such as ``SRILM(train_flags=[...])``.
@@ -23,7 +24,7 @@ def choose_trainer(
     order: int,
     smoothing: str = "kneser-ney",
     *,
-    text: Encoded | None = None,
+    text: TrainingText | None = None,
     many: bool = False,
 ) -> Trainer:
     """The backend that trains such a model. Calling this first makes a bad argument fail before any work.
@@ -45,11 +46,11 @@ def choose_trainer(
 
     def why_not(trainer: Trainer) -> str | None:
         reason = trainer.why_not_train(order, smoothing)
-        return reason or (None if text is None else trainer.why_not_train_on(text, order))
+        return reason or (None if text is None else trainer.why_not_train_on(text))
 
     if (named := _named(backend)) is None:
         return BuiltIn() if many else next(one for one in _candidates() if not why_not(one))
-    _refuse(why_not(named))
+    refuse(why_not(named))
     return named
 
 
@@ -58,7 +59,7 @@ def choose_mixer(backend: BackendLike) -> Mixer:
     if (named := _named(backend)) is None:
         return next(one for one in _candidates() if isinstance(one, Mixer) and not one.why_not_mix())
     mixer = named if isinstance(named, Mixer) else BuiltIn()
-    _refuse(mixer.why_not_mix())
+    refuse(mixer.why_not_mix())
     return mixer
 
 
@@ -68,7 +69,7 @@ def choose_scorer(backend: BackendLike) -> Callable[[Backoff], Callable[[Ints], 
     Only a toolkit that is asked for by name scores, since it has to load the model again for every call.
     """
     if isinstance(named := _named(backend), Scorer):
-        _refuse(named.why_not_score())
+        refuse(named.why_not_score())
         return named.scorer
     return lambda model: None
 
@@ -85,11 +86,6 @@ def _named(backend: BackendLike) -> Trainer | None:
 
 def _candidates() -> list[Trainer]:
     return [make() for make in BACKENDS.values()]
-
-
-def _refuse(reason: str | None) -> None:
-    if reason:
-        raise BackendError(f"{reason}; or use backend='builtin'")
 
 
 def named_backend(backend: BackendLike) -> Any:

@@ -1,74 +1,72 @@
 """Text and models on their way to and from a toolkit.
 
-A toolkit sees every word as ``w`` and its id. So nothing that a user wrote can be mistaken for a comment, a reserved
-word or a separator, and no user's text reaches the temporary folder.
+A toolkit sees every word as ``w`` and its id, and ``<unk>`` in training text as one more such word. So nothing that a
+user wrote can be mistaken for a comment, a reserved word or a separator, and none of it reaches a temporary file.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from relang._util.arrays import ranges
-from relang._util.programs import Run
-from relang._util.types import Ints
+from relang._util.types import Floats, Ints
 from relang.errors import InputError
-from relang.lm import BOS, EOS, SPECIALS, UNK, Backoff, Encoded, NgramIndex
-from relang.lm.arpa_reader import read_arpa
-from relang.lm.arpa_writer import write_arpa
-from relang.lm.backoff import from_tables
-from relang.lm.encoding import word_ids
+from relang.lm import BOS, EOS, SPECIALS, UNK, Backoff, Encoded
+from relang.lm.index import union_index
+from relang.lm.reshaping import add_to_unknown
+from relang.lm.words import word_ids
 
-_TOKENS_AT_ONCE = 1_000_000
-
-
-def aliases(size: int) -> list[str]:
-    """What a toolkit calls each id of a vocabulary."""
-    return [*SPECIALS, *(f"w{i}" for i in range(len(SPECIALS), size))]
+_TOKENS_AT_ONCE = 500_000
 
 
-def as_text(ids: Ints, words: Sequence[str]) -> Iterator[str]:
-    """Sentences as pieces of a text with a line for each."""
-    names = np.array([f"{word} " for word in words], object)
-    names[BOS], names[EOS] = "", "\n"
-    for start in range(0, len(ids), _TOKENS_AT_ONCE):
-        yield "".join(names[ids[start : start + _TOKENS_AT_ONCE]].tolist()).replace(" \n", "\n")
+def aliases(size: int, *, training: bool) -> list[str]:
+    """What a toolkit calls each id of a vocabulary. The names have one width, so that they sort as the ids do."""
+    width = len(str(size))
+    names = [f"w{i:0{width}}" for i in range(size)]
+    names[: len(SPECIALS)] = names[UNK] if training else SPECIALS[UNK], SPECIALS[BOS], SPECIALS[EOS]
+    return names
 
 
-def write_sentences(path: Path, ids: Ints, size: int) -> None:
-    with path.open("w", encoding="ascii", newline="\n") as file:
-        file.writelines(as_text(ids, aliases(size)))
+def as_lines(batches: Iterable[Ints], names: Sequence[str]) -> Iterator[bytes]:
+    """Batches of sentences as the blocks of a text with a line for each sentence."""
+    spaced = np.array([f"{name} " for name in names], "S")
+    spaced[BOS], spaced[EOS] = b"", b"\n"
+    for ids in batches:
+        for start in range(0, len(ids), _TOKENS_AT_ONCE):
+            yield spaced[ids[start : start + _TOKENS_AT_ONCE]].tobytes().replace(b"\0", b"")
 
 
-def spelled_out(text: Encoded, sentences: Ints | None = None) -> Ints:
-    """The tokens of a text's sentences, in the given order, each as many times as its weight."""
-    starts, weights = text.sentence_starts(), text.sentence_weights()
-    sentences = np.arange(len(weights)) if sentences is None else sentences
-    repeated = np.repeat(sentences, weights[sentences])
-    return text.ids[ranges(starts[repeated], np.diff(starts)[repeated])]
+def spelled_out(text: Encoded) -> Ints:
+    """The tokens of a text, with each sentence as many times as its weight."""
+    if text.weights is None:
+        return text.ids
+    starts = text.sentence_starts()
+    return text.ids[ranges(np.repeat(starts[:-1], text.weights), np.repeat(np.diff(starts), text.weights))]
 
 
-def write_model(path: Path, model: Backoff) -> None:
-    with path.open("w", encoding="ascii", newline="\n") as file:
-        write_arpa(replace(model, words=aliases(len(model.words))), file)
+def in_own_words(model: Backoff, words: Sequence[str], names: Sequence[str], order: int) -> Backoff:
+    """A model that a toolkit trained on ``names``, over ``words``. A word that it does not list gets ``<unk>``'s share.
 
-
-def read_model(path: Path, words: Sequence[str], order: int, producer: Run) -> Backoff:
-    """The model that a program wrote, over ``words``. A word that it does not list gets what ``<unk>`` has."""
-    try:
-        model, _ = read_arpa(path)
-    except InputError as error:
-        raise producer.failure(f"wrote no usable model: {error}") from error
-    ids = word_ids(aliases(len(words)))
-    new_ids = np.array([ids.get(alias, -1) for alias in model.words], np.int32)
-    listed = new_ids >= 0  # SRILM adds "-pau-".
-    tables = [new_ids[model.index.ngrams(level)] for level in range(1, model.order)]
-    if model.order != order or not (new_ids > EOS).any() or any((table < 0).any() for table in tables):
-        raise producer.failure("wrote a model of another order or of other words than it was given")
-    probs, bows = np.full(len(words), model.probs[0][UNK]), np.zeros(len(words))
-    probs[new_ids[listed]] = model.probs[0][listed]
-    if model.bows:
-        bows[new_ids[listed]] = model.bows[0][listed]
-    unigrams = NgramIndex(len(words)).ngrams(0)
-    return from_tables(words, [unigrams, *tables], [probs, *model.probs[1:]], [bows, *model.bows[1:]])
+    Raises
+    ------
+    InputError
+        If the model is not of such a text.
+    """
+    id_of = word_ids(names)
+    ids = np.array([id_of.get(name, -1) for name in model.words])
+    listed = ids >= 0  # Not the toolkit's own <unk>, nor SRILM's "-pau-".
+    used = all(listed[last_words].all() for last_words in model.index.words[1:])
+    if model.order != order or not used or np.count_nonzero(listed) <= 2:
+        raise InputError("it has another order, or other words than the text")
+    unseen, text_has_unknown = model.probs[0][UNK], UNK in ids
+    if len(ids) == len(words) and np.array_equal(ids[1:], np.arange(1, len(words))):  # As a rule, no id has to change.
+        return Backoff(words, model.index, model.probs, model.bows)
+    index, [rows] = union_index(len(words), [model.index], [ids.clip(0)])
+    probs: list[Floats] = [np.full(size, unseen) for size in index.sizes]
+    bows: list[Floats] = [np.zeros(size) for size in index.sizes[:-1]]
+    for new_values, old_values in ((probs, model.probs), (bows, model.bows)):
+        for level, (new, old) in enumerate(zip(new_values, old_values, strict=True)):
+            wanted = listed if level == 0 else slice(None)
+            new[rows[level][wanted]] = old[wanted]
+    renamed = Backoff(words, index, probs, bows)
+    return add_to_unknown(renamed, unseen) if text_has_unknown else renamed

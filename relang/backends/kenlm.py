@@ -1,50 +1,92 @@
-"""The KenLM backend: ``lmplz`` trains, and the ``kenlm`` module scores. Each is used when present."""
+"""The KenLM backend: text streams into ``lmplz``, and its model streams back.
 
-from relang._util.programs import find_program, run, workspace
+Kneser-Ney discounts come from counts of counts, and lmplz departs from Chen and Goodman's in two ways. It accepts a
+discount of zero. And below the highest order it takes one n-gram, the last in its sort order, by its raw count and not
+by its continuation count. Both show only at an order with few distinct n-grams, and there the model is corrected.
+"""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from relang._util.programs import find_program, started
 from relang.backends import exchange
 from relang.backends.base import Trainer
-from relang.backends.lmplz_order import harmless_order
-from relang.errors import BackendError
-from relang.lm import Backoff, Encoded, count_ngrams
-from relang.lm.smoothing import FALLBACK_DISCOUNTS, NO_MASS, continuation_counts, formula_discounts
+from relang.backends.training_text import TrainingText
+from relang.errors import BackendError, InputError
+from relang.lm import Backoff
+from relang.lm.arpa_reader import read_arpa
+from relang.lm.reshaping import estimate_unigrams, estimate_with_unknown, with_lower_orders
+from relang.lm.smoothing import FALLBACK_DISCOUNTS, NO_MASS, formula_discounts
 
-#: With this many tokens and words, one n-gram more or less in a count of counts no longer shows in a perplexity.
-_ENOUGH_TOKENS, _ENOUGH_WORDS = 5000, 18
+#: With this many tokens and this many words, there are so many distinct bigrams that one more or less does not show.
+_ENOUGH_TOKENS, _ENOUGH_WORDS = 200_000, 30
+#: The least and the most memory that lmplz sorts in. Left alone, it takes 80% of the machine's. It uses the disk too.
+_MIN_MEGABYTES, _MAX_MEGABYTES = 8, 1000
+
+_MISSING = "KenLM's lmplz cannot be found: run `make kenlm` in a clone of relang, or put your own build on PATH"
 
 
 class KenLM(Trainer):
-    """KenLM, which has Kneser-Ney smoothing only."""
+    """KenLM, which trains with Kneser-Ney smoothing only. Its models score in process."""
 
     name = "kenlm"
-
-    def missing(self) -> str | None:
-        if find_program("lmplz"):
-            return None
-        return "KenLM's lmplz cannot be found: run `make kenlm` in a clone of relang, or put your own build on PATH"
 
     def why_not_train(self, order: int, smoothing: str) -> str | None:
         if smoothing != "kneser-ney":
             return f"KenLM has only Kneser-Ney smoothing, not {smoothing!r}"
-        return self.missing()
+        return None if find_program("lmplz") else _MISSING
 
-    def why_not_train_on(self, text: Encoded, order: int) -> str | None:
-        if len(text.ids) >= _ENOUGH_TOKENS and len(text.words) >= _ENOUGH_WORDS:
-            return None
-        # Unlike the other backends, lmplz accepts a discount of zero.
-        discounts = map(formula_discounts, continuation_counts(count_ngrams(text, order)))
-        if all(abs(min(found)) > NO_MASS for found in discounts if found) and harmless_order(text, order)[1]:
-            return None
-        return "lmplz would misjudge the discounts of so little text: give it more"
+    def why_not_train_on(self, text: TrainingText) -> str | None:
+        discounts = formula_discounts(text.counts.counts[-1]) if _has_few_ngrams(text) else None
+        if discounts and abs(min(discounts)) <= NO_MASS:
+            return "lmplz would give this text a discount of zero, which leaves nothing for unseen words: add text"
+        return None
 
-    def estimate(self, text: Encoded, order: int, smoothing: str) -> Backoff:
+    def train(self, text: TrainingText, smoothing: str) -> Backoff:
         if (program := find_program("lmplz")) is None:
-            raise BackendError(self.missing())
-        ids, size = exchange.spelled_out(text, harmless_order(text, order)[0]), len(text.words)
-        # Left alone, lmplz takes 80% of the machine's memory. With less than it could use, it sorts on disk.
-        megabytes = 64 + min(len(ids) * order * 8 >> 20, 2000) + (size * 64 >> 20)
-        with workspace() as folder:
-            exchange.write_sentences(folder / "text", ids, size)
-            flags = ["-o", order, "-S", f"{megabytes}M", "-T", "./", "--text", "text", "--arpa", "model.arpa"]
-            flags += ["--vocab_estimate", size + 1000, "--vocab_pad", size - 1]
-            result = run(program, [*flags, "--discount_fallback", *FALLBACK_DISCOUNTS], folder)
-            return exchange.read_model(folder / "model.arpa", text.words, order, result)
+            raise BackendError(_MISSING)
+        names = exchange.aliases(len(text.words), training=True)
+        with started(program, _flags(text)) as lmplz:
+            lmplz.feed(exchange.as_lines(map(exchange.spelled_out, text.batches()), names))
+            try:
+                model = exchange.in_own_words(_read(lmplz.stdout), text.words, names, text.order)
+            except InputError as error:
+                lmplz.finish()  # If it crashed, that is the cause.
+                raise lmplz.failure(f"wrote no usable model: {error}") from error
+            lmplz.finish()
+        return _corrected(model, text, smoothing)
+
+    def missing(self) -> str | None:
+        return self.why_not_train(3, "kneser-ney")
+
+
+def _read(stream: IO[bytes]) -> Backoff:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "m").write_bytes(stream.read())
+        return read_arpa(Path(folder, "m"))[0]
+
+
+def _has_few_ngrams(text: TrainingText) -> bool:
+    """Whether an order above the unigrams may have few distinct n-grams. Such a text is quick to count."""
+    return text.tokens < _ENOUGH_TOKENS or len(text.words) < _ENOUGH_WORDS or text.order == 1
+
+
+def _corrected(model: Backoff, text: TrainingText, smoothing: str) -> Backoff:
+    """lmplz's model, rebuilt if its lower orders are off. Its unigrams are, if the text lacks some of the words."""
+    if _has_few_ngrams(text):
+        right, levels = estimate_with_unknown(text.counts, smoothing), max(text.order - 1, 1)
+        return with_lower_orders(model, right.probs[:levels], right.bows[: levels - 1])
+    continuation_counts = np.bincount(model.index.words[1], minlength=len(text.words))
+    return with_lower_orders(model, [estimate_unigrams(text.words, continuation_counts, smoothing)])
+
+
+def _flags(text: TrainingText) -> list[object]:
+    size = len(text.words)
+    megabytes = _MIN_MEGABYTES + min(text.tokens * text.order * 8 >> 20, _MAX_MEGABYTES) + (size * 64 >> 20)
+    # lmplz unlinks each temporary file as soon as it has opened it, so nothing stays behind, however it ends.
+    flags = ["-o", text.order, "-S", f"{megabytes}M", "-T", f"{tempfile.gettempdir()}{os.sep}relang-"]
+    return [*flags, "--vocab_estimate", size + 1000, "--discount_fallback", *FALLBACK_DISCOUNTS]

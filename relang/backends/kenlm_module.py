@@ -1,7 +1,6 @@
 """Scoring through the ``kenlm`` module, and KenLM's binary models, which only that module can read."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from importlib.util import find_spec
 from itertools import chain
 from operator import itemgetter
@@ -12,9 +11,8 @@ import numpy as np
 
 from relang._util.programs import workspace
 from relang._util.types import Floats, Ints
-from relang.backends import exchange
 from relang.errors import BackendError, InputError
-from relang.lm import BOS, Backoff, vocabulary_of
+from relang.lm import BOS, EOS, Backoff, vocabulary_of
 from relang.lm.arpa_reader import FLOOR, own_names
 from relang.lm.backoff import NEVER
 from relang.lm.model import SingleModel
@@ -31,11 +29,6 @@ def installed() -> bool:
     return find_spec("kenlm") is not None
 
 
-def can_score(model: Backoff) -> bool:
-    """Whether the module is there and takes this model: it wants orders 2 to 6, and every suffix listed."""
-    return installed() and 2 <= model.order <= 6 and all((rows >= 0).all() for rows in model.index.suffixes)
-
-
 def is_binary(path: Path) -> bool:
     """Whether a file is a KenLM binary. Whatever keeps it from being read is the ARPA reader's to report."""
     try:
@@ -43,22 +36,6 @@ def is_binary(path: Path) -> bool:
             return path.is_file() and file.read(len(_BINARY_MAGIC)) == _BINARY_MAGIC
     except OSError:
         return False
-
-
-class ModuleScorer:
-    """Scores with a model that it hands to the module when first called."""
-
-    def __init__(self, model: Backoff) -> None:
-        self._model = model
-
-    @cached_property
-    def _loaded(self) -> Any:
-        with workspace() as folder:
-            exchange.write_model(folder / "model.arpa", self._model)
-            return _load(folder / "model.arpa")
-
-    def __call__(self, ids: Ints) -> Floats:
-        return _score(self._loaded, ids, exchange.aliases(len(self._model.words)))
 
 
 class BinaryModel(SingleModel):
@@ -115,7 +92,9 @@ def _load(path: Path) -> Any:
 
 
 def _score(loaded: Any, ids: Ints, words: Sequence[str]) -> Floats:
-    scores, text = np.zeros(len(ids)), "".join(exchange.as_text(ids, words))
+    names = np.array([f"{word} " for word in words], object)
+    names[BOS], names[EOS] = "", "\n"
+    scores, text = np.zeros(len(ids)), "".join(names[ids].tolist())
     tokens = chain.from_iterable(map(loaded.full_scores, text.split("\n")[:-1]))
     scores[ids != BOS] = np.fromiter(map(itemgetter(0), tokens), float)
     return scores

@@ -2,22 +2,27 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from relang._util.programs import Run, find_program, run, workspace
+from relang._util.programs import Run, find_program, missing_interpreter, run, workspace
 from relang._util.types import Floats, Ints
 from relang.backends import exchange
 from relang.backends.base import Mixer, Scorer, Trainer
-from relang.errors import BackendError, OptionError
-from relang.lm import BOS, SPECIALS, Backoff, Encoded, count_ngrams
+from relang.backends.training_text import TrainingText
+from relang.errors import BackendError, InputError, OptionError
+from relang.lm import BOS, SPECIALS, Backoff, Counts
+from relang.lm.arpa_reader import read_arpa
+from relang.lm.arpa_writer import write_arpa
+from relang.lm.reshaping import estimate_unigrams, with_lower_orders
 from relang.lm.smoothing import continuation_counts, formula_discounts, kneser_ney_discounts
 
-PROGRAMS = ("ngram-count", "ngram", "compute-best-mix")
-
+#: Flags such as ``-gt3min`` have one digit. Without it they apply to every order.
+_MAX_ORDER = 9
 #: SRILM skips, without a word, a line of 50,000 tokens, its two sentence boundaries included.
 _MAX_SENTENCE = 49_990
 _SMOOTHING_FLAGS = {
@@ -49,47 +54,53 @@ class SRILM(Trainer, Scorer, Mixer):
 
     @staticmethod
     def find(program: str) -> Path | None:
-        """Where one of ``PROGRAMS`` is. SRILM installs them in ``bin/`` or in ``bin/MACHINE_TYPE/``."""
+        """Where one of its programs is. SRILM installs them in ``bin/`` or in ``bin/MACHINE_TYPE/``."""
         if not (root := os.environ.get("SRILM")):
             return find_program(program)
         return find_program(program, [Path(root, "bin"), *sorted(Path(root, "bin").glob("*/")), Path(root)])
 
     def missing(self) -> str | None:
-        absent = [program for program in PROGRAMS if self.find(program) is None]
-        if not absent:
-            return None
-        return (
-            f"SRILM's {', '.join(absent)} cannot be found: install SRILM under its licence "
-            f"(http://www.speech.sri.com/projects/srilm/), then put its programs on PATH or set $SRILM to its folder"
-        )
+        return self.why_not_mix()
 
     def why_not_train(self, order: int, smoothing: str) -> str | None:
-        return self.missing()
+        if order > _MAX_ORDER:
+            return f"SRILM cannot be given its settings for each order above {_MAX_ORDER}: use a lower order"
+        return self._why_not_run("ngram-count")
 
     def why_not_score(self) -> str | None:
-        return self.missing()
+        return self._why_not_run("ngram")
 
     def why_not_mix(self) -> str | None:
-        return self.missing()
+        return self._why_not_run("compute-best-mix")
 
-    def why_not_train_on(self, text: Encoded, order: int) -> str | None:
-        if _too_long(text.ids):
+    def why_not_train_on(self, text: TrainingText) -> str | None:
+        if any(_too_long(batch.ids) for batch in text.batches()):
             return f"SRILM would skip a sentence of over {_MAX_SENTENCE:,} tokens: put a sentence on each line"
         return None
 
-    def estimate(self, text: Encoded, order: int, smoothing: str) -> Backoff:
+    def train(self, text: TrainingText, smoothing: str) -> Backoff:
+        names, order = exchange.aliases(len(text.words), training=True), text.order
         with workspace() as folder:
-            exchange.write_sentences(folder / "text", exchange.spelled_out(text), len(text.words))
-            vocabulary = exchange.aliases(len(text.words))[len(SPECIALS) :]
-            (folder / "vocab").write_text("".join(f"{word}\n" for word in vocabulary), encoding="ascii")
+            _write_sentences(folder / "text", map(exchange.spelled_out, text.batches()), names)
+            # SRILM adds the words of the text. Those that it lacks are listed, so that they get their share.
+            (folder / "vocab").write_text("".join(f"{name}\n" for name in names[len(SPECIALS) :]), encoding="ascii")
             flags: list[object] = ["-order", order, "-text", "text", "-vocab", "vocab", "-unk", "-lm", "model.arpa"]
             flags += _SMOOTHING_FLAGS[smoothing]
             if smoothing != "good-turing":
-                flags += [flag for n in range(1, order + 1) for flag in (f"-gt{_numbered(n)}min", 1)]
+                flags += [flag for n in range(1, order + 1) for flag in (f"-gt{n}min", 1)]
             if smoothing == "kneser-ney":
-                flags += _fixed_discounts(text, order, folder)
+                flags += _fixed_discounts(text.counts, folder)
             result = self._run("ngram-count", [*flags, *self.train_flags], folder)
-            return exchange.read_model(folder / "model.arpa", text.words, order, result)
+            try:
+                model = exchange.in_own_words(read_arpa(folder / "model.arpa")[0], text.words, names, order)
+            except InputError as error:
+                raise result.failure(f"wrote no usable model: {error}") from error
+        # Good-Turing interpolates nothing, and with flags of their own users ask for whatever SRILM makes of them.
+        if smoothing == "good-turing" or self.train_flags:
+            return model
+        # Despite -interpolate, SRILM may give all that it takes from the unigrams to the unseen words (srilm-faq, C4).
+        word_counts = (continuation_counts(text.counts) if smoothing == "kneser-ney" else text.counts.counts)[0]
+        return with_lower_orders(model, [estimate_unigrams(text.words, word_counts, smoothing)])
 
     def scorer(self, model: Backoff) -> Callable[[Ints], Floats]:
         return partial(self._score, model)
@@ -97,13 +108,14 @@ class SRILM(Trainer, Scorer, Mixer):
     def _score(self, model: Backoff, ids: Ints) -> Floats:
         if not len(ids) or _too_long(ids):
             return model.score(ids)
+        names = exchange.aliases(len(model.words), training=False)
         with workspace() as folder:
-            exchange.write_model(folder / "model.arpa", model)
-            exchange.write_sentences(folder / "text", ids, len(model.words))
+            with (folder / "model.arpa").open("w", encoding="ascii", newline="\n") as file:
+                write_arpa(replace(model, words=names), file)
+            _write_sentences(folder / "text", [ids], names)
             flags = ["-order", model.order, "-lm", "model.arpa", "-unk", "-ppl", "text", "-debug", 2]
             result = self._run("ngram", [*flags, *self.score_flags], folder)
-            found = token_scores(result.stdout.read_text(encoding="ascii", errors="replace"))
-        predicted, scores = ids != BOS, np.zeros(len(ids))
+        found, predicted, scores = token_scores(result.output), ids != BOS, np.zeros(len(ids))
         if len(found) != predicted.sum() or not np.isfinite(found).all():
             raise result.failure(f"gave {np.isfinite(found).sum():,} probabilities for {predicted.sum():,} tokens")
         scores[predicted] = found
@@ -116,18 +128,28 @@ class SRILM(Trainer, Scorer, Mixer):
                 lines = (f"\tp( w | w ...) \t= [1gram] {10**score:.7g} [ {score:.7f} ]\n" for score in row)
                 (folder / name).write_text("".join(lines), encoding="ascii")
             result = self._run("compute-best-mix", ["precision=0.00001", *names], folder)
-            weights = best_lambda(result.stdout.read_text(encoding="ascii", errors="replace"))
+        weights = best_lambda(result.output)
         if len(weights) != len(names) or abs(weights.sum() - 1) > 0.01:
             raise result.failure(f"did not give {len(names)} weights that sum to 1")
         return weights / weights.sum()
 
+    def _why_not_run(self, program: str) -> str | None:
+        if (path := self.find(program)) is None:
+            return _missing(program)
+        if interpreter := missing_interpreter(path):
+            return f"SRILM's {program} is a script for {interpreter}, which cannot be found: install it"
+        return None
+
     def _run(self, program: str, arguments: Sequence[object], folder: Path) -> Run:
         if (path := self.find(program)) is None:
-            raise BackendError(self.missing())
+            raise BackendError(_missing(program))
         result = run(path, arguments, folder)
         if "unknown option" in result.stderr.lower():  # For which SRILM's exit status is 0.
             raise result.failure("does not know one of its flags")
         return result
+
+    def __repr__(self) -> str:
+        return f"SRILM({', '.join(f'{name}={flags}' for name, flags in vars(self).items() if flags)})"
 
 
 def token_scores(output: str) -> Floats:
@@ -145,18 +167,25 @@ def _too_long(ids: Ints) -> bool:
     return bool(np.diff(np.flatnonzero(ids == BOS), append=len(ids)).max(initial=0) > _MAX_SENTENCE)
 
 
-def _numbered(order: int) -> str:
-    """Flags have a digit for the orders up to 9, and none for those above."""
-    return str(order) if order <= 9 else ""
+def _missing(program: str) -> str:
+    return (
+        f"SRILM's {program} cannot be found: install SRILM under its licence "
+        f"(http://www.speech.sri.com/projects/srilm/), then put its programs on PATH or set $SRILM to its folder"
+    )
 
 
-def _fixed_discounts(text: Encoded, order: int, folder: Path) -> list[str]:
+def _write_sentences(path: Path, batches: Iterable[Ints], names: Sequence[str]) -> None:
+    with path.open("wb") as file:
+        file.writelines(exchange.as_lines(batches, names))
+
+
+def _fixed_discounts(counts: Counts, folder: Path) -> list[str]:
     """Flags that give SRILM the discounts of the orders where it would refuse to estimate them."""
     flags = []
-    for n, tally in enumerate(continuation_counts(count_ngrams(text, order)), 1):
-        discounts = kneser_ney_discounts(tally)
-        if discounts != formula_discounts(tally) or not (tally == 4).any():
+    for n, level_counts in enumerate(continuation_counts(counts), 1):
+        discounts = kneser_ney_discounts(level_counts)
+        if discounts != formula_discounts(level_counts) or not (level_counts == 4).any():
             lines = "mincount 1\ndiscount1 {:.9f}\ndiscount2 {:.9f}\ndiscount3+ {:.9f}\n".format(*discounts)
             (folder / f"discounts{n}").write_text(lines, encoding="ascii")
-            flags += [f"-kn{_numbered(n)}", f"discounts{n}"]
+            flags += [f"-kn{n}", f"discounts{n}"]
     return flags

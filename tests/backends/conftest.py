@@ -16,16 +16,24 @@ def no_toolkits(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(folder))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.delenv("SRILM", raising=False)
-    monkeypatch.delenv("RELANG_BACKEND")
     return folder
 
 
 @pytest.fixture
-def stand_ins(monkeypatch, tmp_path):
-    """Stand-ins for SRILM come first on PATH. Gives the file that lists their command lines."""
-    srilm_stand_in.install(tmp_path / "srilm")
-    monkeypatch.setenv("PATH", f"{tmp_path / 'srilm'}{os.pathsep}{os.environ['PATH']}")
-    return tmp_path / "srilm" / "calls"
+def install_srilm(monkeypatch, tmp_path):
+    """A function that puts stand-ins for SRILM first on PATH, and gives the file that lists their command lines."""
+
+    def install(**options):
+        srilm_stand_in.install(tmp_path / "srilm", **options)
+        monkeypatch.setenv("PATH", f"{tmp_path / 'srilm'}{os.pathsep}{os.environ['PATH']}")
+        return tmp_path / "srilm" / "calls"
+
+    return install
+
+
+@pytest.fixture
+def stand_ins(install_srilm):
+    return install_srilm()
 
 
 @pytest.fixture(scope="session")

@@ -6,15 +6,12 @@ import numpy as np
 import pytest
 from slow_models import context_sums, random_corpus
 from toolkits import AWKWARD, needs_lmplz, needs_module
+from toolkits import token_log10_probs as scores
 
 import relang
 from relang._util.programs import find_program
 from relang.lm import SMOOTHINGS
 from relang.text import get_tokenizer
-
-
-def scores(model, test):
-    return model.score_tokens(test)["log10_prob"].to_numpy()
 
 
 @needs_lmplz
@@ -25,7 +22,8 @@ def test_built_in_kneser_ney_equals_lmplz_run_by_hand(order):
     Path("text").write_text("\n".join(lines) + "\n", encoding="utf-8")
     command = [find_program("lmplz"), "-o", str(order), "-S", "64M", "--text", "text", "--arpa", "lm"]
     subprocess.run([*command, "--discount_fallback"], check=True, capture_output=True)
-    ours, theirs = relang.train(lines, order, tokenizer="whitespace").to_backoff(), relang.load("lm").to_backoff()
+    ours = relang.train(lines, order, tokenizer="whitespace", backend="builtin").to_backoff()
+    theirs = relang.load("lm").to_backoff()
     np.testing.assert_allclose(np.hstack(ours.probs + ours.bows), np.hstack(theirs.probs + theirs.bows), atol=1e-5)
 
 
@@ -37,10 +35,14 @@ def test_built_in_kneser_ney_equals_lmplz_run_by_hand(order):
         {"order": 7},
         {"order": 5, "tokenizer": "letters"},
         {"min_count": 2},
+        {"max_words": 50, "min_count": (1, 2, 2)},
         {"vocabulary": "the of zebra"},
     ],
 )
-def test_gives_the_built_in_model(english, options):
+@pytest.mark.parametrize("as_if_large", [False, True])
+def test_gives_the_built_in_model(english, options, as_if_large, monkeypatch):
+    if as_if_large:
+        monkeypatch.setattr("relang.backends.kenlm._ENOUGH_TOKENS", 0)
     ours, theirs = (relang.train(english[:60], backend=name, **options) for name in ("builtin", "kenlm"))
     assert theirs.backend == "kenlm"
     assert theirs.perplexity(english[60:]) == pytest.approx(ours.perplexity(english[60:]), rel=1e-3)
@@ -59,16 +61,23 @@ def test_very_little_text_gives_a_distribution(lines):
 
 
 @needs_lmplz
-def test_auto_takes_kenlm_only_where_it_gives_the_same_model(monkeypatch):
-    monkeypatch.delenv("RELANG_BACKEND")
-    monkeypatch.setattr(relang.backends.SRILM, "missing", lambda self: "absent")
-    used = set()
-    for seed in range(30):
+def test_toy_text_gives_the_built_in_model_where_lmplz_itself_would_not():
+    for seed in range(40):
         lines, test = random_corpus(seed), random_corpus(99, 20, 40)
-        ours, auto = (relang.train(lines, 1 + seed % 5, tokenizer="whitespace", backend=b) for b in ("builtin", "auto"))
-        np.testing.assert_allclose(scores(auto, test), scores(ours, test), atol=1e-4)
-        used.add(auto.backend)
-    assert used == {"kenlm", "builtin"}
+        options = {"order": 1 + seed % 5, "tokenizer": "whitespace", "min_count": 1 + seed % 2}
+        ours, theirs = (relang.train(lines, backend=name, **options) for name in ("builtin", "kenlm"))
+        np.testing.assert_allclose(scores(theirs, test), scores(ours, test), atol=1e-5)
+
+
+@needs_lmplz
+def test_auto_takes_kenlm_unless_it_cannot_give_the_model(monkeypatch):
+    monkeypatch.setattr(relang.backends.SRILM, "find", lambda self, program: None)
+    assert relang.train("a b c").backend == "kenlm"
+    # Counts of counts of 1, 1 and 2 make the second discount 2 - 3 * (1 / 3) * 2 / 1 = 0.
+    zero_discount = ["a b b", "c c c", "d d d", *["e"] * 9]
+    assert relang.train(zero_discount, 1).backend == "builtin"
+    with pytest.raises(relang.BackendError, match="discount of zero"):
+        relang.train(zero_discount, 1, backend="kenlm")
     assert relang.train("a b c", smoothing="witten-bell").backend == "builtin"
     with pytest.raises(relang.BackendError, match="only Kneser-Ney"):
         relang.train("a b c", smoothing="witten-bell", backend="kenlm")

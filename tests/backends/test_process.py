@@ -42,11 +42,11 @@ def test_the_variable_overrides_auto_but_not_a_name(no_toolkits, monkeypatch):
 
 @pytest.mark.parametrize(
     ("script", "message"),
-    [("kill -9 $$", "signal 9"), ("exit 3", "status 3"), ("echo '\\data\\' > model.arpa", "no usable model")],
+    [("kill -9 $$", "signal 9.*memory"), ("exit 3", "status 3"), ("echo nonsense", "no usable model")],
 )
 def test_a_failure_gives_the_command_and_stderr_and_leaves_nothing(no_toolkits, tmp_path, script, message):
     fake_lmplz(tmp_path / "cache" / "relang" / "bin", f"echo last words >&2; {script}")
-    with pytest.raises(relang.BackendError, match=f"(?s){message}.*lmplz -o 3 -S 64M .*last words"):
+    with pytest.raises(relang.BackendError, match=f"(?s){message}.*lmplz -o 3 -S 8M .*last words"):
         relang.train("a b", backend="kenlm")
     assert not list((tmp_path / "tmp").iterdir())
 

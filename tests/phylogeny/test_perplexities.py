@@ -90,7 +90,6 @@ def test_a_factored_chain_gives_the_tree_of_its_ngram_model(method):
 def test_kenlm_gives_the_same_answer_and_is_reported(monkeypatch):
     texts = udhr(["cs", "pl", "es", "pt"])
     ours = relang.cluster(texts, method="merge", smoothing="kneser-ney")
-    monkeypatch.delenv("RELANG_BACKEND")
     theirs = relang.cluster(texts, method="merge", smoothing="kneser-ney", backend="kenlm")
     assert (ours.backend, theirs.backend) == ("builtin", "kenlm")
     assert theirs.perplexities.to_numpy() == pytest.approx(ours.perplexities.to_numpy(), rel=0.001)

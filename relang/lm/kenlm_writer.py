@@ -1,0 +1,68 @@
+"""Writing KenLM's binary format, through its program ``build_binary``.
+
+The format has no place for a comment, and KenLM refuses anything after the list of words whenever a decoder asks for
+that list. So the tokenizer and the settings go in as one more word, which has probability zero.
+"""
+
+import base64
+import json
+import shutil
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from relang._util.outputs import PathLike
+from relang._util.programs import find_program, run, workspace
+from relang._util.writing import write_bytes
+from relang.errors import BackendError
+from relang.lm.arpa_writer import write_arpa
+from relang.lm.backoff import NEVER, Backoff
+from relang.lm.index import NgramIndex
+from relang.lm.reshaping import resized
+
+#: The highest order that KenLM takes, as it is usually built.
+MAX_KENLM_ORDER = 6
+#: The start of the word that holds the metadata, as JSON in base 64.
+METADATA_WORD = "<relang-metadata:"
+
+
+def write_kenlm(model: Backoff, path: PathLike, metadata: Mapping[str, Any]) -> None:
+    """Write a model in KenLM's probing format, with the ``metadata`` that an ARPA file has in its first comment."""
+    if (program := find_program("build_binary")) is None:
+        raise BackendError(
+            f"cannot write {path} without KenLM's build_binary: run `make kenlm` in a clone of relang, put your own "
+            f"build on PATH, or save as .relang or .arpa"
+        )
+    if model.order > MAX_KENLM_ORDER:
+        raise BackendError(
+            f"cannot write {path}: KenLM takes orders up to {MAX_KENLM_ORDER}, and this model's is {model.order}. "
+            f"Train it with order={MAX_KENLM_ORDER}, or save it as .relang or .arpa"
+        )
+    word = f"{METADATA_WORD}{base64.b64encode(json.dumps(metadata).encode()).decode()}>"
+    with workspace() as folder:
+        with (folder / "model.arpa").open("w", encoding="utf-8", newline="\n") as file:
+            write_arpa(_with_word(model, word), file)
+        run(program, ["-p", _table_space(model), "probing", "model.arpa", "model.klm"], folder)
+        with (folder / "model.klm").open("rb") as built, write_bytes(path) as output:
+            shutil.copyfileobj(built, output)
+
+
+def metadata_of(word: str) -> Any:
+    """The metadata that a word starting with ``METADATA_WORD`` holds. A damaged one raises ``ValueError``."""
+    return json.loads(base64.b64decode(word[len(METADATA_WORD) : -1], validate=True))
+
+
+def _with_word(model: Backoff, word: str) -> Backoff:
+    """The model with a word that never occurs, and with bigrams, if only none, since KenLM takes no order below 2."""
+    index = model.index if model.order > 1 else NgramIndex(model.index.size, [np.empty(0, np.int64)])
+    probs = [np.append(model.probs[0], NEVER), *(model.probs[1:] or [np.empty(0)])]
+    bows = [np.append(model.bows[0] if model.bows else np.zeros(index.size), 0), *model.bows[1:]]
+    return Backoff([*model.words, word], resized(index, index.size + 1), probs, bows)
+
+
+def _table_space(model: Backoff) -> float:
+    """Slots of a hash table for each n-gram. KenLM adds the suffixes that a model lacks, and they need slots too."""
+    lacking = np.cumsum([np.count_nonzero(rows < 0) for rows in model.index.suffixes[:1:-1]])[::-1]
+    shares = [count / max(size, 1) for count, size in zip(lacking.tolist(), model.index.sizes[1:], strict=False)]
+    return round(1.5 * (1 + max(shares, default=0)), 3)
