@@ -16,6 +16,7 @@ from relang.lm.backoff import NEVER
 from relang.lm.comparison import Models, named_models, shared_tokenizer
 from relang.lm.held_out import held_out_lines
 from relang.lm.mixing import flatten, mix
+from relang.lm.spelling import rare_words_kept
 from relang.lm.vocabularies import Projection, word_list
 from relang.lm.words import unescape
 from relang.text import Corpus, Tokenizer, TokenizerLike
@@ -54,6 +55,9 @@ class Mixture(LanguageModel):
             settings["vocabulary"] = sorted(map(unescape, vocabulary))
         super().__init__(words, max(model.order for model in parts.values()), tokenizer, backend, settings)
         self.parts, self._weights, self._closed = dict(parts), weights, vocabulary is not None
+        if vocabulary is None:
+            rare_words = {word for model in parts.values() for word in model.rare_words}
+            self.rare_words = rare_words_kept(rare_words.difference(words))
         self._batch_size = min(model._batch_size for model in parts.values())
         self.scores_fragments = not self._closed and all(model.scores_fragments for model in parts.values())
 

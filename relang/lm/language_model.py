@@ -271,7 +271,7 @@ class LanguageModel(Distribution, Result):
 
         limits = pruning.check_limits(max_ngrams, threshold, len(self.words))
         table = pruning.prune(self.to_backoff(), max_ngrams, threshold, progress)
-        pruned = NgramModel(table, self.tokenizer, self.backend, limits)
+        pruned = NgramModel(table, self.tokenizer, self.backend, limits, rare_words=self.rare_words)
         pruned.add_sources(self.sources)
         return pruned
 

@@ -66,9 +66,10 @@ class NgramModel(SingleModel):
         settings: Mapping[str, Any] | None = None,
         scorer: Scorer | None = None,
         version: str = __version__,
+        rare_words: Sequence[str] = (),
     ) -> None:
         super().__init__(table.words, table.order, tokenizer, backend, settings or {}, version)
-        self._table, self._corpus_scorer = table, scorer
+        self._table, self._corpus_scorer, self.rare_words = table, scorer, rare_words
         if scorer is not None:
             self._batch_size = 30_000_000  # A toolkit loads the model anew for each batch.
 

@@ -16,6 +16,14 @@ _ORDER = 5
 #: A letter that no word of the vocabulary has costs 8 bits for each of its bytes in UTF-8.
 _LOG10_PER_BYTE = -np.log10(256)
 _FIRST_CODES_BY_LENGTH = np.array([0, 0x80, 0x800, 0x10000])
+#: The most rare words that a model keeps. More would swell its file, and matter only where few words are unknown.
+_MAX_RARE_WORDS = 20_000
+
+
+def rare_words_kept(words: Iterable[str]) -> list[str]:
+    """What a model keeps of the words that were too rare for its vocabulary: all, or an even sample, sorted."""
+    ordered = sorted(words)
+    return ordered[:: 1 + len(ordered) // _MAX_RARE_WORDS]
 
 
 class Speller:
