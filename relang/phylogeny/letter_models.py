@@ -1,22 +1,27 @@
-"""A letter model of each of several texts, and the distances between the texts."""
+"""The distances between texts by their letter models, and the tree of the paper's method."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from relang._util.progress import progress_bar
 from relang._util.types import Floats
-from relang.backends import Backend
-from relang.lm import Backoff, encode_words
-from relang.phylogeny.gain import Gain, gain_distances
+from relang.backends import BuiltIn, Trainer
+from relang.lm import Counts
+from relang.phylogeny.consonants import consonant_classes, respelled
+from relang.phylogeny.corrections import across_scripts, identical, standardised, to_distances
+from relang.phylogeny.gain import Gain
+from relang.phylogeny.international import are_international
 from relang.phylogeny.merging import merge
-from relang.phylogeny.ngrams import NgramTable, WordCounts
+from relang.phylogeny.ngrams import WordCounts
 from relang.phylogeny.perplexity import AllPairs, Totals
 from relang.phylogeny.samples import Sample
 from relang.phylogeny.settings import Settings
+from relang.phylogeny.training import TrainedTexts
 from relang.trees.dendrogram import Dendrogram
 from relang.trees.distances import centred, symmetric
 
@@ -32,40 +37,73 @@ class LetterModels:
     """The steps from some texts to their distances, each taken when it is first needed."""
 
     def __init__(
-        self, samples: Sequence[Sample], settings: Settings, backend: Backend | None = None, progress: bool = False
+        self, samples: Sequence[Sample], settings: Settings, trainer: Trainer | None = None, progress: bool = False
     ) -> None:
-        self.samples, self.settings, self.backend, self.progress = samples, settings, backend or Backend(), progress
+        self.samples, self.settings, self.trainer, self.progress = samples, settings, trainer or BuiltIn(), progress
         self.texts = [sample.words for sample in samples]
 
-    def train(self, text: WordCounts) -> Backoff:
-        return self.backend.estimate(encode_words(dict(text)), self.settings.order, self.settings.smoothing)
-
     @cached_property
-    def models(self) -> list[Backoff]:
-        return list(map(self.train, progress_bar(self.texts, label="training", show=self.progress, unit="models")))
-
-    @cached_property
-    def table(self) -> NgramTable:
-        return NgramTable(self.texts, self.settings.order)
-
-    @cached_property
-    def gain(self) -> Gain:
-        return Gain(self.table, self.texts, self.models)
-
-    @cached_property
-    def _all_pairs(self) -> AllPairs:
-        return AllPairs(self.table, self.texts, self.settings.oov)
+    def separation(self) -> Separation:
+        """The distances that ``settings.distance`` names."""
+        if self.settings.distance != "gain":
+            bits = symmetric(self.totals.bits())
+            return Separation(centred(bits).clip(0) if self.settings.distance == "centred" else bits, bits)
+        letters = self._gain(self._telling_words).matrix()
+        similarity = standardised(letters)
+        if self.settings.alphabet == "plain":
+            consonants = self._gain([respelled(text, consonant_classes(text)) for text in self._telling_words]).matrix()
+            similarity = across_scripts(similarity, standardised(consonants), [one.script for one in self.samples])
+        return Separation(to_distances(similarity, identical(letters)), -2 * letters)
 
     @cached_property
     def totals(self) -> Totals:
-        """Every text under every text's model."""
+        """Every whole text under every text's model."""
         if self.settings.model is None:
-            return self._all_pairs.totals(self.models)
+            return self._all_pairs.totals(self._whole_texts.models)
         return self._factored_totals(self.texts, self.progress)
 
-    def _retrain(self, text: WordCounts) -> Totals:
-        if self.settings.model is None:
-            return self._all_pairs.totals([self.train(text)])
+    def merged_tree(self) -> Dendrogram:
+        """The tree of the paper's method: merge the pair with the lowest perplexity, retrain, and repeat."""
+        from_counts = self.settings.model is None and isinstance(self.trainer, BuiltIn)
+        parts = self._whole_texts.counts if from_counts else list(map(Counter, self.texts))
+        return merge(parts, self.totals, self._retrain, self.progress)
+
+    def shared(self, pair: tuple[int, int], n: int) -> tuple[float, pd.DataFrame, pd.DataFrame]:
+        """The gain of two texts on all letters, and the ``n`` n-grams and the ``n`` words that add most to it."""
+        return self._explaining.shared(pair, n)
+
+    @cached_property
+    def _telling_words(self) -> list[WordCounts]:
+        """The texts without their names and, in the plain alphabet, without their international words."""
+        texts = [sample.without_names() for sample in self.samples]
+        if self.settings.alphabet != "plain":
+            return texts
+        consonants = [consonant_classes(text) for text in texts]
+        first_estimate = standardised(self._gain(list(map(respelled, texts, consonants))).matrix())
+        dropped = are_international(consonants, first_estimate)
+        return [dict(compress(text.items(), ~mask)) or text for text, mask in zip(texts, dropped, strict=True)]
+
+    def _train(self, texts: Sequence[WordCounts]) -> TrainedTexts:
+        return TrainedTexts(texts, self.settings.order, self.settings.smoothing, self.trainer, self.progress)
+
+    def _gain(self, texts: Sequence[WordCounts]) -> Gain:
+        return Gain(self._train(texts))
+
+    @cached_property
+    def _explaining(self) -> Gain:
+        return self._gain(self._telling_words)
+
+    @cached_property
+    def _whole_texts(self) -> TrainedTexts:
+        return self._train(self.texts)
+
+    @cached_property
+    def _all_pairs(self) -> AllPairs:
+        return AllPairs(self._whole_texts.table, self.settings.oov)
+
+    def _retrain(self, text: Counts | WordCounts) -> Totals:
+        if isinstance(text, Counts) or self.settings.model is None:
+            return self._all_pairs.totals([self._whole_texts.train(text)])
         return self._factored_totals([text], False)
 
     def _factored_totals(self, training: Sequence[WordCounts], progress: bool) -> Totals:
@@ -76,35 +114,3 @@ class LetterModels:
         lengths = [sum((len(word) + 1) * count for word, count in text.items()) for text in self.texts]
         tokens, none = np.broadcast_to(lengths, bits.shape), np.zeros_like(bits)
         return Totals(-bits * np.log10(2) * tokens, tokens, tokens, none, none)
-
-    @cached_property
-    def separation(self) -> Separation:
-        if self.settings.distance == "gain":
-            gains = self.gain.matrix(self.models, self.progress)
-            return Separation(gain_distances(gains), -(gains + gains.T))
-        bits = symmetric(self.totals.bits())
-        return Separation(centred(bits).clip(0) if self.settings.distance == "centred" else bits, bits)
-
-    def merged_tree(self) -> Dendrogram:
-        """The tree of the paper's method: merge the pair with the lowest perplexity, retrain, and repeat."""
-        return merge(self.texts, self.totals, self._retrain, self.progress)
-
-    def shared(self, pair: tuple[int, int], n: int) -> tuple[float, pd.DataFrame, pd.DataFrame]:
-        """The gain of two texts, and the ``n`` n-grams and the ``n`` words that add most to it."""
-        gain = self.gain
-        frequencies = gain.table.frequencies([self.texts[i] for i in pair]).toarray()
-        events = gain.table.events[:, gain.columns]
-        counts = frequencies @ events
-        # Row by row: each text's tokens under the other's model.
-        parts = gain.weights[list(pair)].toarray() * [gain.per_token(self.models[i]) for i in reversed(pair)] / 2
-        per_token = np.divide(parts, counts, out=np.zeros_like(parts), where=counts > 0)
-        ngrams = _largest(parts.sum(axis=0), counts, n)
-        words = _largest((frequencies * (per_token @ events.T)).sum(axis=0), frequencies, n)
-        ngrams.insert(0, "ngram", [gain.table.spell(column) for column in gain.columns[ngrams.index]])
-        words.insert(0, "word", [gain.table.types[i] for i in words.index])
-        return float(parts.sum()), ngrams.reset_index(drop=True), words.reset_index(drop=True)
-
-
-def _largest(parts: Floats, counts: Floats, n: int) -> pd.DataFrame:
-    table = pd.DataFrame({"gain": parts, "first": counts[0].astype(int), "second": counts[1].astype(int)})
-    return table[counts.any(axis=0)].sort_values("gain", ascending=False, kind="stable").head(n)

@@ -1,26 +1,26 @@
 """The algorithm of Drellishak (2006): join the two texts with the lowest perplexity, retrain, and repeat."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from relang._util.progress import progress_bar
-from relang.phylogeny.ngrams import WordCounts
 from relang.phylogeny.perplexity import Totals
 from relang.trees.dendrogram import Dendrogram
 
 
 def merge(
-    texts: Sequence[WordCounts], first: Totals, retrain: Callable[[WordCounts], Totals], progress: bool = False
+    texts: Sequence[Any], first: Totals, retrain: Callable[[Any], Totals], progress: bool = False
 ) -> Dendrogram:
     """The tree of merges. Scores are perplexities, and a join's height is half of its cross-entropy in bits.
 
+    ``texts`` are n-gram counts or word counts, which ``+`` joins.
     ``first`` scores the texts under their own models, and ``retrain`` under the model of another text. No merged text
     is ever scored: its totals are the sums of its parts'.
     """
     n = len(texts)
-    words = {slot: Counter(text) for slot, text in enumerate(texts)}
+    parts = dict(enumerate(texts))
     totals, bits = np.array(first), first.bits()
     np.fill_diagonal(bits, np.inf)
     # A merged text takes over the row and the column of its first part.
@@ -31,11 +31,11 @@ def merge(
         joins.append((nodes[kept], nodes[gone]))
         lowest.append(min(bits[kept, gone], bits[gone, kept]))
         nodes[kept], slots[slots == gone] = node, kept
-        words[kept].update(words.pop(gone))
-        if not (others := [slot for slot in words if slot != kept]):
+        parts[kept] = parts[kept] + parts.pop(gone)
+        if not (others := [slot for slot in parts if slot != kept]):
             break
         totals[:, :, kept] += totals[:, :, gone]
-        totals[:, kept] = [np.bincount(slots, field[0], n) for field in retrain(words[kept])]
+        totals[:, kept] = [np.bincount(slots, field[0], n) for field in retrain(parts[kept])]
         bits[gone] = bits[:, gone] = np.inf
         bits[kept, others] = Totals(*totals[:, kept, others]).bits()
         bits[others, kept] = Totals(*totals[:, others, kept]).bits()

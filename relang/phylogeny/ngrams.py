@@ -1,8 +1,9 @@
-"""One n-gram index for many texts, and language models laid out on it."""
+"""The letter n-grams of many texts on one index, and language models laid out on it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import TypeAlias
 
 import numpy as np
@@ -10,66 +11,85 @@ from scipy import sparse
 
 from relang._util.arrays import offsets
 from relang._util.types import Bools, Floats, Ints
-from relang.lm import BOS, UNK, Backoff, count_ngrams, encode_words
-from relang.lm.encoding import word_ids
+from relang.lm import BOS, UNK, Backoff, Counts, Encoded, count_batches, encode_words, shared_index
+from relang.lm.counts import BATCH_TOKENS
+from relang.lm.vocabularies import unknown_shares
+from relang.lm.words import word_ids
+from relang.text import batches
 
 #: How often each word of a text occurs.
 WordCounts: TypeAlias = Mapping[str, int]
 
 
-class NgramTable:
-    """The letter n-grams of some texts. The n-grams of all orders are numbered in one run of *columns*.
+def spelled_batches(text: WordCounts) -> Iterator[Encoded]:
+    """The words of a text as sentences of letters, a bounded number of letters at a time."""
+    if sum(map(len, text)) <= BATCH_TOKENS:
+        return iter([encode_words(dict(text))])
+    return (encode_words({word: text[word] for word in batch}) for batch in batches(text, BATCH_TOKENS))
 
-    Parameters
+
+def count_letters(text: WordCounts, order: int) -> Counts:
+    """The letter n-grams of a text, in which each word is a sentence."""
+    return count_batches(spelled_batches(text), order)
+
+
+class NgramTable:
+    """The n-grams of some texts. Those of all orders are numbered in one run of *columns*.
+
+    Attributes
     ----------
-    texts
-        The word counts of each text.
-    order
-        The longest n-gram.
+    letters, index
+        The union of the texts' letters and of their n-grams.
+    starts
+        The first column of each level of the index, then the number of columns.
+    counts
+        Texts by columns: how often each n-gram occurs.
     """
 
-    def __init__(self, texts: Sequence[WordCounts], order: int) -> None:
-        self.types = sorted(set().union(*texts))
-        self._type_ids = word_ids(self.types)
-        self._spelled = encode_words(dict.fromkeys(self.types, 1))
-        self.letters = self._spelled.words
+    def __init__(self, texts: Sequence[Counts]) -> None:
+        self.letters, self.index, rows = shared_index(texts)
         self._letter_ids = word_ids(self.letters)
-        self.index = count_ngrams(self._spelled, order).index
-        #: The first column of each level, then the number of columns.
-        self.starts = offsets(np.array([len(keys) for keys in self.index.keys]))
-        self.prefixes = [self.index.prefixes(level) for level in range(order)]
+        self.starts = offsets(np.array(self.index.sizes))
+        columns = np.concatenate([self.columns(own) for own in rows])
+        counts = np.concatenate([level for text in texts for level in text.counts], dtype=float)
+        row_starts = offsets(np.array([sum(text.index.sizes) for text in texts]))
+        self.counts = sparse.csr_array((counts, columns, row_starts), shape=(len(texts), self.starts[-1]))
 
     @property
     def order(self) -> int:
         return self.index.order
 
-    def frequencies(self, texts: Sequence[WordCounts]) -> sparse.csr_array:
-        """Texts by word types. Every word must be one of the table's."""
-        columns = [self._type_ids[word] for text in texts for word in text]
-        counts = np.array([count for text in texts for count in text.values()], float)
-        row_starts = offsets(np.array([len(text) for text in texts]))
-        matrix = sparse.csr_array((counts, columns, row_starts), shape=(len(texts), len(self.types)))
-        matrix.sort_indices()
-        return matrix
-
-    def occurrences(self) -> sparse.csr_array:
-        """Word types by columns: how often each n-gram occurs in each word."""
-        found = np.array(list(self.index.walk(self._spelled.ids)))
-        levels, positions = np.nonzero((found >= 0) & self._spelled.predicted)
-        return self._by_type(positions, found[levels, positions] + self.starts[levels])
-
     @cached_property
-    def events(self) -> sparse.csr_array:
-        """Like `occurrences`, but each token counts once, for the longest n-gram that ends in it."""
-        longest = self._spelled.ids.astype(np.int64)
-        for start, rows in zip(self.starts, self.index.walk(self._spelled.ids), strict=False):
-            longest = np.where(rows >= 0, rows + start, longest)
-        positions = np.flatnonzero(self._spelled.predicted)
-        return self._by_type(positions, longest[positions])
+    def prefixes(self) -> list[Ints]:
+        """For each level and row, the row one level down of the n-gram without its last letter."""
+        return [self.index.prefixes(level) for level in range(self.order)]
 
-    def _by_type(self, positions: Ints, columns: Ints) -> sparse.csr_array:
-        types = np.cumsum(self._spelled.ids == BOS)[positions] - 1
-        return sparse.csr_array((np.ones(len(types)), (types, columns)), shape=(len(self.types), self.starts[-1]))
+    def columns(self, rows: Sequence[Ints]) -> Ints:
+        """The columns of some rows of each level."""
+        return np.concatenate([level_rows + start for level_rows, start in zip(rows, self.starts, strict=False)])
+
+    def longest_columns(self) -> Ints:
+        """The n-grams that no longer one ends in: those of the highest order, and those that start a word.
+
+        Each letter of a text, and each end of a word, is the last token of exactly one of them.
+        """
+        starts_word = [np.arange(len(self.letters)) == BOS]
+        for level in range(1, self.order):
+            starts_word.append(starts_word[-1][self.prefixes[level]])
+        starts_word[-1][:] = True
+        starts_word[0][BOS] = False
+        return np.flatnonzero(np.concatenate(starts_word))
+
+    def ids_of(self, letters: Sequence[str]) -> Ints:
+        """The table's id of each letter; UNK if it has none."""
+        return np.fromiter(map(self._letter_ids.get, letters, repeat(UNK)), np.int64, len(letters))
+
+    def longest_matches(self, text: Encoded) -> Ints:
+        """For each position of a text, the column of the longest n-gram that ends there."""
+        longest = ids = self.ids_of(text.words)[text.ids]
+        for start, rows in zip(self.starts, self.index.walk(ids), strict=False):
+            longest = np.where(rows >= 0, rows + start, longest)
+        return longest
 
     def spell(self, column: int) -> str:
         """The n-gram of a column, with ``_`` for the start or the end of a word."""
@@ -78,18 +98,13 @@ class NgramTable:
         return "".join(self.letters[i] if len(self.letters[i]) == 1 else "_" for i in ids)
 
     def place(self, model: Backoff) -> "PlacedModel":
-        """Find a model's n-grams in the table."""
-        ids = np.array([self._letter_ids.get(letter, UNK) for letter in model.words])
-        rows = [ids]
-        for level in range(1, self.order):
-            prefixes, letters = rows[-1][model.index.prefixes(level)], ids[model.index.last_words(level)]
-            rows.append(self.index.find(level, prefixes, letters))
-        return PlacedModel(self, model, rows)
+        """Find the n-grams of a model of some of the table's texts."""
+        return PlacedModel(self, model, self.index.rows_of(model.index, self.ids_of(model.words)))
 
 
 @dataclass(frozen=True, eq=False)
 class PlacedModel:
-    """A model, and each of its n-grams' row in a table's index. Where the table lacks it: -1, or UNK for a letter."""
+    """A model and, for each level, the row of each of its n-grams in a table's index."""
 
     table: NgramTable
     model: Backoff
@@ -101,20 +116,22 @@ class PlacedModel:
         lacking[self.rows[0]] = False
         return lacking
 
+    @cached_property
+    def _unknown(self) -> float:
+        return self.model.probs[0][UNK] - np.log10(unknown_shares(set(self.model.words), set(self.table.letters)))
+
     def unigrams(self) -> Floats:
         """The log10 probability of each of the table's letters. The lacking ones share that of ``<unk>`` with it."""
-        scores = np.full(len(self.table.letters), self.model.probs[0][UNK] - np.log10(1 + self.lacking().sum()))
+        scores = np.full(len(self.table.letters), self._unknown)
         scores[self.rows[0][1:]] = self.model.probs[0][1:]
         return scores
 
     def probabilities(self) -> Floats:
         """For every column, the probability of the n-gram's last letter after the others."""
-        levels = [10 ** self.unigrams()]
-        for level in range(1, self.table.order):
-            # One spare cell at the end of each array takes the n-grams whose row is -1.
-            bows = np.ones(len(levels[-1]) + 1)
+        table, levels = self.table, [10 ** self.unigrams()]
+        for level in range(1, table.order):
+            bows = np.ones(len(levels[-1]))
             bows[self.rows[level - 1]] = 10 ** self.model.bows[level - 1]
-            probs = np.append(bows[self.table.prefixes[level]] * levels[-1][self.table.index.suffixes[level]], 0)
-            probs[self.rows[level]] = 10 ** self.model.probs[level]
-            levels.append(probs[:-1])
+            levels.append(bows.take(table.prefixes[level]) * levels[-1].take(table.index.suffixes[level]))
+            levels[-1][self.rows[level]] = 10 ** self.model.probs[level]
         return np.concatenate(levels)

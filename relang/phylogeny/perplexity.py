@@ -13,9 +13,9 @@ from scipy import sparse
 
 from relang._util.arrays import offsets, ranges
 from relang._util.types import Floats, Ints
-from relang.lm import BOS, EOS, Backoff
+from relang.lm import BOS, EOS
 from relang.lm.backoff import one_level_down
-from relang.phylogeny.ngrams import NgramTable, PlacedModel, WordCounts
+from relang.phylogeny.ngrams import NgramTable, PlacedModel
 
 #: Unknown letters are only skipped while the model knows this share of a text's letters. Otherwise a text in another
 #: script would be scored on its word ends alone, and come out closer than any relative.
@@ -40,21 +40,20 @@ class Totals(NamedTuple):
 class AllPairs:
     """Scores the texts of a table under models of any of them. ``oov`` is ``"score"`` or ``"skip"``."""
 
-    def __init__(self, table: NgramTable, texts: Sequence[WordCounts], oov: str) -> None:
+    def __init__(self, table: NgramTable, oov: str) -> None:
         self._table, self._skip = table, oov == "skip"
-        frequencies = table.frequencies(texts)
-        ngrams = frequencies @ table.occurrences()
+        ngrams = table.counts
         self._width = int(table.starts[-1])
         # An n-gram that does not end a word is a context as often as it occurs, so one column serves for both.
         # The start of a word is never predicted, and takes the number of words.
-        words = frequencies.sum(axis=1)
-        starts = sparse.csr_array((words, (np.arange(len(texts)), np.full(len(texts), BOS))), shape=ngrams.shape)
+        words = ngrams[:, [EOS]].sum(axis=1)
+        starts = sparse.csr_array((words, (np.arange(len(words)), np.full(len(words), BOS))), shape=ngrams.shape)
         self._counts = (ngrams + starts).T.tocsr()
         self._tokens = ngrams[:, : table.starts[1]].sum(axis=1)
         self._letters = self._tokens - words
 
-    def totals(self, models: Sequence[Backoff]) -> Totals:
-        placed = [self._table.place(model) for model in models]
+    def totals(self, placed: Sequence[PlacedModel]) -> Totals:
+        """Every text under each of these models."""
         log10_prob = self._product([_weights(model) for model in placed])
         unknown_log10_prob, unknown = np.zeros((2, *log10_prob.shape))
         if self._skip:
