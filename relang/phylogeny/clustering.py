@@ -1,18 +1,16 @@
 """`cluster`: from texts to a family tree."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from relang.backends import Backend, BackendLike, choose_backend, named_backend
+from relang.backends import BackendLike, BuiltIn, Trainer, choose_trainer
 from relang.errors import BackendError
-from relang.lm import encode_words
 from relang.phylogeny.fitting import Fit
-from relang.phylogeny.ngrams import WordCounts
 from relang.phylogeny.result import Clustering
 from relang.phylogeny.settings import Settings, resolve
 from relang.phylogeny.texts import read_texts
 from relang.text import TokenizerLike
 from relang.text.named import Encodings, Texts
+from relang.text.orthography import BASIC_ORTHOGRAPHY
 
 if TYPE_CHECKING:
     from relang.factored import FactoredSpec
@@ -94,18 +92,16 @@ def cluster(
     settings = resolve(
         preset, tokenizer, method=method, distance=distance, model=model, bootstrap=bootstrap, seed=seed, **ngrams
     )
-    _backend(backend, settings, [])  # Fails before any work.
-    words = read_texts(texts, settings.alphabet, encoding, progress)
+    trainer = _trainer(backend, settings)
+    words = read_texts(texts, settings.alphabet, encoding, progress, BASIC_ORTHOGRAPHY if preset == "paper" else None)
     # Working in the order of the names makes ties, and so the tree, independent of the order of the input.
     counts = [words[name] for name in sorted(words)]
-    return Clustering(list(words), Fit(counts, settings, _backend(backend, settings, counts), progress))
+    return Clustering(list(words), Fit(counts, settings, trainer, progress))
 
 
-def _backend(backend: BackendLike, settings: Settings, texts: Sequence[WordCounts]) -> Backend:
+def _trainer(backend: BackendLike, settings: Settings) -> Trainer:
     if settings.model is None:
-        return choose_backend(
-            backend, settings.smoothing, settings.order, *(encode_words(dict(text)) for text in texts)
-        )
-    if backend != "auto" and (named := named_backend(backend)) and named.name != Backend.name:
-        raise BackendError(f"factored models are not trained by {named.name}: use backend='builtin'")
-    return Backend()
+        return choose_trainer(backend, settings.order, settings.smoothing, many=True)
+    if backend != "auto" and (name := getattr(backend, "name", backend)) != BuiltIn.name:
+        raise BackendError(f"factored models are not trained by {name}: use backend='builtin'")
+    return BuiltIn()

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from relang._util.result import notebook_view
-from relang._util.types import Floats
 from relang.phylogeny.fitting import Fit
 
 
@@ -43,20 +41,4 @@ class Explanation:
 
 
 def explain(fit: Fit, pair: tuple[int, int], names: tuple[str, str], n: int) -> Explanation:
-    gain = fit.gain
-    frequencies = gain.table.frequencies([fit.texts[i] for i in pair]).toarray()
-    events = gain.table.events[:, gain.columns]
-    counts = frequencies @ events
-    # Row by row: each text's tokens under the other's model.
-    parts = gain.weights[list(pair)].toarray() * [gain.per_token(fit.models[i]) for i in reversed(pair)] / 2
-    per_token = np.divide(parts, counts, out=np.zeros_like(parts), where=counts > 0)
-    ngrams = _largest(parts.sum(axis=0), counts, n)
-    words = _largest((frequencies * (per_token @ events.T)).sum(axis=0), frequencies, n)
-    ngrams.insert(0, "ngram", [gain.table.spell(column) for column in gain.columns[ngrams.index]])
-    words.insert(0, "word", [gain.table.types[i] for i in words.index])
-    return Explanation(names, float(parts.sum()), ngrams.reset_index(drop=True), words.reset_index(drop=True))
-
-
-def _largest(parts: Floats, counts: Floats, n: int) -> pd.DataFrame:
-    table = pd.DataFrame({"gain": parts, "first": counts[0].astype(int), "second": counts[1].astype(int)})
-    return table[counts.any(axis=0)].sort_values("gain", ascending=False, kind="stable").head(n)
+    return Explanation(names, *fit.shared(pair, n))

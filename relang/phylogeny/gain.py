@@ -67,10 +67,12 @@ class Gain:
         table = self.trained.table
         by_column = np.zeros((len(values), table.starts[-1]))
         by_column[:, self.columns] = values
-        return np.hstack([
-            np.add.reduceat(by_column[:, table.longest_matches(batch)], batch.line_starts[:-1], axis=1)
-            for batch in spelled_batches(dict.fromkeys(words, 1))
-        ])
+        return np.hstack(
+            [
+                np.add.reduceat(by_column[:, table.longest_matches(batch)], batch.line_starts[:-1], axis=1)
+                for batch in spelled_batches(dict.fromkeys(words, 1))
+            ]
+        )
 
 
 def _largest(parts: Floats, counts: Floats, n: int) -> pd.DataFrame:

@@ -10,9 +10,7 @@ from relang.phylogeny.perplexity import Totals
 from relang.trees.dendrogram import Dendrogram
 
 
-def merge(
-    texts: Sequence[Any], first: Totals, retrain: Callable[[Any], Totals], progress: bool = False
-) -> Dendrogram:
+def merge(texts: Sequence[Any], first: Totals, retrain: Callable[[Any], Totals], progress: bool = False) -> Dendrogram:
     """The tree of merges. Scores are perplexities, and a join's height is half of its cross-entropy in bits.
 
     ``texts`` are n-gram counts or word counts, which ``+`` joins.

@@ -1,19 +1,18 @@
 """`nearest`: the closest languages to a text."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 
-from relang._util.types import Floats
-from relang.backends import BackendLike, choose_backend
+from relang.backends import BackendLike, choose_trainer
 from relang.datasets import udhr, udhr_languages
 from relang.errors import OptionError, check_integer
-from relang.phylogeny.fitting import Fit
 from relang.phylogeny.gain import Gain
-from relang.phylogeny.ngrams import NgramTable, WordCounts
-from relang.phylogeny.settings import Settings, resolve
-from relang.phylogeny.texts import read_text, read_texts
+from relang.phylogeny.samples import read_sample
+from relang.phylogeny.settings import resolve
+from relang.phylogeny.texts import read_texts
+from relang.phylogeny.training import TrainedTexts
 from relang.text import Corpus, TokenizerLike
 from relang.text.named import Encodings, Texts
 
@@ -62,32 +61,20 @@ def nearest(
     'pt'
     """
     settings = resolve(None, tokenizer, order=order, alphabet=alphabet)
-    chosen = choose_backend(backend, settings.smoothing, settings.order)
+    trainer = choose_trainer(backend, settings.order, settings.smoothing, many=True)
     rows = None if n is None else check_integer("n", n, 1)
     if among is None and isinstance(encoding, Mapping):
         raise OptionError("a mapping as encoding= is for the texts of among=: give the text's encoding as a str")
-    words = read_text(text, settings.alphabet, None if isinstance(encoding, Mapping) else encoding, "the text")
+    sample = read_sample(text, settings.alphabet, None if isinstance(encoding, Mapping) else encoding)
     if among is None:
         table = udhr_languages()[["code", "name", "iso639_3"]]
-        fit = _bundled(settings, chosen.name if isinstance(backend, str) else backend)
+        texts = read_texts(udhr("all"), settings.alphabet, None, progress)
     else:
         texts = dict(sorted(read_texts(among, settings.alphabet, encoding, progress).items()))
         table = pd.DataFrame({"code": list(texts), "name": list(texts), "iso639_3": None})
-        fit = Fit(list(texts.values()), settings, chosen)
-    fit.progress = progress
-    table = table.assign(distance=_distances(words, fit)).sort_values("distance", kind="stable", ignore_index=True)
-    table.attrs = {"order": settings.order, "alphabet": settings.alphabet, "backend": chosen.name}
+    words = [sample.words, *(one.words for one in texts.values())]
+    gain = Gain(TrainedTexts(words, settings.order, settings.smoothing, trainer, progress))
+    gains = np.array([(gain.weights[[0]] @ gain.per_token(model))[0] for model in gain.trained.models])
+    table = table.assign(distance=gains.max() - gains[1:]).sort_values("distance", kind="stable", ignore_index=True)
+    table.attrs = {"order": settings.order, "alphabet": settings.alphabet, "backend": trainer.name}
     return table.iloc[:rows]
-
-
-@lru_cache(maxsize=1)
-def _bundled(settings: Settings, backend: BackendLike) -> Fit:
-    texts = read_texts(udhr("all"), settings.alphabet, None, progress=False)
-    return Fit(list(texts.values()), settings, choose_backend(backend, settings.smoothing, settings.order))
-
-
-def _distances(words: WordCounts, fit: Fit) -> Floats:
-    """Only the candidates' models score the text: its own model of them is too poor to help, if it is short."""
-    gain = Gain(NgramTable([words], fit.settings.order), [words], fit.models)
-    gains = gain.matrix([fit.train(words), *fit.models])[:, 0]
-    return gains.max() - gains[1:]

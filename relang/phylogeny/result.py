@@ -66,13 +66,13 @@ class Clustering:
     """
 
     def __init__(self, names: list[str], fit: Fit) -> None:
-        self.names, self.backend = names, fit.backend.name
+        self.names, self.backend = names, fit.trainer.name
         self.settings = fit.settings.keywords() | {"backend": self.backend}
         self._tree = formats.NamedTree(fit.tree, sorted(names), fit.support() if fit.settings.bootstrap else None)
         self.distances = self._table(fit.separation.distances)
         self.perplexities = self._table(2 ** fit.totals.bits()).rename_axis(index="model", columns="text")
         # The models are large, and are trained again if an explanation needs them.
-        self._texts, self._settings = fit.texts, fit.settings
+        self._texts, self._settings = fit.samples, fit.settings
 
     def _table(self, matrix: Floats) -> pd.DataFrame:
         return pd.DataFrame(matrix, self._tree.names, self._tree.names).loc[self.names, self.names]

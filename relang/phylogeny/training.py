@@ -19,18 +19,13 @@ class TrainedTexts:
         self.counts = [count_letters(text, order) for text in texts]
         self.table = NgramTable(self.counts)
 
-    @property
-    def material(self) -> Sequence[Counts] | Sequence[WordCounts]:
-        """What `train` takes for each text. The built-in estimator needs only counts; a toolkit needs the words."""
-        return self.counts if isinstance(self.trainer, BuiltIn) else self.texts
-
     def train(self, text: Counts | WordCounts) -> PlacedModel:
-        """The model of one of the texts, or of several joined."""
+        """The model of one of the texts, or of several joined: from counts, or by the trainer from words."""
         if isinstance(text, Counts):
             return self.table.place(estimate(text, self.smoothing))
         return self.table.place(self.trainer.estimate(encode_words(dict(text)), self.table.order, self.smoothing))
 
     @cached_property
     def models(self) -> list[PlacedModel]:
-        texts: Sequence[Counts | WordCounts] = self.material
+        texts: Sequence[Counts | WordCounts] = self.counts if isinstance(self.trainer, BuiltIn) else self.texts
         return list(map(self.train, progress_bar(texts, label="training", show=self.progress, unit="models")))

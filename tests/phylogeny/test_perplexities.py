@@ -16,7 +16,7 @@ LETTERS = {"order": 3, "alphabet": "orthography"}
 
 
 def train(text, order=3, smoothing="witten-bell"):
-    return relang.train(text, order, smoothing, "letters")
+    return relang.train(text, order, smoothing, "letters", backend="builtin")
 
 
 @pytest.mark.parametrize("smoothing", SMOOTHINGS)
@@ -54,7 +54,7 @@ def test_merging_equals_concatenating_and_retraining():
 
 
 def test_the_gain_equals_its_definition_token_by_token():
-    texts = {name: TEXTS[name] for name in ("es", "pt", "cs")}
+    texts = {name: TEXTS[name].lower() for name in ("es", "pt", "cs")}
     letters = set().union(*(train(text).vocabulary for text in texts.values()))
 
     def probabilities(model, text):
