@@ -40,6 +40,8 @@ class Settings:
     model: "FactoredSpec | None" = None
     bootstrap: int = 0
     seed: int = 0
+    #: Besides its defaults, ``"paper"`` fixes what a word is: a run of letters, which an apostrophe ends.
+    preset: str | None = None
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, METHODS)
@@ -54,7 +56,7 @@ class Settings:
     def keywords(self) -> dict[str, Any]:
         """The arguments that give these settings."""
         unused = ("model",) if self.model is None else _NGRAM_OPTIONS
-        return {name: value for name, value in vars(self).items() if name not in unused}
+        return {name: value for name, value in vars(self).items() if name not in unused and value is not None}
 
 
 def resolve(preset: str | None, tokenizer: object, **keywords: Any) -> Settings:
@@ -70,7 +72,7 @@ def resolve(preset: str | None, tokenizer: object, **keywords: Any) -> Settings:
     if "model" in given:
         _check_model(given)
         chosen = {"distance": "centred", **chosen, "alphabet": _alphabet_of(given["model"].tokenizer)}
-    return Settings(**chosen)
+    return Settings(**chosen, preset=preset)
 
 
 def _alphabet_of(tokenizer: Any) -> str:

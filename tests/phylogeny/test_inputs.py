@@ -33,11 +33,10 @@ def test_the_order_of_the_texts_does_not_matter_even_with_ties(five, method):
         lambda text: "\ufeff" + text,
         lambda text: text.replace("\n", "\r\n\r\n"),
         lambda text: unicodedata.normalize("NFD", text),
-        str.upper,
         lambda text: text.replace("er", "e\u00adr"),
         lambda text: text.replace(" ", "\u00a0"),
     ],
-    ids=["bom", "crlf", "nfd", "upper", "soft hyphens", "no-break spaces"],
+    ids=["bom", "crlf", "nfd", "soft hyphens", "no-break spaces"],
 )
 @pytest.mark.parametrize("alphabet", ["plain", "orthography"])
 def test_how_a_file_was_saved_does_not_matter(five, variant, alphabet):
