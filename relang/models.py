@@ -10,15 +10,15 @@ from relang._util.workers import ExecutorLike
 from relang.backends import SRILM, BackendLike, BuiltIn, Trainer, choose_scorer, choose_trainer, kenlm_module
 from relang.backends.on_workers import ShardedText
 from relang.backends.training_text import TrainingText
-from relang.errors import BackendError, InputError, OptionError, check_integer
+from relang.errors import BackendError, OptionError, check_integer
 from relang.lm import SPECIALS, Backoff, Encoded, LanguageModel, NgramModel, SpooledText
-from relang.lm.arpa_reader import read_arpa
 from relang.lm.encoding import no_tokens
+from relang.lm.files import read_model
 from relang.lm.reshaping import cuts_ngrams, without_rare_ngrams
-from relang.lm.saved_settings import settings_from_data
 from relang.lm.vocabularies import word_list
 from relang.lm.word_choice import WordChoice
-from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer, tokenizer_from_data
+from relang.lm.words import unescape
+from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer
 from relang.text.sources import reads_files
 
 
@@ -129,8 +129,6 @@ def train(
     settings = options.settings(table) | {"tokenizer": tokenizer if isinstance(tokenizer, str) else learned}
     if isinstance(trainer, SRILM) and (trainer.train_flags or trainer.score_flags):
         settings["backend"] = trainer
-    if not isinstance(settings["tokenizer"], str):  # INTERIM
-        del settings["tokenizer"]
     return NgramModel(table, learned, trainer.name, settings, scorer_for(table))
 
 
@@ -142,7 +140,9 @@ def train_encoded(
     The model scores in process, and its ``backend`` says what trained it.
     """
     table, trainer = estimate_model(text, order, smoothing, backend)
-    return NgramModel(table, tokenizer, trainer.name, {"order": int(order), "smoothing": smoothing})
+    return NgramModel(
+        table, tokenizer, trainer.name, {"order": int(order), "smoothing": smoothing, "tokenizer": tokenizer}
+    )
 
 
 def estimate_model(text: Encoded, order: int, smoothing: str, backend: BackendLike) -> tuple[Backoff, Trainer]:
@@ -170,7 +170,7 @@ class _Options:
     def settings(self, table: Backoff) -> dict[str, Any]:
         settings: dict[str, Any] = {"order": len(self.min_counts), "smoothing": self.smoothing}
         if self.vocabulary is not None:
-            settings["vocabulary"] = list(table.words[len(SPECIALS) :])
+            settings["vocabulary"] = sorted(map(unescape, table.words[len(SPECIALS) :]))
         if self.max_words is not None:
             settings["max_words"] = self.max_words
         if max(self.min_counts) > 1:
@@ -262,15 +262,6 @@ def load(
     """
     path, scorer_for = Path(path), choose_scorer(backend)
     if kenlm_module.is_binary(path):
-        return kenlm_module.BinaryModel(path, get_tokenizer(tokenizer or "whitespace"))
-    table, metadata = read_arpa(path, encoding)
-    if not isinstance(settings := metadata.get("settings", {}), dict):
-        raise InputError(f"{path}: the comment with the model's tokenizer is damaged")
-    if "tokenizer" in metadata:
-        chosen = tokenizer_from_data(metadata["tokenizer"], tokenizer, path)
-    else:
-        chosen = get_tokenizer(tokenizer or "whitespace")
-    settings = settings_from_data(settings, chosen, table.words)
-    if not isinstance(settings.get("tokenizer", ""), str):  # INTERIM
-        del settings["tokenizer"]
-    return NgramModel(table, chosen, str(metadata.get("backend", "unknown")), settings, scorer_for(table))
+        return kenlm_module.BinaryModel(path, tokenizer, encoding)
+    table, saved = read_model(path, encoding, tokenizer)
+    return NgramModel(table, saved.tokenizer, saved.backend, saved.settings, scorer_for(table), saved.version)

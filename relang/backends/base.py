@@ -89,6 +89,3 @@ class BuiltIn(Trainer, Mixer):
 
     def mixture_weights(self, log10_probs: Floats) -> Floats:
         return fit_weights(log10_probs)
-
-    def missing(self) -> str | None:
-        return None

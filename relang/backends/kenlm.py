@@ -7,8 +7,6 @@ by its continuation count. Both show only at an order with few distinct n-grams,
 
 import os
 import tempfile
-from pathlib import Path
-from typing import IO
 
 import numpy as np
 
@@ -18,9 +16,10 @@ from relang.backends.base import Trainer
 from relang.backends.training_text import TrainingText
 from relang.errors import BackendError, InputError
 from relang.lm import Backoff
-from relang.lm.arpa_reader import read_arpa
+from relang.lm.arpa_reader import parse_arpa
 from relang.lm.reshaping import estimate_unigrams, estimate_with_unknown, with_lower_orders
 from relang.lm.smoothing import FALLBACK_DISCOUNTS, NO_MASS, formula_discounts
+from relang.text.decoding import decode
 
 #: With this many tokens and this many words, there are so many distinct bigrams that one more or less does not show.
 _ENOUGH_TOKENS, _ENOUGH_WORDS = 200_000, 30
@@ -53,7 +52,8 @@ class KenLM(Trainer):
         with started(program, _flags(text)) as lmplz:
             lmplz.feed(exchange.as_lines(map(exchange.spelled_out, text.batches()), names))
             try:
-                model = exchange.in_own_words(_read(lmplz.stdout), text.words, names, text.order)
+                written, _ = parse_arpa(decode(lmplz.stdout, "its output", None), "its output")
+                model = exchange.in_own_words(written, text.words, names, text.order)
             except InputError as error:
                 lmplz.finish()  # If it crashed, that is the cause.
                 raise lmplz.failure(f"wrote no usable model: {error}") from error
@@ -62,12 +62,6 @@ class KenLM(Trainer):
 
     def missing(self) -> str | None:
         return self.why_not_train(3, "kneser-ney")
-
-
-def _read(stream: IO[bytes]) -> Backoff:
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "m").write_bytes(stream.read())
-        return read_arpa(Path(folder, "m"))[0]
 
 
 def _has_few_ngrams(text: TrainingText) -> bool:

@@ -1,8 +1,8 @@
-"""Scoring through the ``kenlm`` module, and KenLM's binary models, which only that module can read."""
+"""KenLM's binary models, which are read and scored by the ``kenlm`` module."""
 
-from collections.abc import Iterable, Sequence
+import struct
 from importlib.util import find_spec
-from itertools import chain
+from itertools import chain, pairwise
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -12,17 +12,23 @@ import numpy as np
 from relang._util.programs import workspace
 from relang._util.types import Floats, Ints
 from relang.errors import BackendError, InputError
-from relang.lm import BOS, EOS, Backoff, vocabulary_of
-from relang.lm.arpa_reader import FLOOR, own_names
+from relang.lm import BOS, SPECIALS, UNK, Backoff, vocabulary_of
+from relang.lm.arpa_ngrams import FLOOR
 from relang.lm.backoff import NEVER
+from relang.lm.kenlm_writer import split_metadata
+from relang.lm.metadata import Metadata
 from relang.lm.model import SingleModel
-from relang.text import Tokenizer
+from relang.lm.words import own_names
+from relang.text import TokenizerLike
+from relang.text.decoding import unreadable
 
 MISSING = (
     "the kenlm module is not installed: install relang's extra 'kenlm' (it needs a compiler, and Python below 3.13)"
 )
 
-_BINARY_MAGIC = b"mmap lm http://kheafield.com/code"
+# From KenLM's lm/binary_format.cc. The counts of n-grams follow a header of 88 bytes and parameters of 20.
+_MAGIC = b"mmap lm http://kheafield.com/code format version"
+_COUNTS_OFFSET = 108
 
 
 def installed() -> bool:
@@ -30,36 +36,56 @@ def installed() -> bool:
 
 
 def is_binary(path: Path) -> bool:
-    """Whether a file is a KenLM binary. Whatever keeps it from being read is the ARPA reader's to report."""
+    """Whether a file is a KenLM binary. Whatever keeps it from being read is the other readers' to report."""
     try:
+        if not path.is_file():  # What is read from a pipe is gone.
+            return False
         with path.open("rb") as file:
-            return path.is_file() and file.read(len(_BINARY_MAGIC)) == _BINARY_MAGIC
+            return file.read(len(_MAGIC)) == _MAGIC
     except OSError:
         return False
 
 
 class BinaryModel(SingleModel):
-    """A model in KenLM's binary format. It scores, mixes and pickles like any other, but cannot be saved as ARPA."""
+    """A model in KenLM's binary format. It scores, predicts, mixes and pickles, but cannot be pruned or saved.
 
-    def __init__(self, path: Path, tokenizer: Tokenizer) -> None:
+    The format holds hashes of the n-grams, which cannot be listed again.
+    """
+
+    scores_fragments = True
+
+    def __init__(self, path: Path, tokenizer: TokenizerLike | None, encoding: str | None) -> None:
         if not installed():
             raise BackendError(f"{path} is a KenLM binary, and {MISSING}")
-        self._content = path.read_bytes()
+        try:
+            self._content = path.read_bytes()
+        except OSError as error:
+            raise unreadable(path, error) from error
         self._loaded = _load(path)
-        # The file ends with its words, each followed by a NUL.
-        start = self._content.rfind(b"<unk>\0")
-        if start < 0:
-            raise InputError(f"{path} does not hold its vocabulary: run build_binary again without -v")
-        listed = self._content[start:].decode(errors="replace").rstrip("\0").split("\0")
-        spellings = dict(zip(own_names(listed), listed, strict=True))
-        super().__init__(vocabulary_of(spellings), self._loaded.order, tokenizer, "kenlm", {})
-        self._spellings = _for_the_module([spellings.get(word, word) for word in self.words])
+        listed, data = split_metadata(_listed_words(self._content, path), path)
+        decoded = _decoded(listed, None if data else encoding, path)
+        spellings = dict(zip(own_names(decoded, normalise=data.get("nfc") is not False), listed, strict=True))
+        words = vocabulary_of(spellings)
+        metadata = Metadata.from_data(data, words, tokenizer, path)
+        order = 1 if metadata.settings.get("order") == 1 else self._loaded.order  # It was saved with no bigrams.
+        super().__init__(words, order, metadata.tokenizer, metadata.backend, metadata.settings, metadata.version)
+        self._spellings = np.array([_for_the_module(spellings.get(word, word.encode())) for word in words], object)
 
     def to_backoff(self) -> Backoff:
-        raise BackendError("a KenLM binary cannot be listed as n-grams: load the ARPA file that it was built from")
+        raise BackendError("a KenLM binary cannot be listed as n-grams: use the same model as an ARPA or .relang file")
 
     def _score_ids(self, ids: Ints) -> Floats:
-        scores = _score(self._loaded, ids, self._spellings)
+        words, predicted, scores = self._spellings[ids].tolist(), ids != BOS, np.zeros(len(ids))
+        starts = np.flatnonzero(~predicted).tolist()
+        before_first = (starts or [len(ids)])[0]
+        tokens = chain(
+            self._loaded.full_scores(b" ".join(words[:before_first]), bos=False, eos=False),
+            chain.from_iterable(
+                self._loaded.full_scores(b" ".join(words[start + 1 : end]), bos=True, eos=False)
+                for start, end in pairwise([*starts, len(ids)])
+            ),
+        )
+        scores[predicted] = np.fromiter(map(itemgetter(0), tokens), float)
         # KenLM takes the ARPA format's zero, -99, literally, and gives -100 where a model has no <unk>.
         return np.where(scores < NEVER + 20, FLOOR, scores)
 
@@ -68,14 +94,38 @@ class BinaryModel(SingleModel):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
+        if not installed():
+            raise BackendError(f"the model is a KenLM binary, and {MISSING}")
         with workspace() as folder:
             (folder / "model.binary").write_bytes(self._content)
             self._loaded = _load(folder / "model.binary")
 
 
-def _for_the_module(words: Iterable[str]) -> Sequence[str]:
-    """Words as the module can look them up: it would split one at a vertical tab or a form feed."""
-    return ["<unk>" if "\v" in word or "\f" in word else word for word in words]
+def _listed_words(content: bytes, path: Path) -> list[bytes]:
+    """The words at the end of a file. Each is followed by a NUL, and the first is ``<unk>``."""
+    [unigrams] = struct.unpack_from("Q", content, _COUNTS_OFFSET)
+    start = len(content)
+    while (start := content.rfind(b"<unk>\0", 0, start)) >= 0:
+        words = content[start:].split(b"\0")
+        if not words.pop() and len(words) - unigrams in (0, 1):  # KenLM adds <unk> to a model that lacks it.
+            return words
+        if len(words) > unigrams:
+            break
+    raise InputError(f"{path} does not hold all its words: it was cut short, or build_binary was run with -v")
+
+
+def _decoded(words: list[bytes], encoding: str | None, path: Path) -> list[str]:
+    try:
+        return [word.decode(encoding or "utf-8") for word in words]
+    except (UnicodeError, LookupError) as error:
+        raise InputError(
+            f"the words of {path} are not valid {encoding or 'utf-8'}. Name their encoding, as in encoding='cp1252'"
+        ) from error
+
+
+def _for_the_module(word: bytes) -> bytes:
+    """A word as the module can look it up: it would split one at a vertical tab or a form feed."""
+    return word if word.split() == [word] else SPECIALS[UNK].encode()
 
 
 def _load(path: Path) -> Any:
@@ -83,18 +133,8 @@ def _load(path: Path) -> Any:
 
     config = kenlm.Config()
     config.show_progress = False
-    config.arpa_complain = kenlm.ARPALoadComplain.NONE
     config.load_method = kenlm.LoadMethod.READ  # Not mapped, so the file may change or go.
     try:
-        return kenlm.Model(str(path), config)
+        return kenlm.Model(bytes(path), config)
     except (OSError, UnicodeError) as error:
         raise InputError(f"the kenlm module cannot load {path}: {error}") from error
-
-
-def _score(loaded: Any, ids: Ints, words: Sequence[str]) -> Floats:
-    names = np.array([f"{word} " for word in words], object)
-    names[BOS], names[EOS] = "", "\n"
-    scores, text = np.zeros(len(ids)), "".join(names[ids].tolist())
-    tokens = chain.from_iterable(map(loaded.full_scores, text.split("\n")[:-1]))
-    scores[ids != BOS] = np.fromiter(map(itemgetter(0), tokens), float)
-    return scores

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from relang.backends.training_text import TrainingText
 from relang.errors import BackendError, InputError, OptionError
 from relang.lm import BOS, SPECIALS, Backoff, Counts
 from relang.lm.arpa_reader import read_arpa
-from relang.lm.arpa_writer import write_arpa
+from relang.lm.arpa_writer import arpa_blocks
 from relang.lm.reshaping import estimate_unigrams, with_lower_orders
 from relang.lm.smoothing import continuation_counts, formula_discounts, kneser_ney_discounts
 
@@ -58,9 +57,6 @@ class SRILM(Trainer, Scorer, Mixer):
         if not (root := os.environ.get("SRILM")):
             return find_program(program)
         return find_program(program, [Path(root, "bin"), *sorted(Path(root, "bin").glob("*/")), Path(root)])
-
-    def missing(self) -> str | None:
-        return self.why_not_mix()
 
     def why_not_train(self, order: int, smoothing: str) -> str | None:
         if order > _MAX_ORDER:
@@ -110,8 +106,8 @@ class SRILM(Trainer, Scorer, Mixer):
             return model.score(ids)
         names = exchange.aliases(len(model.words), training=False)
         with workspace() as folder:
-            with (folder / "model.arpa").open("w", encoding="ascii", newline="\n") as file:
-                write_arpa(replace(model, words=names), file)
+            with (folder / "model.arpa").open("wb") as file:
+                file.writelines(arpa_blocks(Backoff(names, model.index, model.probs, model.bows)))
             _write_sentences(folder / "text", [ids], names)
             flags = ["-order", model.order, "-lm", "model.arpa", "-unk", "-ppl", "text", "-debug", 2]
             result = self._run("ngram", [*flags, *self.score_flags], folder)

@@ -1,13 +1,13 @@
 """Writing KenLM's binary format, through its program ``build_binary``.
 
 The format has no place for a comment, and KenLM refuses anything after the list of words whenever a decoder asks for
-that list. So the tokenizer and the settings go in as one more word, which has probability zero.
+that list. So the tokenizer and the settings go in as one last word, which has probability zero.
 """
 
 import base64
 import json
 import shutil
-from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,20 +15,23 @@ import numpy as np
 from relang._util.outputs import PathLike
 from relang._util.programs import find_program, run, workspace
 from relang._util.writing import write_bytes
-from relang.errors import BackendError
-from relang.lm.arpa_writer import write_arpa
+from relang.errors import BackendError, InputError
+from relang.lm.arpa_writer import FORMAT, arpa_blocks
 from relang.lm.backoff import NEVER, Backoff
 from relang.lm.index import NgramIndex
+from relang.lm.metadata import Metadata
 from relang.lm.reshaping import resized
+from relang.lm.words import as_written
+from relang.text import nfc
 
 #: The highest order that KenLM takes, as it is usually built.
 MAX_KENLM_ORDER = 6
 #: The start of the word that holds the metadata, as JSON in base 64.
-METADATA_WORD = "<relang-metadata:"
+_METADATA_WORD = b"<relang-metadata:"
 
 
-def write_kenlm(model: Backoff, path: PathLike, metadata: Mapping[str, Any]) -> None:
-    """Write a model in KenLM's probing format, with the ``metadata`` that an ARPA file has in its first comment."""
+def write_kenlm(path: PathLike, model: Backoff, metadata: Metadata) -> None:
+    """Write a model in KenLM's probing format. The caller has checked the path, with `check_output`."""
     if (program := find_program("build_binary")) is None:
         raise BackendError(
             f"cannot write {path} without KenLM's build_binary: run `make kenlm` in a clone of relang, put your own "
@@ -39,18 +42,28 @@ def write_kenlm(model: Backoff, path: PathLike, metadata: Mapping[str, Any]) -> 
             f"cannot write {path}: KenLM takes orders up to {MAX_KENLM_ORDER}, and this model's is {model.order}. "
             f"Train it with order={MAX_KENLM_ORDER}, or save it as .relang or .arpa"
         )
-    word = f"{METADATA_WORD}{base64.b64encode(json.dumps(metadata).encode()).decode()}>"
+    names = "\n".join(model.words)
+    data = {"format": FORMAT, "nfc": nfc(names) == names, **metadata.to_data(model.words)}
+    word = _METADATA_WORD + base64.b64encode(json.dumps(data).encode()) + b">"
     with workspace() as folder:
-        with (folder / "model.arpa").open("w", encoding="utf-8", newline="\n") as file:
-            write_arpa(_with_word(model, word), file)
+        with (folder / "model.arpa").open("wb") as file:
+            file.writelines(arpa_blocks(_with_word(model, word.decode())))
         run(program, ["-p", _table_space(model), "probing", "model.arpa", "model.klm"], folder)
         with (folder / "model.klm").open("rb") as built, write_bytes(path) as output:
             shutil.copyfileobj(built, output)
 
 
-def metadata_of(word: str) -> Any:
-    """The metadata that a word starting with ``METADATA_WORD`` holds. A damaged one raises ``ValueError``."""
-    return json.loads(base64.b64decode(word[len(METADATA_WORD) : -1], validate=True))
+def split_metadata(words: list[bytes], path: Path) -> tuple[list[bytes], dict[str, Any]]:
+    """The model's own words among those of a file, and the data of its `Metadata`, which another tool's file lacks."""
+    if not words[-1].startswith(_METADATA_WORD):
+        return words, {}
+    try:
+        data = {**json.loads(base64.b64decode(words[-1][len(_METADATA_WORD) : -1], validate=True))}
+    except (ValueError, TypeError, RecursionError):
+        raise InputError(f"{path}: the saved tokenizer is damaged") from None
+    if data.get("format") not in range(2, FORMAT + 1):
+        raise InputError(f"{path}: the model's format is not known to this version: upgrade relang")
+    return words[:-1], data
 
 
 def _with_word(model: Backoff, word: str) -> Backoff:
@@ -58,7 +71,7 @@ def _with_word(model: Backoff, word: str) -> Backoff:
     index = model.index if model.order > 1 else NgramIndex(model.index.size, [np.empty(0, np.int64)])
     probs = [np.append(model.probs[0], NEVER), *(model.probs[1:] or [np.empty(0)])]
     bows = [np.append(model.bows[0] if model.bows else np.zeros(index.size), 0), *model.bows[1:]]
-    return Backoff([*model.words, word], resized(index, index.size + 1), probs, bows)
+    return Backoff([*as_written(model.words), word], resized(index, index.size + 1), probs, bows)
 
 
 def _table_space(model: Backoff) -> float:

@@ -14,13 +14,14 @@ from relang._util.result import Result
 from relang._util.sharding import ExecutorLike, map_shards
 from relang._util.types import Bools, Floats
 from relang._util.version import __version__
-from relang._util.writing import write_text
 from relang.errors import OptionError, check_choice, check_integer
 from relang.lm import pruning, queries, scoring
-from relang.lm.arpa_writer import write_arpa
 from relang.lm.backoff import Backoff
 from relang.lm.distribution import Distribution, as_text
 from relang.lm.encoding import Encoded, StreamEncoder, no_tokens
+from relang.lm.files import write_model
+from relang.lm.kenlm_writer import write_kenlm
+from relang.lm.metadata import Metadata
 from relang.lm.sentences import history_words, sentence_words
 from relang.lm.words import EOS, SPECIALS, escape
 from relang.text import Corpus, Tokenizer, TokenizerLike, batches, get_tokenizer, shards
@@ -288,10 +289,12 @@ class LanguageModel(Distribution, Result):
         OptionError
             If the ending names a format that holds no model.
         """
-        check_output(path, MODELS, self.sources)
-        metadata = {"tokenizer": self.tokenizer.name, "backend": self.backend, "settings": self.settings}
-        with write_text(path) as file:
-            write_arpa(self.to_backoff(), file, metadata)
+        file_format = check_output(path, MODELS, self.sources)
+        metadata = Metadata(self.tokenizer, self.settings, self.backend, self.version)
+        if file_format == "kenlm":
+            write_kenlm(path, self.to_backoff(), metadata)
+        else:
+            write_model(path, file_format, self.to_backoff(), metadata)
 
     def tokenizer_for(self, given: TokenizerLike | None) -> Tokenizer:
         """The tokenizer that a ``tokenizer=`` argument stands for: the model's own, if it is None or only names it."""

@@ -1,16 +1,14 @@
-import pickle
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 from slow_models import context_sums, random_corpus
-from toolkits import AWKWARD, needs_lmplz, needs_module
+from toolkits import AWKWARD, needs_lmplz
 from toolkits import token_log10_probs as scores
 
 import relang
 from relang._util.programs import find_program
-from relang.lm import SMOOTHINGS
 from relang.text import get_tokenizer
 
 
@@ -81,39 +79,3 @@ def test_auto_takes_kenlm_unless_it_cannot_give_the_model(monkeypatch):
     assert relang.train("a b c", smoothing="witten-bell").backend == "builtin"
     with pytest.raises(relang.BackendError, match="only Kneser-Ney"):
         relang.train("a b c", smoothing="witten-bell", backend="kenlm")
-
-
-@needs_module
-@pytest.mark.parametrize("smoothing", SMOOTHINGS)
-@pytest.mark.parametrize("lines", [40, 1])
-def test_saved_models_and_mixtures_score_the_same_in_the_module(english, smoothing, lines, capfd):
-    import kenlm
-
-    model = relang.train([*english[:lines], *AWKWARD], 4, smoothing, "whitespace")
-    other = relang.train(english[50:70], 2, tokenizer="whitespace", min_count=2)
-    for saved in (model, relang.interpolate([model, other], weights=[2, 1])):
-        saved.save("lm.arpa")
-        there = [score for line in english[35:] for score, _, _ in kenlm.Model("lm.arpa").full_scores(line)]
-        np.testing.assert_allclose(there, scores(relang.load("lm.arpa"), english[35:]), atol=1e-5)
-    capfd.readouterr()
-    np.testing.assert_allclose(there, scores(relang.load("lm.arpa", backend="kenlm"), english[35:]), atol=1e-5)
-    assert capfd.readouterr() == ("", "")
-
-
-@needs_lmplz
-@needs_module
-@pytest.mark.parametrize("layout", ["probing", "trie"])
-def test_binary_models(english, layout):
-    model = relang.train(english[:60])
-    model.save("lm.arpa")
-    subprocess.run([find_program("build_binary"), layout, "lm.arpa", "lm.bin"], check=True, capture_output=True)
-    binary = relang.load("lm.bin", tokenizer="words")
-    Path("cut.bin").write_bytes(Path("lm.bin").read_bytes()[:500])
-    Path("lm.bin").unlink()
-    copy = pickle.loads(pickle.dumps(binary))
-    assert copy.vocabulary == model.vocabulary
-    np.testing.assert_allclose(scores(copy, english[60:]), scores(model, english[60:]), atol=1e-5)
-    with pytest.raises(relang.BackendError, match="ARPA"):
-        binary.save("again.arpa")
-    with pytest.raises(relang.InputError, match=r"cut\.bin"):
-        relang.load("cut.bin")

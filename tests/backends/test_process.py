@@ -1,5 +1,7 @@
 import os
 import signal
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -8,10 +10,10 @@ import pytest
 import relang
 
 
-def fake_lmplz(folder, script):
-    folder.mkdir(parents=True)
-    (folder / "lmplz").write_text(f"#!/bin/sh\nPATH=/usr/bin:/bin\n{script}\n")
-    (folder / "lmplz").chmod(0o755)
+def fake_program(path, script):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\nPATH=/usr/bin:/bin\n{script}\n")
+    path.chmod(0o755)
 
 
 def never_read():
@@ -45,7 +47,7 @@ def test_the_variable_overrides_auto_but_not_a_name(no_toolkits, monkeypatch):
     [("kill -9 $$", "signal 9.*memory"), ("exit 3", "status 3"), ("echo nonsense", "no usable model")],
 )
 def test_a_failure_gives_the_command_and_stderr_and_leaves_nothing(no_toolkits, tmp_path, script, message):
-    fake_lmplz(tmp_path / "cache" / "relang" / "bin", f"echo last words >&2; {script}")
+    fake_program(tmp_path / "cache" / "relang" / "bin" / "lmplz", f"echo last words >&2; {script}")
     with pytest.raises(relang.BackendError, match=f"(?s){message}.*lmplz -o 3 -S 8M .*last words"):
         relang.train("a b", backend="kenlm")
     assert not list((tmp_path / "tmp").iterdir())
@@ -54,7 +56,7 @@ def test_a_failure_gives_the_command_and_stderr_and_leaves_nothing(no_toolkits, 
 def test_ctrl_c_leaves_no_process_and_no_file(no_toolkits, tmp_path):
     beat = tmp_path / "beat"
     script = f"(for i in $(seq 500); do echo >> '{beat}'; sleep 0.02; done) &\nsleep 0.2; kill -INT {os.getpid()}; wait"
-    fake_lmplz(no_toolkits, script)
+    fake_program(no_toolkits / "lmplz", script)
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
     try:
         with pytest.raises(KeyboardInterrupt):
@@ -66,3 +68,34 @@ def test_ctrl_c_leaves_no_process_and_no_file(no_toolkits, tmp_path):
     time.sleep(0.2)
     assert not beat.exists()
     assert not list((tmp_path / "tmp").iterdir())
+
+
+def test_a_kenlm_binary_needs_build_binary(no_toolkits):
+    with pytest.raises(relang.BackendError, match=r"build_binary.*\.relang"):
+        relang.train("a b").save("lm.bin")
+    assert not list(Path().iterdir())
+
+
+def test_load_says_what_trained_the_model_whichever_backend_is_named():
+    relang.train("a b c", 7, "witten-bell", backend="builtin").save("lm.arpa")
+    assert relang.load("lm.arpa", backend="kenlm").backend == "builtin"
+    Path("other.arpa").write_text(Path("lm.arpa").read_text()[Path("lm.arpa").read_text().index("\\data\\") :])
+    assert relang.load("other.arpa", backend="kenlm").backend == "unknown"
+
+
+@pytest.mark.parametrize(("backend", "program"), [("kenlm", "lmplz"), ("srilm", "ngram-count")])
+def test_sighup_leaves_no_process_and_no_file(no_toolkits, tmp_path, backend, program):
+    fake_program(no_toolkits / program, f"echo $$ > '{tmp_path}/pid'; sleep 0.3; kill -HUP $PPID; exec sleep 20")
+    fake_program(no_toolkits / "ngram", "exit 1")
+    Path("text").write_text("a b")
+    command = [sys.executable, "-m", "relang", "train", "text", "--backend", backend, "-o", "lm.arpa"]
+    environment = os.environ | {"TMPDIR": str(tmp_path / "tmp")}
+    ignored = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # Under nohup, a child would ignore it too.
+    try:
+        assert subprocess.run(command, env=environment, capture_output=True).returncode != 0
+    finally:
+        signal.signal(signal.SIGHUP, ignored)
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((tmp_path / "pid").read_text()), 0)
+    assert not list((tmp_path / "tmp").iterdir())
+    assert [path.name for path in Path().iterdir()] == ["text"]
