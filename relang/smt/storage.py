@@ -13,7 +13,7 @@ from relang._util.compression import READ_ERRORS
 from relang._util.outputs import PathLike
 from relang._util.version import __version__
 from relang._util.writing import write_bytes, write_text
-from relang.errors import InputError, OptionError
+from relang.errors import InputError, OptionError, check_integer
 from relang.lm import LanguageModel
 from relang.smt.decode.decoder import Limits, feature_names
 from relang.smt.phrases.moses import read_tables, write_tables
@@ -31,7 +31,7 @@ _GIVEN = "given"
 
 @dataclass(frozen=True)
 class Parts:
-    """Everything that a system is made of. `System` describes the last four."""
+    """Everything that a system is made of."""
 
     table: PhraseTable
     lm: LanguageModel
@@ -41,6 +41,8 @@ class Parts:
     limits: Limits
     settings: dict[str, Any]
     corpora: dict[str, dict[str, Any]]
+    #: How many events share the model's ``<unk>``: itself, and the table's target words that the model lacks.
+    unknown_shares: int
     dev_bleu: list[float] = field(default_factory=list)
     version: str = __version__
 
@@ -54,6 +56,7 @@ def write_parts(parts: Parts, path: PathLike) -> None:
         **{key: tokenizer.to_data() for key, tokenizer in zip(_TOKENIZER_KEYS, tokenizers, strict=True)},
         "weights": parts.weights,
         "limits": asdict(parts.limits),
+        "unknown_shares": parts.unknown_shares,
         "settings": parts.settings,
         "corpora": parts.corpora,
         "dev_bleu": parts.dev_bleu,
@@ -99,6 +102,7 @@ def _read_folder(folder: Path, path: Path, given: TokenizerLike | None) -> Parts
             surface = manifest["surface"] and Surface.from_data(manifest["surface"])
             limits, settings = Limits(**manifest["limits"]), dict(manifest["settings"])
             corpora = {name: {**row, "used": int(row["used"])} for name, row in manifest["corpora"].items()}
+            shares = check_integer("unknown_shares", manifest["unknown_shares"], 1)
             dev_bleu, made_by = list(map(float, manifest["dev_bleu"])), str(manifest["version"])
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
         raise InputError(f"{path}: {_MANIFEST} is damaged ({error!r})") from error
@@ -113,7 +117,8 @@ def _read_folder(folder: Path, path: Path, given: TokenizerLike | None) -> Parts
         settings["tokenizer"] = target
     if "lm" in settings:
         settings["lm"] = lm
-    return Parts(table, lm, Tokenizers(source, target), surface, weights, limits, settings, corpora, dev_bleu, made_by)
+    tokenizers = Tokenizers(source, target)
+    return Parts(table, lm, tokenizers, surface, weights, limits, settings, corpora, shares, dev_bleu, made_by)
 
 
 def _tokenizer(data: Any, given: TokenizerLike | None, path: Path) -> Tokenizer:
@@ -138,6 +143,7 @@ def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
         "version": "0.1.0",
         "source_tokenizer": manifest["tokenizer"],
         "corpora": corpora,
+        "unknown_shares": 1,
         "dev_bleu": settings.pop("dev_bleu", []),
         "settings": {"tokenizer": manifest["tokenizer"], **settings},
     }

@@ -203,7 +203,7 @@ class System(Result):
             # A model with another tokenizer may know a word in another form, or as several tokens.
             return [word] if self.lm.tokenizer == parts.tokenizers.target else self.lm.tokenizer(forms.get(word, word))
 
-        return Decoder(parts.table, self.lm.to_backoff(), in_model)
+        return Decoder(parts.table, self.lm.to_backoff(), in_model, parts.unknown_shares)
 
     @property
     def _weights(self) -> Floats:

@@ -15,6 +15,7 @@ from relang.adapt.transliteration import Transliterator
 from relang.backends import BackendLike, choose_trainer
 from relang.errors import InputError, OptionError, check_choice, check_integer
 from relang.lm import Encoded, LanguageModel, NgramModel, encode
+from relang.lm.vocabularies import unknown_shares
 from relang.lm.words import escape
 from relang.models import train_encoded
 from relang.smt.align.alignment import align
@@ -190,7 +191,10 @@ def train(
     for row, weight in zip(rows.values(), [] if mixture is None else mixture.mean(axis=0), strict=False):
         row["weight"] = round(float(weight), 4)
     weights = {name: DEFAULT_WEIGHTS[name] for name in feature_names(table.score_names)}
-    system = System(Parts(table, lm, tokenizers, surface, weights, limits, settings, rows), transliterators)
+    shares = unknown_shares(
+        lm.vocabulary, {escape(table.target_words[word]) for word in np.unique(table.target.flat())}
+    )
+    system = System(Parts(table, lm, tokenizers, surface, weights, limits, settings, rows, shares), transliterators)
     if dev is None or not rounds:
         return system
     return system.tune(as_parallel(held_out), rounds=rounds, seed=seed, threads=threads, progress=progress)

@@ -185,3 +185,10 @@ def test_training_sees_one_blas_thread_whatever_the_caller_has():
             weights.append(relang.smt.train(**corpora, transliterate=spy, rounds=1, beam=10).weights.tolist())
     assert seen == {1}
     assert weights[0] == weights[1]
+
+
+def test_a_model_with_a_likely_unk_still_prefers_the_words_that_it_knows():
+    rare = [f"palabra{a}{b}" for a in "abcdef" for b in "abcdef"]
+    lm = relang.train([*rare, *["coche"] * 4], min_count=2)
+    pairs = Parallel(["car", "car", *rare], ["coche", "auto", *rare])
+    assert relang.smt.train(pairs, lm=lm).translate(["car"]) == ["coche"]

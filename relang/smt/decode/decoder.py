@@ -79,11 +79,21 @@ class Derivations:
 
 
 class Decoder:
-    """A phrase table and a language model. ``lm_tokens`` gives the model's tokens for a word of the table."""
+    """A phrase table and a language model.
 
-    def __init__(self, table: PhraseTable, lm: Backoff, lm_tokens: Callable[[str], Sequence[str]]) -> None:
+    ``lm_tokens`` gives the model's tokens for a word of the table. A word that the model lacks gets one of
+    ``unknown_shares`` equal parts of ``<unk>``, or a model with a likely ``<unk>`` would prefer it to its own words.
+    """
+
+    def __init__(
+        self, table: PhraseTable, lm: Backoff, lm_tokens: Callable[[str], Sequence[str]], unknown_shares: int = 1
+    ) -> None:
         self.table = table
-        self._lm = Automaton.of(lm)
+        is_unknown = (lm.index.last_words(level) == UNK for level in range(lm.order))
+        probs = [
+            level - np.log10(unknown_shares) * unknown for level, unknown in zip(lm.probs, is_unknown, strict=True)
+        ]
+        self._lm = Automaton.of(Backoff(lm.words, lm.index, probs, lm.bows))
         self._lm_ids = word_ids(lm.words)
         self._lm_tokens = lm_tokens
 
