@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from relang.phylogeny.ngrams import WordCounts
+from relang.phylogeny.samples import add_up
 
 # After Dolgopolsky's sound classes, as far as romanised letters allow: labials, dentals, velars and sibilants each
 # become one letter, and vowels go, with the w and y that stand for them in an abjad. Of eight such tables, this one
@@ -27,8 +28,4 @@ def consonant_classes(words: Iterable[str]) -> list[str]:
 
 def respelled(text: WordCounts, spellings: Sequence[str]) -> WordCounts:
     """The counts of a text's words in their new spellings. If all of those are empty, the text is kept as it is."""
-    counts: dict[str, int] = {}
-    for spelling, count in zip(spellings, text.values(), strict=True):
-        if spelling:
-            counts[spelling] = counts.get(spelling, 0) + count
-    return counts or text
+    return add_up(spellings, text.values()) or text

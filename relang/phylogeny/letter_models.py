@@ -1,6 +1,5 @@
 """The distances between texts by their letter models, and the tree of the paper's method."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import compress
@@ -11,7 +10,6 @@ import pandas as pd
 
 from relang._util.types import Floats
 from relang.backends import BuiltIn, Trainer
-from relang.lm import Counts
 from relang.phylogeny.consonants import consonant_classes, respelled
 from relang.phylogeny.corrections import across_scripts, identical, standardised, to_distances
 from relang.phylogeny.gain import Gain
@@ -21,7 +19,7 @@ from relang.phylogeny.ngrams import WordCounts
 from relang.phylogeny.perplexity import AllPairs, Totals
 from relang.phylogeny.samples import Sample
 from relang.phylogeny.settings import Settings
-from relang.phylogeny.training import TrainedTexts
+from relang.phylogeny.training import TrainedTexts, joined
 from relang.trees.dendrogram import Dendrogram
 from relang.trees.distances import centred, symmetric
 
@@ -64,9 +62,7 @@ class LetterModels:
 
     def merged_tree(self) -> Dendrogram:
         """The tree of the paper's method: merge the pair with the lowest perplexity, retrain, and repeat."""
-        from_counts = self.settings.model is None and isinstance(self.trainer, BuiltIn)
-        parts = self._whole_texts.counts if from_counts else list(map(Counter, self.texts))
-        return merge(parts, self.totals, self._retrain, self.progress)
+        return merge(self.totals, self._retrain, self.progress)
 
     def shared(self, pair: tuple[int, int], n: int) -> tuple[float, pd.DataFrame, pd.DataFrame]:
         """The gain of two texts on all letters, and the ``n`` n-grams and the ``n`` words that add most to it."""
@@ -101,10 +97,10 @@ class LetterModels:
     def _all_pairs(self) -> AllPairs:
         return AllPairs(self._whole_texts.table, self.settings.oov)
 
-    def _retrain(self, text: Counts | WordCounts) -> Totals:
-        if isinstance(text, Counts) or self.settings.model is None:
-            return self._all_pairs.totals([self._whole_texts.train(text)])
-        return self._factored_totals([text], False)
+    def _retrain(self, members: Sequence[int]) -> Totals:
+        if self.settings.model is None:
+            return self._all_pairs.totals([self._whole_texts.train(members)])
+        return self._factored_totals([joined([self.texts[i] for i in members])], False)
 
     def _factored_totals(self, training: Sequence[WordCounts], progress: bool) -> Totals:
         from relang.factored import cross_entropies

@@ -1,7 +1,6 @@
 """The algorithm of Drellishak (2006): join the two texts with the lowest perplexity, retrain, and repeat."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -10,15 +9,14 @@ from relang.phylogeny.perplexity import Totals
 from relang.trees.dendrogram import Dendrogram
 
 
-def merge(texts: Sequence[Any], first: Totals, retrain: Callable[[Any], Totals], progress: bool = False) -> Dendrogram:
+def merge(first: Totals, retrain: Callable[[Sequence[int]], Totals], progress: bool = False) -> Dendrogram:
     """The tree of merges. Scores are perplexities, and a join's height is half of its cross-entropy in bits.
 
-    ``texts`` are n-gram counts or word counts, which ``+`` joins.
-    ``first`` scores the texts under their own models, and ``retrain`` under the model of another text. No merged text
-    is ever scored: its totals are the sums of its parts'.
+    ``first`` scores the texts under their own models, and ``retrain`` under one model of the texts with the given
+    numbers. No merged text is ever scored: its totals are the sums of its parts'.
     """
-    n = len(texts)
-    parts = dict(enumerate(texts))
+    n = len(first.tokens)
+    members = {slot: [slot] for slot in range(n)}
     totals, bits = np.array(first), first.bits()
     np.fill_diagonal(bits, np.inf)
     # A merged text takes over the row and the column of its first part.
@@ -29,11 +27,11 @@ def merge(texts: Sequence[Any], first: Totals, retrain: Callable[[Any], Totals],
         joins.append((nodes[kept], nodes[gone]))
         lowest.append(min(bits[kept, gone], bits[gone, kept]))
         nodes[kept], slots[slots == gone] = node, kept
-        parts[kept] = parts[kept] + parts.pop(gone)
-        if not (others := [slot for slot in parts if slot != kept]):
+        members[kept] += members.pop(gone)
+        if not (others := [slot for slot in members if slot != kept]):
             break
         totals[:, :, kept] += totals[:, :, gone]
-        totals[:, kept] = [np.bincount(slots, field[0], n) for field in retrain(parts[kept])]
+        totals[:, kept] = [np.bincount(slots, field[0], n) for field in retrain(members[kept])]
         bits[gone] = bits[:, gone] = np.inf
         bits[kept, others] = Totals(*totals[:, kept, others]).bits()
         bits[others, kept] = Totals(*totals[:, others, kept]).bits()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
+from itertools import pairwise, repeat, starmap
 from typing import TypeAlias
 
 import numpy as np
@@ -11,7 +11,18 @@ from scipy import sparse
 
 from relang._util.arrays import offsets
 from relang._util.types import Bools, Floats, Ints
-from relang.lm import BOS, UNK, Backoff, Counts, Encoded, count_batches, encode_words, shared_index
+from relang.lm import (
+    BOS,
+    SPECIALS,
+    UNK,
+    Backoff,
+    Counts,
+    Encoded,
+    NgramIndex,
+    count_batches,
+    encode_words,
+    shared_index,
+)
 from relang.lm.counts import BATCH_TOKENS
 from relang.lm.vocabularies import unknown_shares
 from relang.lm.words import word_ids
@@ -63,6 +74,49 @@ class NgramTable:
     def prefixes(self) -> list[Ints]:
         """For each level and row, the row one level down of the n-gram without its last letter."""
         return [self.index.prefixes(level) for level in range(self.order)]
+
+    @cached_property
+    def prefix_columns(self) -> Ints:
+        """For each column, that of the n-gram without its last letter; 0 for a unigram."""
+        return np.concatenate([rows + start for rows, start in zip(self.prefixes, [0, *self.starts], strict=False)])
+
+    @cached_property
+    def suffix_columns(self) -> Ints:
+        """For each column, that of the n-gram without its first letter; 0 for a unigram."""
+        return np.concatenate(
+            [rows + start for rows, start in zip(self.index.suffixes, [0, *self.starts], strict=False)]
+        )
+
+    @cached_property
+    def last_letters(self) -> Ints:
+        """For each column, the id of the n-gram's last letter."""
+        return np.concatenate(self.index.words)
+
+    def counts_of(self, texts: Sequence[int]) -> tuple[Counts, list[Ints]]:
+        """The counts of some of the texts joined, and for each level the table's rows of their n-grams.
+
+        This is the sum of those texts' own `Counts`, found without sorting or searching.
+        """
+        sums = np.zeros(self.starts[-1])
+        for text in texts:
+            cells = slice(*self.counts.indptr[text : text + 2])
+            np.add.at(sums, self.counts.indices[cells], self.counts.data[cells])
+        present = sums > 0
+        present[: len(SPECIALS)] = True
+        columns = np.flatnonzero(present)
+        levels = list(starmap(slice, pairwise(np.searchsorted(columns, self.starts))))
+        own_rows = np.empty(len(sums), np.int32)
+        for level in levels:
+            own_rows[columns[level]] = np.arange(level.stop - level.start, dtype=np.int32)
+        size = int(levels[0].stop)
+        keys = own_rows.take(self.prefix_columns.take(columns)) * np.int64(size)
+        keys += own_rows.take(self.last_letters.take(columns))
+        suffixes = own_rows.take(self.suffix_columns.take(columns)).astype(np.int64)
+        index = NgramIndex(size, [keys[level] for level in levels[1:]])
+        index.suffixes = [suffixes[level] for level in levels]
+        counts = sums.take(columns).astype(np.int64)
+        rows = [columns[level] - start for level, start in zip(levels, self.starts, strict=False)]
+        return Counts([self.letters[i] for i in rows[0]], index, [counts[level] for level in levels]), rows
 
     def columns(self, rows: Sequence[Ints]) -> Ints:
         """The columns of some rows of each level."""
@@ -117,12 +171,13 @@ class PlacedModel:
         return lacking
 
     @cached_property
-    def _unknown(self) -> float:
+    def unknown(self) -> float:
+        """The log10 probability of a lacking letter: they share that of ``<unk>`` with it."""
         return self.model.probs[0][UNK] - np.log10(unknown_shares(set(self.model.words), set(self.table.letters)))
 
     def unigrams(self) -> Floats:
-        """The log10 probability of each of the table's letters. The lacking ones share that of ``<unk>`` with it."""
-        scores = np.full(len(self.table.letters), self._unknown)
+        """The log10 probability of each of the table's letters."""
+        scores = np.full(len(self.table.letters), self.unknown)
         scores[self.rows[0][1:]] = self.model.probs[0][1:]
         return scores
 

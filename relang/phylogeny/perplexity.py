@@ -1,18 +1,19 @@
-"""The cross-entropy of every text under every model, as one sparse product.
+"""The cross-entropy of every text under every model, from n-gram counts alone.
 
 In a back-off model, ``log p(w|h)`` is a sum over the suffixes ``s`` of ``h``: the back-off weight of ``s`` if it is a
-listed context, and if ``sw`` is listed, the amount ``delta`` by which its probability differs from backing off. So a
-text's log probability is linear in its counts of n-grams and of contexts, and each model is one sparse row of weights.
+listed context, and if ``sw`` is listed, the amount by which its probability differs from backing off. So a text's log
+probability is linear in its counts of n-grams and of contexts, and each model is one sparse row of weights.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from relang._util.arrays import offsets, ranges
-from relang._util.types import Floats, Ints
+from relang._util.jit import kernel, kernel_input
+from relang._util.types import Bools, Floats, Ints
 from relang.lm import BOS, EOS
 from relang.lm.backoff import one_level_down
 from relang.phylogeny.ngrams import NgramTable, PlacedModel
@@ -42,57 +43,64 @@ class AllPairs:
 
     def __init__(self, table: NgramTable, oov: str) -> None:
         self._table, self._skip = table, oov == "skip"
-        ngrams = table.counts
-        self._width = int(table.starts[-1])
-        # An n-gram that does not end a word is a context as often as it occurs, so one column serves for both.
-        # The start of a word is never predicted, and takes the number of words.
-        words = ngrams[:, [EOS]].sum(axis=1)
-        starts = sparse.csr_array((words, (np.arange(len(words)), np.full(len(words), BOS))), shape=ngrams.shape)
-        self._counts = (ngrams + starts).T.tocsr()
-        self._tokens = ngrams[:, : table.starts[1]].sum(axis=1)
-        self._letters = self._tokens - words
-
-    def totals(self, placed: Sequence[PlacedModel]) -> Totals:
-        """Every text under each of these models."""
-        log10_prob = self._product([_weights(model) for model in placed])
-        unknown_log10_prob, unknown = np.zeros((2, *log10_prob.shape))
-        if self._skip:
-            unknown_log10_prob = self._product([_unknown_weights(model) for model in placed])
-            unknown = np.array([model.lacking() for model in placed]) @ self._counts[: self._table.starts[1]]
-        tokens, letters = (np.broadcast_to(counts, unknown.shape) for counts in (self._tokens, self._letters))
-        return Totals(log10_prob, tokens, letters, unknown_log10_prob, unknown)
-
-    def _product(self, rows: Sequence[tuple[Ints, Floats]]) -> Floats:
-        columns, weights = map(np.concatenate, zip(*rows, strict=True))
-        starts = offsets(np.array([len(row[0]) for row in rows]))
-        return (sparse.csr_array((weights, columns, starts), shape=(len(rows), self._width)) @ self._counts).toarray()
-
-
-def _weights(placed: PlacedModel) -> tuple[Ints, Floats]:
-    """The columns that a model has a weight for, and the weights."""
-    model, table = placed.model, placed.table
-    columns, weights = [np.arange(table.starts[1])], [placed.unigrams()]
-    weights[0][BOS] = 0
-    for level in range(1, model.order):
-        bows = model.bows[level - 1]
-        weights[-1][placed.rows[0] if level == 1 else slice(None)] += np.where(
-            model.index.last_words(level - 1) == EOS, 0, bows
+        by_column = table.counts.tocsc()
+        self._counts = (
+            kernel_input(by_column.indptr, np.int64),
+            kernel_input(by_column.indices, np.int32),
+            by_column.data,
         )
-        columns.append(table.starts[level] + placed.rows[level])
-        weights.append(model.probs[level] - bows[model.index.prefixes(level)] - one_level_down(model, level))
-    return np.concatenate(columns), np.concatenate(weights)
+        self._words = by_column[:, [EOS]].sum(axis=1)
+        self._tokens = by_column[:, : table.starts[1]].sum(axis=1)
+
+    def totals(self, models: Sequence[PlacedModel]) -> Totals:
+        """Every text under each of these models."""
+        totals = Totals(*np.zeros((len(Totals._fields), len(models), len(self._words))))
+        totals.tokens[:], totals.letters[:] = self._tokens, self._tokens - self._words
+        for row, model in enumerate(models):
+            totals.log10_prob[row] = self._log10_probs(model)
+            if self._skip and (lacking := model.lacking()).any():
+                totals.unknown_log10_prob[row] = self._unknown_log10_probs(model, lacking)
+                totals.unknown[row] = self._weighted_counts(np.flatnonzero(lacking), np.ones(lacking.sum()))
+        return totals
+
+    def _log10_probs(self, placed: PlacedModel) -> Floats:
+        model = placed.model
+        weights = [placed.unigrams()]
+        for level in range(1, model.order):
+            bows = model.bows[level - 1]
+            # An n-gram that does not end a word is a context as often as it occurs, so one column serves for both.
+            weights[-1][placed.rows[0] if level == 1 else slice(None)] += bows * (model.index.words[level - 1] != EOS)
+            weights.append(model.probs[level] - model.index.per_row(level, bows) - one_level_down(model, level))
+        columns = self._table.columns([self._table.index.keys[0], *placed.rows[1:]])
+        # The start of a word has a count of 0, since it is never predicted, but is a context once per word.
+        word_starts = self._words * model.bows[0][BOS] if model.order > 1 else 0
+        return self._weighted_counts(columns, np.concatenate(weights)) + word_starts
+
+    def _unknown_log10_probs(self, placed: PlacedModel, lacking: Bools) -> Floats:
+        """The part of `_log10_probs` that falls on the letters which the model lacks."""
+        table, (by_last_letter, starts) = self._table, self._by_last_letter
+        columns = by_last_letter[ranges(starts[:-1][lacking], np.diff(starts)[lacking])]
+        bows = np.zeros(table.starts[-2] + 1)
+        if table.order > 1:
+            bows[table.columns(placed.rows[:-1])] = np.concatenate(placed.model.bows)
+        weights = np.where(columns < table.starts[1], placed.unknown, bows[table.prefix_columns[columns]])
+        return self._weighted_counts(columns, weights)
+
+    @cached_property
+    def _by_last_letter(self) -> tuple[Ints, Ints]:
+        """The columns sorted by their last letter, and where those of each letter start."""
+        last = self._table.last_letters
+        return np.argsort(last.astype(np.min_scalar_type(last.max())), kind="stable"), offsets(np.bincount(last))
+
+    def _weighted_counts(self, columns: Ints, weights: Floats) -> Floats:
+        """For each text, the sum of its counts in these columns, each times its weight."""
+        sums = np.zeros(len(self._words))
+        _add_columns(*self._counts, kernel_input(columns, np.int64), kernel_input(weights, np.float64), sums)
+        return sums
 
 
-def _unknown_weights(placed: PlacedModel) -> tuple[Ints, Floats]:
-    """The part of `_weights` that falls on letters which the model lacks."""
-    table, lacking = placed.table, placed.lacking()
-    columns, weights = [np.flatnonzero(lacking)], [placed.unigrams()[lacking]]
-    for level in range(1, table.order if lacking.any() else 1):
-        contexts = placed.rows[level - 1]
-        first = np.searchsorted(table.prefixes[level], contexts)
-        lengths = np.searchsorted(table.prefixes[level], contexts, "right") - first
-        rows = ranges(first, lengths)
-        unknown = lacking[table.index.keys[level][rows] % table.index.size]
-        columns.append(table.starts[level] + rows[unknown])
-        weights.append(np.repeat(placed.model.bows[level - 1], lengths)[unknown])
-    return np.concatenate(columns), np.concatenate(weights)
+@kernel
+def _add_columns(starts: Ints, texts: Ints, counts: Floats, columns: Ints, weights: Floats, sums: Floats) -> None:
+    for i in range(len(columns)):
+        for cell in range(starts[columns[i]], starts[columns[i] + 1]):
+            sums[texts[cell]] += weights[i] * counts[cell]

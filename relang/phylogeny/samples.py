@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import compress
@@ -71,13 +71,14 @@ def read_sample(
         raise type(error)(f"{role}: {error}") from error
     written, lower_case = _written_words(chunks, orthography or learn_orthography(chunks))
     script = main_script(written)
-    words: dict[str, int] = {}
-    ordinary = set()
-    for word, count in written.items():
-        if spelled := spell(word, alphabet):
-            words[spelled] = words.get(spelled, 0) + count
-            if (word in lower_case or not word.islower()) and script_of(word[0]) in (script, ""):
-                ordinary.add(spelled)
+    spellings = spell_all(written, alphabet)
+    words = add_up(spellings, written.values())
+    foreign = {initial for initial in {word[0] for word in written} if script_of(initial) not in (script, "")}
+    ordinary = {
+        spelling
+        for word, spelling in zip(written, spellings, strict=True)
+        if (word in lower_case or not word.islower()) and word[0] not in foreign
+    }
     if not words:
         raise InputError(f"{role} has no letters" + " that can be romanised" * (alphabet != "orthography"))
     return Sample(words, frozenset(words.keys() - ordinary), script)
@@ -94,6 +95,22 @@ def _written_words(chunks: Mapping[str, int], orthography: Orthography) -> tuple
             for word in words:
                 counts[word] = counts.get(word, 0) + chunks[chunk]
     return counts, lower_case
+
+
+def spell_all(words: Collection[str], alphabet: str) -> list[str]:
+    """`spell` for many words."""
+    lines = "\n".join(words)
+    table = {ord(letter): spell(letter, alphabet) for letter in set(lines)} | {ord("\n"): "\n"}
+    return lines.translate(table).split("\n") if words else []
+
+
+def add_up(words: Iterable[str], counts: Iterable[int]) -> dict[str, int]:
+    """The sum of the counts of each word but the empty one."""
+    sums: dict[str, int] = {}
+    for word, count in zip(words, counts, strict=True):
+        sums[word] = sums.get(word, 0) + count
+    sums.pop("", None)
+    return sums
 
 
 def main_script(words: Mapping[str, int]) -> str:

@@ -1,31 +1,43 @@
 """A letter model of each of several texts, all on one table of n-grams."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
 from relang._util.progress import progress_bar
 from relang.backends import BuiltIn, Trainer
-from relang.lm import Counts, encode_words, estimate
+from relang.lm import encode_words, estimate
 from relang.phylogeny.ngrams import NgramTable, PlacedModel, WordCounts, count_letters
 
 
 class TrainedTexts:
-    """Some texts, their n-gram ``counts``, the ``table`` of them all, and their ``models``."""
+    """Some texts, the ``table`` of their n-grams, and their ``models``."""
 
     def __init__(
         self, texts: Sequence[WordCounts], order: int, smoothing: str, trainer: Trainer, progress: bool = False
     ) -> None:
         self.texts, self.smoothing, self.trainer, self.progress = texts, smoothing, trainer, progress
-        self.counts = [count_letters(text, order) for text in texts]
-        self.table = NgramTable(self.counts)
+        self.table = NgramTable([count_letters(text, order) for text in texts])
 
-    def train(self, text: Counts | WordCounts) -> PlacedModel:
-        """The model of one of the texts, or of several joined: from counts, or by the trainer from words."""
-        if isinstance(text, Counts):
-            return self.table.place(estimate(text, self.smoothing))
-        return self.table.place(self.trainer.estimate(encode_words(dict(text)), self.table.order, self.smoothing))
+    def train(self, members: Sequence[int]) -> PlacedModel:
+        """The model of some of the texts joined. The built-in estimator takes counts; a toolkit needs the words."""
+        if not isinstance(self.trainer, BuiltIn):
+            words = encode_words(dict(joined([self.texts[i] for i in members])))
+            return self.table.place(self.trainer.estimate(words, self.table.order, self.smoothing))
+        counts, rows = self.table.counts_of(members)
+        model = estimate(counts, self.smoothing)
+        return PlacedModel(self.table, model, rows) if model.index is counts.index else self.table.place(model)
 
     @cached_property
     def models(self) -> list[PlacedModel]:
-        texts: Sequence[Counts | WordCounts] = self.counts if isinstance(self.trainer, BuiltIn) else self.texts
-        return list(map(self.train, progress_bar(texts, label="training", show=self.progress, unit="models")))
+        """The model of each text."""
+        numbers = progress_bar(range(len(self.texts)), label="training", show=self.progress, unit="models")
+        return [self.train([number]) for number in numbers]
+
+
+def joined(texts: Sequence[WordCounts]) -> WordCounts:
+    """The word counts of several texts together."""
+    words: Counter[str] = Counter()
+    for text in texts:
+        words.update(text)
+    return words
