@@ -8,7 +8,7 @@ from typing import Any
 from relang._util.outputs import PathLike
 from relang._util.workers import ExecutorLike
 from relang.backends import SRILM, BackendLike, BuiltIn, Trainer, choose_scorer, choose_trainer, kenlm_module
-from relang.backends.on_workers import ShardedText
+from relang.backends.on_workers import ShardedText, Trained
 from relang.backends.training_text import TrainingText
 from relang.errors import BackendError, OptionError, check_integer
 from relang.lm import SPECIALS, Backoff, Encoded, LanguageModel, NgramModel, SpooledText
@@ -120,16 +120,16 @@ def train(
     options.word_choice(unlearned)  # A bad vocabulary fails before the corpus is read.
 
     if executor is None:
-        learned, table, trainer = _train_here(corpus, unlearned, options, backend, progress)
+        learned, trainer, (table, rare_words) = _train_here(corpus, unlearned, options, backend, progress)
     else:
         text = ShardedText(corpus, encoding, executor, progress)
         learned = text.learn(unlearned)
-        table = text.train(learned, options.word_choice(learned), smoothing, options.min_counts)
+        table, rare_words = text.train(learned, options.word_choice(learned), smoothing, options.min_counts)
 
     settings = options.settings(table) | {"tokenizer": tokenizer if isinstance(tokenizer, str) else learned}
     if isinstance(trainer, SRILM) and (trainer.train_flags or trainer.score_flags):
         settings["backend"] = trainer
-    return NgramModel(table, learned, trainer.name, settings, scorer_for(table))
+    return NgramModel(table, learned, trainer.name, settings, scorer_for(table), rare_words=rare_words)
 
 
 def train_encoded(
@@ -180,25 +180,25 @@ class _Options:
 
 def _train_here(
     corpus: Corpus, tokenizer: Tokenizer, options: _Options, backend: BackendLike, progress: bool
-) -> tuple[Tokenizer, Backoff, Trainer]:
-    """The learned tokenizer, the model, and the backend that trained it."""
+) -> tuple[Tokenizer, Trainer, Trained]:
+    """The learned tokenizer, the backend that ran, and what it trained."""
     order = len(options.min_counts)
     with SpooledText(corpus, tokenizer, options.encoding, role="the corpus", progress=progress) as spooled:
         learned = spooled.learn()
         word_counts = spooled.word_counts(learned)
-        counted, words = options.word_choice(learned).choose(word_counts)
+        chosen = options.word_choice(learned).choose(word_counts)
 
         def batches() -> Iterator[Encoded]:
-            return (batch.with_words(words) for batch in spooled.batches(learned, counted))
+            return (batch.with_words(chosen.words) for batch in spooled.batches(learned, chosen.counted))
 
         if not word_counts and not any(len(batch.ids) for batch in batches()):  # It may have nothing but <unk>.
             raise no_tokens(corpus, "the corpus")
-        text = TrainingText(words, batches, sum(word_counts.values()), order)
+        text = TrainingText(chosen.words, batches, sum(word_counts.values()), order)
         trainer = choose_trainer(backend, order, options.smoothing, text=text)
         table = trainer.train(text, options.smoothing)
         if cuts_ngrams(options.min_counts):
             table = without_rare_ngrams(table, text.counts, options.min_counts)
-    return learned, table, trainer
+    return learned, trainer, (table, chosen.rare)
 
 
 def _min_counts(min_count: int | Sequence[int], order: int) -> list[int]:
@@ -264,4 +264,6 @@ def load(
     if kenlm_module.is_binary(path):
         return kenlm_module.BinaryModel(path, tokenizer, encoding)
     table, saved = read_model(path, encoding, tokenizer)
-    return NgramModel(table, saved.tokenizer, saved.backend, saved.settings, scorer_for(table), saved.version)
+    return NgramModel(
+        table, saved.tokenizer, saved.backend, saved.settings, scorer_for(table), saved.version, saved.rare_words
+    )

@@ -1,34 +1,52 @@
-"""Scoring, selection and transliteration give the same result on any executor as in one process."""
+"""Training, scoring, selection and transliteration give the same result on any executor as in one process."""
 
 import os
 import signal
-from concurrent.futures import ThreadPoolExecutor
+import tempfile
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
 import relang
+from relang._util.sharding import map_shards, sum_shards
 
 CODES = ["ita", "spa", "por_PT", "cat", "fra", "ron_2006"]
+QUIET = {"label": "", "progress": False}
+
+
+def local_cluster(folder, **options):
+    local = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    return LocalCluster(threads_per_worker=1, local_directory=str(folder), **local, **options)
 
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path_factory.mktemp("dask"))}
-    scheduler = {"dashboard_address": "127.0.0.1:0"}
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, scheduler_kwargs=scheduler, **options) as cluster,
-        Client(cluster) as client,
-    ):
+    with local_cluster(tmp_path_factory.mktemp("dask"), n_workers=2) as cluster, Client(cluster) as client:
         yield client
 
 
-@pytest.fixture(params=["threads", "dask"])
+@pytest.fixture(scope="module")
+def processes():
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        yield pool
+
+
+@pytest.fixture
+def threads():
+    with ThreadPoolExecutor(3) as pool:
+        yield pool
+
+
+@pytest.fixture(params=["threads", "client"])
 def executor(request):
-    with ThreadPoolExecutor(2) as threads:
-        yield threads if request.param == "threads" else request.getfixturevalue("client")
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(params=["files", "one text"])
@@ -77,8 +95,9 @@ def test_a_workers_error_reaches_the_caller_and_the_old_output_stays(executor):
     assert Path("out").read_text() == "old"
 
 
-def test_a_worker_killed_midway(client, corpus, galician, tmp_path):
-    parent, killed = os.getpid(), tmp_path / "killed"
+def deadly_tokenizer(killed):
+    """It kills the first worker that gets to a certain line."""
+    parent = os.getpid()
 
     def tokenizer(line):
         if "Article 20" in line and os.getpid() != parent and not killed.exists():
@@ -86,6 +105,105 @@ def test_a_worker_killed_midway(client, corpus, galician, tmp_path):
             os.kill(os.getpid(), signal.SIGKILL)
         return line.split()
 
-    there, here = (relang.select(galician, pool=corpus, n=40, tokenizer=tokenizer, executor=e) for e in (client, None))
-    assert killed.exists()
+    return tokenizer
+
+
+def test_a_worker_killed_while_selecting(client, galician, tmp_path):
+    pool = list(relang.datasets.udhr(CODES).values())[3].splitlines()
+    options = {"pool": pool, "n": 10, "tokenizer": deadly_tokenizer(tmp_path / "killed"), "backend": "builtin"}
+    there, here = (relang.select(galician, executor=one, **options) for one in (client, None))
+    assert (tmp_path / "killed").exists()
     pd.testing.assert_frame_equal(there.scores, here.scores)
+
+
+def assert_same_model(corpus, executor, **options):
+    there = relang.train(corpus, executor=executor, **options)
+    here = relang.train(corpus, backend="builtin", **options)
+    assert (there.backend, there.tokenizer, there.settings) == ("builtin", here.tokenizer, here.settings)
+    assert (there.words, there.rare_words) == (here.words, here.rare_words)
+    tables = there.to_backoff(), here.to_backoff()
+    np.testing.assert_array_equal(*(np.hstack(table.index.keys + table.probs + table.bows) for table in tables))
+
+
+def test_training(executor, corpus):
+    assert_same_model(corpus, executor, min_count=(2, 2, 3))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"max_words": 300, "smoothing": "good-turing"},
+        {"vocabulary": ["de", "la", "article", "diritto", "zebra"], "min_count": 40, "smoothing": "witten-bell"},
+        {"tokenizer": "characters", "order": 4},
+        {"tokenizer": "subwords", "order": 2},
+    ],
+)
+def test_training_with_every_option(threads, corpus, options):
+    assert_same_model(corpus, threads, **options)
+
+
+def test_workers_share_one_file_and_some_may_get_none_of_it(threads, monkeypatch):
+    monkeypatch.setattr("relang.text.sharding.STRIPED_BYTES", 0)
+    text = "\n".join(relang.datasets.udhr(CODES).values())
+    Path("book.txt").write_text(f"Licence\n*** START OF THE PROJECT GUTENBERG EBOOK X ***\n{text * 3}", "utf-16")
+    assert_same_model(Path("book.txt"), threads, encoding="utf-16")
+
+
+def test_a_worker_killed_while_counting(client, corpus, tmp_path):
+    assert_same_model(corpus, client, tokenizer=deadly_tokenizer(tmp_path / "killed"), min_count=(1, 2))
+    assert (tmp_path / "killed").exists()
+
+
+def test_training_refuses_an_empty_text_and_a_toolkit(threads, monkeypatch):
+    with pytest.raises(relang.InputError, match="no tokens"):
+        relang.train(["", " "], executor=threads)
+    monkeypatch.setattr(relang.backends.KenLM, "why_not_train", lambda *_: None)
+    with pytest.raises(relang.BackendError, match="executor"):
+        relang.train("a b", backend="kenlm", executor=threads)
+
+
+def test_a_process_pool_takes_a_lambda_and_leaves_no_file(processes, corpus, monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    assert_same_model(corpus, processes, tokenizer=lambda line: line.lower().split())
+    assert not list(tmp_path.iterdir())
+    model = relang.train(corpus, tokenizer=lambda line: line.lower().split(), backend="builtin")
+    assert model.perplexity(corpus, executor=processes) == pytest.approx(model.perplexity(corpus), rel=1e-12)
+
+
+def test_what_cannot_be_sent_to_a_process_is_a_clear_error(processes):
+    lock = threading.Lock()
+    with pytest.raises(relang.OptionError, match="tokenizer="):
+        relang.train("a b", tokenizer=lambda line: lock and line.split(), executor=processes)
+
+
+def test_a_dead_process_pool_is_a_clear_error():
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool, pytest.raises(relang.BackendError, match="memory"):
+        list(map_shards(os._exit, [1], pool, **QUIET))
+
+
+@pytest.mark.parametrize("kind", ["processes", "client"])
+def test_the_caller_never_holds_counts(kind, corpus, request, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.delattr("relang.lm.counts.Counts")  # So that none can be unpickled in this process.
+        model = relang.train(corpus, min_count=(1, 2), executor=request.getfixturevalue(kind))
+    assert model.ngrams.tolist() == relang.train(corpus, min_count=(1, 2)).ngrams.tolist()
+
+
+@pytest.mark.parametrize("adding", [False, True])
+def test_workers_that_join_after_the_call_are_used(tmp_path, adding):
+    def job(piece):
+        """Waits until five pieces have been started."""
+        tempfile.mkdtemp(dir=tmp_path / "started")
+        for _ in range(400):
+            if len(list((tmp_path / "started").iterdir())) >= 5:
+                return 1
+            time.sleep(0.05)
+        raise TimeoutError
+
+    (tmp_path / "started").mkdir()
+    with local_cluster(tmp_path, n_workers=0, processes=False, protocol="tcp://") as cluster, Client(cluster) as client:
+        threading.Timer(0.3, cluster.scale, [5]).start()
+        if adding:
+            assert sum_shards(job, int, range(5), client, **QUIET) == 5
+        else:
+            assert sum(map_shards(job, [[]] * 12, client, **QUIET)) == 12

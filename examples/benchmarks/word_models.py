@@ -1,25 +1,29 @@
-"""Word models beside KenLM: agreement, training time, scoring time, growth with the corpus, and mixing."""
+"""Word models beside KenLM: the time to train and to load, agreement with lmplz, and growth with the corpus."""
 
 import argparse
 import subprocess
 import tempfile
+from collections.abc import Callable
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 import kenlm
 import numpy as np
-from measure import measure
+from measure import Measurement, measure
 
 import relang
 from relang._util.programs import find_program
+from relang._util.writing import write_lines
 from relang.text import get_tokenizer, read_lines
 
-PLAIN = {"tokenizer": "whitespace", "backend": "builtin", "progress": False}
+#: The same tokens as lmplz takes.
+PLAIN = {"tokenizer": "whitespace", "progress": False}
+SENTENCE = "o relatório da comissão"
 
 
 def write(path: Path, lines) -> Path:
-    with path.open("w", encoding="utf-8") as file:
-        file.writelines(" ".join(line.split()) + "\n" for line in lines)
+    write_lines(path, (" ".join(line.split()) for line in lines))
     return path
 
 
@@ -36,69 +40,88 @@ def load_quietly(path: Path):
     return kenlm.Model(str(path), config)
 
 
-def agreement(folder: Path, work: Path) -> None:
-    tokenize = get_tokenizer("words")
-    train = write(work / "es.txt", (" ".join(tokenize(line)) for line in read_lines(folder / "train.en-es.es.xz")))
-    test = [" ".join(tokenize(line)) for line in read_lines(folder / "test.en-es.es.xz")]
-    for order in range(2, 6):
-        ours, theirs = relang.train(train, order, **PLAIN), relang.load(lmplz(train, order))
-        a, b = ours.to_backoff(), theirs.to_backoff()
-        worst = max(np.abs(x - y).max() for x, y in zip(a.probs + a.bows, b.probs + b.bows, strict=True))
-        ours.save(work / "ours.arpa")
-        module = load_quietly(work / "ours.arpa")
-        there = [score for line in test for score, _, _ in module.full_scores(line)]
-        print(
-            f"order {order}: log10 values differ from lmplz's by at most {worst:.1e}; perplexity "
-            f"{ours.perplexity(test):.4f} against {theirs.perplexity(test):.4f}; the kenlm module scores our file "
-            f"within {np.abs(ours.score_tokens(test)['log10_prob'] - there).max():.1e}"
+class Benchmark:
+    """Each public method is a row. Every time is that from a file to the first score, and the best of some runs."""
+
+    def __init__(self, europarl: Path, work: Path, lines: int, runs: int) -> None:
+        self.europarl, self.work, self.lines, self.runs = europarl, work, lines, runs
+        relang.train([SENTENCE] * 3, backend="builtin").save(work / "warm.arpa")  # Loads the compiled code.
+        relang.load(work / "warm.arpa").score(SENTENCE)
+
+    def builtin(self) -> None:
+        self._beside(self._kenlm_training, "built-in", lambda: relang.train(self._text, backend="builtin", **PLAIN))
+        label = 'built-in, with tokenizer="words"'
+        self._beside(self._kenlm_training, label, lambda: relang.train(self._text, backend="builtin", progress=False))
+
+    def default(self) -> None:
+        backend = relang.train([SENTENCE]).backend
+        self._beside(self._kenlm_training, f"the default ({backend})", lambda: relang.train(self._text, **PLAIN))
+
+    def loading(self) -> None:
+        arpa = self._text.with_suffix(".arpa")
+        arpa = arpa if arpa.exists() else lmplz(self._text, 3)
+        theirs = self._best("the kenlm module, loading ARPA", lambda: load_quietly(arpa))
+        self._beside(theirs, "loading ARPA", lambda: relang.load(arpa))
+
+    def agreement(self) -> None:
+        tokenize = get_tokenizer("words")
+        train, test = (
+            [" ".join(tokenize(line)) for line in read_lines(self.europarl / f"{split}.en-es.es.xz")]
+            for split in ("train", "test")
         )
+        text = write(self.work / "es.txt", train)
+        for order in range(2, 6):
+            ours, theirs = relang.train(text, order, backend="builtin", **PLAIN), relang.load(lmplz(text, order))
+            a, b = ours.to_backoff(), theirs.to_backoff()
+            worst = np.abs(np.hstack(a.probs + a.bows) - np.hstack(b.probs + b.bows)).max()
+            ours.save(self.work / "ours.arpa")
+            module = load_quietly(self.work / "ours.arpa")
+            there = [score for line in test for score, _, _ in module.full_scores(line)]
+            print(
+                f"order {order}: log10 values differ from lmplz's by at most {worst:.1e}; perplexity "
+                f"{ours.perplexity(test):.4f} against {theirs.perplexity(test):.4f}; the kenlm module scores our file "
+                f"within {np.abs(ours.score_tokens(test)['log10_prob'] - there).max():.1e}"
+            )
 
+    def growth(self) -> None:
+        for lines in (302_044, 604_088, 1_208_176):
+            with measure(f"built-in on {lines:,} lines, read from xz and tokenized"):
+                corpus = islice(read_lines(self.europarl / "extra.pt.xz"), lines)
+                relang.train(corpus, backend="builtin", progress=False)
 
-def speed(folder: Path, work: Path) -> None:
-    lines = read_lines(folder / "extra.pt.xz")
-    train, test = write(work / "pt.txt", islice(lines, 352_000)), list(islice(lines, 100_000))
-    with train.open(encoding="utf-8") as file:
-        print(f"{sum(len(line.split()) for line in file):,} tokens")
-    with measure("train, built-in"):
-        ours = relang.train(train, **PLAIN)
-    with measure("train, lmplz and loading"):
-        theirs = load_quietly(lmplz(train, 3))
-    with measure("score 100K sentences, built-in"):
-        ours.score_sentences(test, progress=False)
-    with measure("score 100K sentences, kenlm module"):
-        list(map(theirs.score, test))
-    with measure("train, relang's KenLM backend"):
-        relang.train(train, **PLAIN | {"backend": "kenlm"})
+    @cached_property
+    def _text(self) -> Path:
+        path = write(self.work / "pt.txt", islice(read_lines(self.europarl / "extra.pt.xz"), self.lines))
+        print(f"trigrams of {sum(line.count(' ') + 1 for line in read_lines(path)):,} tokens")
+        return path
 
+    @cached_property
+    def _kenlm_training(self) -> Measurement:
+        text = self._text
+        return self._best("lmplz, then loading in the kenlm module", lambda: load_quietly(lmplz(text, 3)))
 
-def mixing(folder: Path, work: Path) -> None:
-    spanish, dev, test = (list(read_lines(folder / f"{split}.en-es.es.xz")) for split in ("train", "dev", "test"))
-    to_es = relang.Transliterator.builtin("pt", "es")
-    halves = [relang.train(spanish[start::2], backend="builtin") for start in (0, 1)]
-    related = relang.train(relang.transliterate(folder / "train.en-pt.pt.xz", to_es), order=2, backend="builtin")
-    whole = relang.train(spanish, backend="builtin")
-    for label, parts in {"two halves": halves, "Spanish trigrams, Portuguese bigrams": [whole, related]}.items():
-        mixture = relang.interpolate(parts, dev=dev)
-        mixture.save(work / "mix.arpa")
-        exact, saved = (model.perplexity(test) for model in (mixture, relang.load(work / "mix.arpa")))
-        on_dev = relang.compare([*parts, mixture], dev, vocabulary=mixture.vocabulary)["perplexity"].round(2).tolist()
-        print(f"{label}: weights {mixture.weights.round(3).tolist()}; dev, parts and mixture {on_dev}")
-        print(f"  test perplexity {exact:.2f} in memory, {saved:.2f} saved ({saved / exact - 1:+.2%})")
+    def _best(self, label: str, make_model: Callable) -> Measurement:
+        times = []
+        for _ in range(self.runs):
+            with measure(label) as time:
+                make_model().score(SENTENCE)
+            times.append(time)
+        return min(times, key=lambda time: time.wall)
 
-
-def growth(folder: Path, work: Path) -> None:
-    for lines in (302_044, 604_088, 1_208_176):
-        with measure(f"train on {lines:,} lines, read from xz and tokenized"):
-            relang.train(islice(read_lines(folder / "extra.pt.xz"), lines), backend="builtin", progress=False)
+    def _beside(self, theirs: Measurement, label: str, make_model: Callable) -> None:
+        ours = self._best(label, make_model)
+        print(f"=> {label}: {ours.wall / theirs.wall:.2f} of KenLM's time ({ours.cpu / theirs.cpu:.2f} of its CPU)")
 
 
 if __name__ == "__main__":
-    # Growth comes first, so that the peak memory is its own.
-    parts = {"growth": growth, "speed": speed, "agreement": agreement, "mixing": mixing}
+    rows = ["growth", "builtin", "default", "loading", "agreement"]  # Growth is first, so the peak memory is its own.
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("europarl", type=Path)
-    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--only", nargs="+", choices=rows, default=rows)
+    parser.add_argument("--lines", type=int, default=352_000, help="of extra.pt; the default makes 9M tokens")
+    parser.add_argument("--runs", type=int, default=2)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        for part in [parts[arguments.only]] if arguments.only else parts.values():
-            part(arguments.europarl, Path(name))
+        benchmark = Benchmark(arguments.europarl, Path(name), arguments.lines, arguments.runs)
+        for row in arguments.only:
+            getattr(benchmark, row)()

@@ -60,9 +60,6 @@ class KenLM(Trainer):
             lmplz.finish()
         return _corrected(model, text, smoothing)
 
-    def missing(self) -> str | None:
-        return self.why_not_train(3, "kneser-ney")
-
 
 def _has_few_ngrams(text: TrainingText) -> bool:
     """Whether an order above the unigrams may have few distinct n-grams. Such a text is quick to count."""

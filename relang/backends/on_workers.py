@@ -7,6 +7,7 @@ and each context's total. So nothing is cut until the model has been estimated, 
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from typing import TypeAlias
 
 from relang._util.sharding import sum_shards
 from relang._util.workers import ExecutorLike, workers_of
@@ -16,6 +17,9 @@ from relang.lm.reshaping import cuts_ngrams, estimate_with_unknown, without_rare
 from relang.lm.word_choice import WordChoice
 from relang.text import Corpus, Tokenizer
 from relang.text.sharding import TrainingShard, joined, training_shards
+
+#: A model, and the rare words that it was not given.
+Trained: TypeAlias = tuple[Backoff, list[str]]
 
 
 class ShardedText:
@@ -33,13 +37,13 @@ class ShardedText:
             return tokenizer
         return self._sum(partial(_count_chunks, tokenizer, self._encoding), tokenizer.learn, label="reading")
 
-    def train(self, tokenizer: Tokenizer, choice: WordChoice, smoothing: str, min_counts: Sequence[int]) -> Backoff:
-        """The model, with an order for each entry of ``min_counts``."""
+    def train(self, tokenizer: Tokenizer, choice: WordChoice, smoothing: str, min_counts: Sequence[int]) -> Trained:
+        """The model, with an order for each entry of ``min_counts``, and its rare words."""
         count = partial(_count_ngrams, tokenizer, self._encoding, len(min_counts), choice)
-        model = self._sum(count, partial(_estimate, choice, smoothing, min_counts), label="counting")
-        if model is None:
+        trained = self._sum(count, partial(_estimate, choice, smoothing, min_counts), label="counting")
+        if trained is None:
             raise no_tokens(self._corpus, "the corpus")
-        return model
+        return trained
 
 
 def _count_chunks(tokenizer: Tokenizer, encoding: str | None, shards: Sequence[TrainingShard]) -> Counter[str]:
@@ -56,12 +60,12 @@ def _count_ngrams(
         return count_batches(text.batches(tokenizer, words), order)
 
 
-def _estimate(choice: WordChoice, smoothing: str, min_counts: Sequence[int], counts: Counts) -> Backoff | None:
+def _estimate(choice: WordChoice, smoothing: str, min_counts: Sequence[int], counts: Counts) -> Trained | None:
     if not counts.counts[0].any():
         return None
-    word_counts = dict(zip(counts.words[EOS + 1 :], counts.counts[0][EOS + 1 :].tolist(), strict=True))
-    for vocabulary in choice.choose(word_counts):
-        if vocabulary != counts.words:
-            counts = counts.with_words(vocabulary)
+    chosen = choice.choose(dict(zip(counts.words[EOS + 1 :], counts.counts[0][EOS + 1 :].tolist(), strict=True)))
+    for words in (chosen.counted, chosen.words):
+        if words != counts.words:
+            counts = counts.with_words(words)
     model = estimate_with_unknown(counts, smoothing)
-    return without_rare_ngrams(model, counts, min_counts) if cuts_ngrams(min_counts) else model
+    return without_rare_ngrams(model, counts, min_counts) if cuts_ngrams(min_counts) else model, chosen.rare

@@ -290,7 +290,7 @@ class LanguageModel(Distribution, Result):
             If the ending names a format that holds no model.
         """
         file_format = check_output(path, MODELS, self.sources)
-        metadata = Metadata(self.tokenizer, self.settings, self.backend, self.version)
+        metadata = Metadata(self.tokenizer, self.settings, self.backend, self.version, self.rare_words)
         if file_format == "kenlm":
             write_kenlm(path, self.to_backoff(), metadata)
         else:

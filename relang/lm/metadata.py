@@ -23,12 +23,13 @@ UNKNOWN = "unknown"
 
 
 class Metadata(NamedTuple):
-    """A model's tokenizer and settings, the backend that trained it, and the version of relang that did."""
+    """A model's tokenizer and settings, the backend that trained it, and the version of relang, and its rare words."""
 
     tokenizer: Tokenizer
     settings: Mapping[str, Any]
     backend: str
     version: str = __version__
+    rare_words: Sequence[str] = ()
 
     def to_data(self, words: Sequence[str]) -> dict[str, Any]:
         """The metadata of a model that has these words."""
@@ -40,7 +41,8 @@ class Metadata(NamedTuple):
         if isinstance(given := settings.get("vocabulary"), Sequence | Set) and set(given) == set(_tokens(words)):
             settings["vocabulary"] = _OWN_WORDS
         facts = {"backend": self.backend, "version": self.version, "settings": _plain(settings)}
-        return {"tokenizer": self.tokenizer.to_data(), **facts}
+        rare = {"rare_words": list(self.rare_words)} if self.rare_words else {}
+        return {"tokenizer": self.tokenizer.to_data(), **facts, **rare}
 
     @classmethod
     def from_data(
@@ -63,7 +65,10 @@ class Metadata(NamedTuple):
         if given == _OWN_WORDS or (is_format_1 and _GIVEN_WORDS.fullmatch(str(given))):
             settings["vocabulary"] = LazyWords.of(lambda: _tokens(words), len(words) - len(SPECIALS), {})
         version = "0.1.0" if is_format_1 else data.get("version", UNKNOWN)
-        return cls(chosen, settings, str(data.get("backend", UNKNOWN)), str(version))
+        rare_words = data.get("rare_words", [])
+        if not isinstance(rare_words, list) or not all(isinstance(word, str) and word for word in rare_words):
+            raise InputError(f"{source}: the saved rare words are damaged")
+        return cls(chosen, settings, str(data.get("backend", UNKNOWN)), str(version), rare_words)
 
 
 def _tokens(words: Sequence[str]) -> list[str]:

@@ -2,8 +2,21 @@
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from relang.lm.spelling import rare_words_kept
 from relang.lm.words import vocabulary_of
+
+
+class ChosenWords(NamedTuple):
+    """The model's ``words``, and those that are ``counted`` as themselves, which as a rule is the same list.
+
+    ``rare`` has words that were left out for being rare. The model learns from them how unknown words are spelled.
+    """
+
+    words: list[str]
+    counted: list[str]
+    rare: list[str]
 
 
 @dataclass(frozen=True)
@@ -24,10 +37,14 @@ class WordChoice:
     max_words: int | None = None
     given: Set[str] | None = None
 
-    def choose(self, word_counts: Mapping[str, int]) -> tuple[list[str], list[str]]:
-        """The words that are counted as themselves, and the model's words. As a rule they are the same list."""
-        counted = [word for word, count in word_counts.items() if count >= self.min_count]
+    def choose(self, word_counts: Mapping[str, int]) -> ChosenWords:
+        """The choice for a text with these counts."""
+        common = [word for word, count in word_counts.items() if count >= self.min_count]
         if self.max_words is not None:
-            counted = sorted(counted, key=lambda word: (-word_counts[word], word))[: self.max_words]
-        words = vocabulary_of(counted if self.given is None else self.given)
-        return (words if self.given is None or self.min_count == 1 else vocabulary_of(counted)), words
+            common = sorted(common, key=lambda word: (-word_counts[word], word))[: self.max_words]
+        if self.given is not None:
+            words = vocabulary_of(self.given)
+            return ChosenWords(words, words if self.min_count == 1 else vocabulary_of(common), [])
+        words = vocabulary_of(common)
+        left_out = word_counts.keys() - common if len(common) < len(word_counts) else ()
+        return ChosenWords(words, words, rare_words_kept(left_out))

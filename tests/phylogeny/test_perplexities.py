@@ -86,7 +86,7 @@ def test_a_factored_chain_gives_the_tree_of_its_ngram_model(method):
     assert relang.cluster(TEXTS, **factored.settings).newick() == factored.newick()
 
 
-@pytest.mark.skipif(KenLM().missing() is not None, reason="lmplz is not installed")
+@pytest.mark.skipif(KenLM().why_not_train(3, "kneser-ney") is not None, reason="lmplz is not installed")
 def test_kenlm_gives_the_same_answer_and_is_reported(monkeypatch):
     texts = udhr(["cs", "pl", "es", "pt"])
     ours = relang.cluster(texts, method="merge", smoothing="kneser-ney")
