@@ -11,6 +11,7 @@ from relang.errors import check_choice
 from relang.text.chunks import chunk_counts
 from relang.text.orthography import DEFAULT_ORTHOGRAPHY, Orthography, learn_orthography
 from relang.text.reading import Corpus, batches
+from relang.text.unicode import nfc_lines
 
 ALPHABETS = ("orthography", "plain", "archiphoneme", "cv")
 
@@ -50,10 +51,11 @@ def words_of_chunks(chunks: Sequence[str], orthography: Orthography) -> list[lis
 
 def _words_by_line(text: str, rules: Orthography) -> str:
     """``text`` with only its words, spaces between them, and its line ends."""
-    text = rules.respell_letters(rules.clean(text)).replace("\u200c", "").replace("\u200d", "")
-    if not rules.basic:
+    text = rules.clean(text)
+    if not rules.basic and "<" in text:
         text = _MARKER.sub(" ", text)
-    return rules.respell_apostrophes(" ".join(rules.patterns.letter_word.findall(rules.casefold(text))))
+    text = nfc_lines(rules.respell_letters(text, rules.casefold).replace("\u200c", "").replace("\u200d", ""))
+    return rules.respell_apostrophes(" ".join(rules.patterns.letter_word.findall(text)))
 
 
 def spell(word: str, alphabet: str) -> str:

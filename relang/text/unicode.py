@@ -1,8 +1,7 @@
 """Unicode normalisation in linear time."""
 
 import re
-from itertools import groupby
-from typing import Literal
+from itertools import groupby, repeat
 from unicodedata import combining, normalize
 
 import regex
@@ -18,29 +17,31 @@ _LONG_RUN = regex.compile(rf"(?<!\p{{M}})\p{{M}}{{{_MANY_MARKS},}}")
 
 def nfc(text: str) -> str:
     """``text`` in Normalization Form C, in linear time however many combining marks a letter has."""
-    return normalize("NFC", text) if len(text) < _MANY_MARKS else _normalise("NFC", text)
-
-
-def nfc_lines(text: str) -> str:
-    """`nfc` for many lines. It is faster, as few characters can change, and only the lines that have one are redone."""
-    if text.isascii():
-        return text
-    beyond_ascii = text.encode(errors="surrogatepass").translate(None, _ASCII).decode(errors="surrogatepass")
-    return "\n".join(map(nfc, text.split("\n"))) if _MAY_CHANGE.search(beyond_ascii) else text
+    return normalize("NFC", text if len(text) < _MANY_MARKS else _with_marks_in_order(text))
 
 
 def nfd(text: str) -> str:
     """``text`` in Normalization Form D, in linear time."""
-    return normalize("NFD", text) if len(text) < _MANY_MARKS else _normalise("NFD", text)
+    return normalize("NFD", _with_marks_in_order(text))
 
 
-def _normalise(form: Literal["NFC", "NFD"], text: str) -> str:
-    if text.isascii():
+def nfc_lines(text: str) -> str:
+    """`nfc` for many lines. It is faster, as few characters can change, and only the lines that have one are redone."""
+    if text.isascii() or not _MAY_CHANGE.search(beyond_ascii(text)):
         return text
+    return "\n".join(map(normalize, repeat("NFC"), _with_marks_in_order(text).split("\n")))
+
+
+def beyond_ascii(text: str) -> str:
+    """The characters of a text that are not ASCII. In the Latin script they are few, and so quick to search."""
+    return text.encode(errors="surrogatepass").translate(None, _ASCII).decode(errors="surrogatepass")
+
+
+def _with_marks_in_order(text: str) -> str:
     # A long run of marks has two neighbours among these samples, so most texts need no search.
     if _TWO_MARKS.search(text[:: _MANY_MARKS // 2]):
-        text = _LONG_RUN.sub(_in_canonical_order, text)
-    return normalize(form, text)
+        return _LONG_RUN.sub(_in_canonical_order, text)
+    return text
 
 
 def _in_canonical_order(run: "regex.Match[str]") -> str:

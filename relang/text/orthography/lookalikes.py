@@ -1,24 +1,30 @@
 """Letters of the Latin, Cyrillic and Greek scripts that look the same, and so get typed for each other."""
 
+import re
 from functools import cache
 
 import regex
 
-SCRIPTS = ("Latin", "Cyrillic", "Greek")
-
 # Model-written. In each pair of strings, the letters at the same place look alike.
 _PAIRS = {
     ("Latin", "Cyrillic"): (
-        "aceijopsxyhæëïäöăĕçÿèəwqACEIJOPSXYÆËÏÄÖĂĔÇŸÈƏWQBHKMT",
-        "асеіјорѕхуһӕёїӓӧӑӗҫӱѐәԝԛАСЕІЈОРЅХУӔЁЇӒӦӐӖҪӰЀӘԜԚВНКМТ",
+        "aceijopsxyhæëïäöăĕçÿèəwqɛACEIJOPSXYÆËÏÄÖĂĔÇŸÈƏWQBHKMTƐ",
+        "асеіјорѕхуһӕёїӓӧӑӗҫӱѐәԝԛԑАСЕІЈОРЅХУӔЁЇӒӦӐӖҪӰЀӘԜԚВНКМТԐ",
     ),
-    ("Latin", "Greek"): ("oóvɛɩɣABEZHIKMNOPTYXÓ", "οόνειγΑΒΕΖΗΙΚΜΝΟΡΤΥΧΌ"),
+    ("Latin", "Greek"): ("oóvɛɩɣĩABEZHIKMNOPTYXÓƔ", "οόνειγῖΑΒΕΖΗΙΚΜΝΟΡΤΥΧΌΓ"),
 }
-_LETTER = {script: regex.compile(rf"\p{{{script}}}") for script in SCRIPTS}
-_OTHER = r"[\p{Cyrillic}\p{Greek}]"
-_NOT_LATIN = regex.compile(_OTHER)
-_MIXED = regex.compile(rf"\p{{Latin}}\p{{M}}*+{_OTHER}|{_OTHER}\p{{M}}*+\p{{Latin}}")
-_RUN = regex.compile(r"[\p{L}\p{M}]+")
+#: The letters of each script, as ranges of a character class.
+LETTERS = {
+    "Latin": r"A-Za-z\xc0-\xd6\xd8-\xf6\xf8-\u02af\u1e00-\u1eff",
+    "Cyrillic": r"\u0400-\u0481\u048a-\u052f",
+    "Greek": r"\u0386\u0388-\u03ce\u1f00-\u1fbc\u1fc2-\u1fcc\u1fd0-\u1fdb\u1fe0-\u1fec\u1ff2-\u1ffc",
+}
+_LATIN, _OTHER, _ACCENTS = f"[{LETTERS['Latin']}]", f"[{LETTERS['Cyrillic']}{LETTERS['Greek']}]", r"[\u0300-\u036f]*"
+_NOT_LATIN = re.compile(_OTHER)
+_MIXED = re.compile(f"{_LATIN}(?={_ACCENTS}{_OTHER})|{_OTHER}(?={_ACCENTS}{_LATIN})")
+_WORD_BEFORE, _WORD_AFTER = regex.compile(r"(?r)[\p{L}\p{M}]*"), regex.compile(r"[\p{L}\p{M}]*")
+# The look-alikes of the one-letter words of the Slavic languages.
+_LONE_LATIN = re.compile(r"[acioy](?<!\S.)(?!\S)")
 
 
 def in_one_script(text: str, script: str) -> str:
@@ -36,14 +42,22 @@ def in_one_script(text: str, script: str) -> str:
     >>> in_one_script("м\\N{LATIN SMALL LETTER O}ре, SMS-ка", "Latin") == "море, SMS-ка"
     True
     """
-    if not _NOT_LATIN.search(text) or not _MIXED.search(text):
+    if script == "Cyrillic":
+        text = _LONE_LATIN.sub(lambda letter: letter[0].translate(_into(script)), text)
+    if not _NOT_LATIN.search(text):
         return text
-    return _RUN.sub(lambda run: _word_in_one_script(run[0], script) if _MIXED.search(run[0]) else run[0], text)
+    pieces, done = [], 0
+    while mixed := _MIXED.search(text, done):
+        before, after = _WORD_BEFORE.match(text, done, mixed.start()), _WORD_AFTER.match(text, mixed.start())
+        assert before and after  # They match the empty string too.
+        pieces += [text[done : before.start()], _word_in_one_script(before[0] + after[0], script)]
+        done = after.end()
+    return "".join(pieces) + text[done:]
 
 
 def _word_in_one_script(word: str, main: str) -> str:
-    for script in sorted(SCRIPTS, key=main.__ne__):
-        if _LETTER[script].search(word) and not _MIXED.search(rewritten := word.translate(_into(script))):
+    for script in sorted(LETTERS, key=main.__ne__):
+        if re.search(f"[{LETTERS[script]}]", word) and not _MIXED.search(rewritten := word.translate(_into(script))):
             return rewritten
     return word
 

@@ -15,6 +15,7 @@ NUMBER_PATTERN = re.compile(r"\d+(?:[.,:/٫٬]\d+)*")
 _JOINERS = r"\u200c\u200d"  # Invisible, but part of the spelling in Persian and in Indic scripts.
 _INVISIBLE = r"\p{Default_Ignorable_Code_Point}"
 _HEBREW = r"[\p{Hebrew}&&\p{L}]"
+_IDEOGRAPH = r"[\p{Han}\p{Hiragana}]"
 _NOTHING = r"[^\s\S]"
 _WORD_TOKEN = regex.compile(r"(?!www\.)['▁]?\p{L}[^\p{N}<>/@\s]*")
 
@@ -45,6 +46,7 @@ class Patterns:
     def __init__(self, rules: "Orthography") -> None:
         self._rules = rules
         self._apostrophe = one_of(rules.apostrophes)
+        self._other_letter = one_of(rules.other_letters)
         self._ignored = rf"[[{_INVISIBLE}{one_of(rules.ignored)}]--{one_of(rules.word_spaces)}]"
 
     @cached_property
@@ -56,14 +58,17 @@ class Patterns:
     def token(self) -> "regex.Pattern[str]":
         """A token of the ``"words"`` tokenizer in cleaned text, or a line end."""
         rules = self._rules
-        first, later = rf"[[\p{{L}}\p{{N}}]--{self._apostrophe}]", rf"[[\w\p{{N}}]--{self._apostrophe}]"
+        alone = _IDEOGRAPH if rules.splits_ideographs else _NOTHING  # WB999
+        first = rf"[[\p{{L}}\p{{N}}]--{self._apostrophe}--{alone}]"
+        later = rf"[[\w\p{{N}}{self._other_letter}]--{self._apostrophe}--{alone}]"
         number, marker = (_NOTHING, _NOTHING) if rules.basic else (NUMBER, r"</?s> | <unk> | <UNK>")
         part = rf"(?:{first}|{number}) {later}*+ (?:{number} {later}*+)*+"
+        address_end = r"[\w/]" if rules.basic else rf"[[\w/]--{self._apostrophe}--{alone}--[{_JOINERS}]]"
         link = rf"{one_of(rules.word_links)} | (?<=\d) [,:/٫٬] (?=\d)"
         return _compile(
             rf"""
               \n
-            | (?:https?://|www\.) (?:[^\s\p{{Cc}}<>"«»“”]|{number})* (?:[\w/]|{number})  # not the punctuation after it
+            | (?:https?://|www\.) (?:[^\s\p{{Cc}}<>"«»“”{alone}]|{number})* (?:{address_end}|{number})
             | {self._word(part, link)}
             | {marker}
             | \.{{2,}} | -{{2,}}
@@ -75,34 +80,42 @@ class Patterns:
     def typed_word(self) -> "regex.Pattern[str]":
         """A word or a number in text that has not been cleaned."""
         first = rf"[[\p{{L}}\p{{N}}]--{self._apostrophe}--{self._ignored}]"
-        later = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{self._apostrophe}]"
+        later = rf"[[\p{{L}}\p{{M}}\p{{N}}{self._other_letter}]--{self._apostrophe}]"
         part = rf"{first} {later}*+ (?:{self._ignored}++ {later}++)*+ [{_JOINERS}]?"
         return _compile(self._word(part, one_of(self._rules.word_links)))
 
     @cached_property
     def letter_word(self) -> "regex.Pattern[str]":
         """A word of the ``"letters"`` tokenizer in cleaned text, or a line end."""
-        part = rf"[\p{{L}}--{self._apostrophe}] [[\p{{L}}\p{{M}}]--{self._apostrophe}]*+"
+        part = rf"[\p{{L}}--{self._apostrophe}] [[\p{{L}}\p{{M}}{self._other_letter}]--{self._apostrophe}]*+"
         return _compile(rf"\n | {self._word(part, _NOTHING)}")
 
     @cached_property
-    def apostrophes(self) -> "regex.Pattern[str]":
+    def apostrophes(self) -> "re.Pattern[str]":
         """A run of apostrophes."""
-        return _compile(f"{self._apostrophe}+")
+        return re.compile(f"{self._apostrophe}{self._apostrophe}*")
 
     @cached_property
-    def variant(self) -> "re.Pattern[str]":
-        """Any key of the orthography's ``variants``, the longest first."""
-        keys = sorted((key for key, _ in self._rules.variants), key=len, reverse=True)
-        return re.compile("|".join(map(re.escape, keys)) or _NOTHING)
+    def initial_apostrophe(self) -> "regex.Pattern[str]":
+        """An apostrophe that is part of the word after it."""
+        rules = self._rules
+        clitic = rf"(?i:{one_of(rules.initial_clitics)}) (?![\w<] | {self._apostrophe})"
+        return _compile(rf"(?: {one_of(rules.initial_apostrophes)} | {self._apostrophe} (?={clitic}) )")
+
+    @cached_property
+    def final_apostrophe(self) -> "regex.Pattern[str]":
+        """An apostrophe that is part of the word before it. In Hebrew, every one is (WB7a)."""
+        rules = self._rules
+        clitic = rf"(?<![\w>] | {self._apostrophe}) (?i:{one_of(rules.final_clitics)})"
+        after = rf"(?<= {clitic} . | {_HEBREW} \p{{M}}* . )"
+        return _compile(rf"(?: {one_of(rules.final_apostrophes)} | {self._apostrophe} {after} )")
 
     def _word(self, part: str, link: str) -> str:
         """A word: runs of ``part``, with a ``link`` or a mark of the spelling between, and apostrophes at its edges."""
         rules, apostrophe = self._rules, self._apostrophe
         if rules.basic:
             return rf"{part} (?: (?:{link}) {part} )*+"
-        initial = one_of(rules.initial_apostrophes)
-        final = rf"(?: {one_of(rules.final_apostrophes)} | (?<={_HEBREW}\p{{M}}*) {apostrophe} )"  # WB7a
+        initial, final = self.initial_apostrophe.pattern, self.final_apostrophe.pattern
         between = rf"""
               {apostrophe}{{1,2}}
             | {final}? (?:{link}) {initial}?

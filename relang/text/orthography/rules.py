@@ -1,8 +1,9 @@
 """The rules of one orthography, as data, and their use on text."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, fields, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
@@ -10,7 +11,7 @@ import regex
 
 from relang.text.orthography.lookalikes import in_one_script
 from relang.text.orthography.patterns import Patterns
-from relang.text.unicode import nfc, nfd
+from relang.text.unicode import beyond_ascii, nfc, nfc_lines, nfd
 
 ZERO_WIDTH_SPACE = "\u200b"
 #: How an apostrophe that Unicode calls a letter is written at a word's edge where ``'`` would be a quotation mark.
@@ -19,13 +20,19 @@ LETTER_APOSTROPHE = "ʼ"
 # Ligatures, the positional forms of Arabic letters, and full-width and half-width forms. The phrases and the lone vowel
 # signs among the Arabic forms are left out, as they would bring in a space.
 _PRESENTATION_FORMS = regex.compile(
-    r"[[ĲĳǄ-ǌǱ-ǳ\ufb00-\ufc5d\ufc64-\ufdc7\ufe80-\ufefc\uff10-\uffdc]&&[\p{L}\p{Nd}]]+", regex.V1
+    r"[[ĲĳǄ-ǌǱ-ǳ\ufb00-\ufc5d\ufc64-\ufdc7\ufe80-\ufefc\uff10-\uffdc]&&[\p{L}\p{Nd}]]", regex.V1
 )
 _BEFORE_IN_WORD = regex.compile(r"[\w\p{N}>]")
 _AFTER_IN_WORD = regex.compile(r"[\w\p{N}<]")
-_AFTER_HEBREW = regex.compile(r"(?<=\p{Hebrew}\p{M}*)")
 _GERSHAYIM = regex.compile(r"[”״](?<=\p{Hebrew}\p{M}*.)(?=\p{Hebrew})")
-_LAST_JOINERS = regex.compile(r"[\u200c\u200d]++(?![\w\p{N}])")
+# A joiner is part of the spelling inside words of the Arabic and Sinhala scripts, and in Bengali's ra with ya-phala.
+_IDLE_JOINER = regex.compile(
+    r"""[\u200c\u200d] (?! (?<=[\p{scx=Arabic}\p{Sinhala}].) [[\p{Arabic}\p{Sinhala}]&&[\p{L}\p{M}]]
+                        | (?<=\u09b0.) \u09cd )""",
+    regex.V1 | regex.VERBOSE,
+)
+#: This many characters on either side decide whether an apostrophe is a letter.
+_CONTEXT = 8
 _FIRST_LETTER = regex.compile(r"[\p{L}--\p{Lm}]", regex.V1)
 
 _patterns = lru_cache(64)(Patterns)
@@ -45,6 +52,10 @@ class Orthography:
         The characters that are typed for an apostrophe. Between letters, each is part of the word and is written ``'``.
     initial_apostrophes, final_apostrophes
         Those that are also part of a word at its start, and at its end.
+    initial_clitics, final_clitics
+        The letters that are a word with an apostrophe before them (Afrikaans *'n*), and after them (Gaelic *a'*).
+    other_letters
+        The punctuation marks that are letters, except at a word's start.
     word_links
         What may stand between the parts of a word, such as a hyphen. ``"letters"`` splits a word there.
     letter_links
@@ -59,6 +70,8 @@ class Orthography:
         Whether *I* is the capital of *ı*, and *İ* of *i*, as in Turkish.
     script
         Which of ``"Latin"``, ``"Cyrillic"`` and ``"Greek"`` a word that mixes look-alike letters most likely is in.
+    splits_ideographs
+        Whether ``"words"`` gives each Han and Hiragana character alone, because the text has no spaces between words.
     basic
         Whether to leave look-alike letters, presentation forms, Hebrew abbreviations and markers such as ``<num>``
         without special treatment.
@@ -68,6 +81,9 @@ class Orthography:
     apostrophes: str = ""
     initial_apostrophes: str = ""
     final_apostrophes: str = ""
+    initial_clitics: str = ""
+    final_clitics: str = ""
+    other_letters: str = ""
     word_links: str = ""
     letter_links: str = ""
     word_spaces: str = ZERO_WIDTH_SPACE
@@ -75,6 +91,7 @@ class Orthography:
     ignored: str = ""
     dotless_i: bool = False
     script: str = "Latin"
+    splits_ideographs: bool = False
     basic: bool = False
 
     def lookup_form(self, word: str) -> str:
@@ -86,7 +103,7 @@ class Orthography:
         >>> DEFAULT_ORTHOGRAPHY.lookup_form("П’ять")
         "п'ять"
         """
-        return self.lower(self.respell(self.clean(word)))
+        return self.respell(self.clean(word), self.lower)
 
     def word_spans(self, line: str) -> Iterator[tuple[int, int]]:
         """The start and end of each word in a line as it was typed. Numbers, and codes such as *mp3*, count as words.
@@ -104,7 +121,9 @@ class Orthography:
         if self.dotless_i:
             text = text.replace("I", "ı")
         text = text.replace("İ", "i").lower()
-        return text if self.basic else nfc(text)  # Some small letters have a composed form that their capitals lack.
+        return (
+            text if self.basic else nfc_lines(text)
+        )  # Some small letters have a composed form that their capitals lack.
 
     def upper(self, text: str) -> str:
         """``text`` in capitals."""
@@ -122,57 +141,73 @@ class Orthography:
         if self.dotless_i:
             text = text.replace("I", "ı")
         # Folding İ leaves a dot above the i, which no text in lower case has.
-        return nfc(nfd(text).casefold().replace("i\u0307", "i"))
+        return nfc_lines(nfd(text).casefold().replace("i\u0307", "i"))
 
     def clean(self, text: str) -> str:
         """``text`` in NFC, with plain spaces for its word spaces and without invisible characters."""
         if text.isascii():
             return text
-        if "፡" in self.word_spaces:
-            text = text.replace("፡፡", "።")  # Two Ethiopic word spaces are typed for a full stop.
+        if not self.basic:  # Two Ethiopic word spaces are typed for a full stop, and ŉ is an apostrophe and a letter.
+            text = text.replace("፡፡", "።").replace("ŉ", "ʼn")
         for space in self.word_spaces:
             text = text.replace(space, " ")
-        return nfc(self.patterns.dropped.sub("", text))
+        dropped = self.patterns.dropped
+        return nfc_lines(dropped.sub("", text) if dropped.search(beyond_ascii(text)) else text)
 
-    def respell(self, tokens: str) -> str:
-        """Cleaned tokens, with white space between them, each in its one spelling. Capitals stay."""
-        return self.respell_apostrophes(self.respell_letters(tokens))
+    def respell(self, text: str, case: Callable[[str], str] = str) -> str:
+        """Cleaned text with each word in its one spelling, and in the ``case`` that `lower` or `casefold` gives."""
+        return self.respell_apostrophes(self.respell_letters(text, case))
 
-    def respell_letters(self, text: str) -> str:
-        """Cleaned text with one form for each letter."""
-        if text.isascii():
-            return text
-        if not self.basic:
-            text = _PRESENTATION_FORMS.sub(lambda forms: _plain(forms[0]), text)
-            text = _GERSHAYIM.sub('"', in_one_script(text, self.script))
-        text = self.patterns.variant.sub(lambda typed: self._variants[typed[0]], text)
-        return text if self.basic else nfc(_LAST_JOINERS.sub("", text))
+    def respell_letters(self, text: str, case: Callable[[str], str] = str) -> str:
+        """`respell`, but for the apostrophes."""
+        if text.isascii() and self.script != "Cyrillic":
+            return case(text)
+        if self.basic:
+            return self._without_variants(case(text))
+        rare = beyond_ascii(text)  # Most steps are needed by few texts.
+        if _PRESENTATION_FORMS.search(rare):
+            text = nfc(_PRESENTATION_FORMS.sub(lambda form: normalize("NFKC", form[0]), text))
+        if "\u200c" in rare or "\u200d" in rare:  # Some variants have a joiner, so they go first.
+            text = nfc_lines(_IDLE_JOINER.sub("", self._without_variants(text)))
+        # Some letters look alike only as capitals, and some only as small letters.
+        text = in_one_script(case(in_one_script(text, self.script)), self.script)
+        text = self._without_variants(text)
+        if "”" in rare or "״" in rare:
+            text = _GERSHAYIM.sub('"', text)
+        return nfc_lines(text)
 
-    def respell_apostrophes(self, tokens: str) -> str:
-        """Tokens, with white space between them, with one form for the apostrophes that are part of a word."""
-        return self.patterns.apostrophes.sub(self._written_apostrophes, tokens) if self.apostrophes else tokens
+    def respell_apostrophes(self, text: str) -> str:
+        """Text with one form for the apostrophes that are part of a word."""
+        return self.patterns.apostrophes.sub(self._written_apostrophes, text) if self.apostrophes else text
 
-    def _written_apostrophes(self, run: "regex.Match[str]") -> str:
+    def _without_variants(self, text: str) -> str:
+        for typed, written in self.variants:
+            text = text.replace(typed, written)
+        return text
+
+    def _written_apostrophes(self, run: "re.Match[str]") -> str:
         text, (start, end) = run.string, run.span()
         follows = start > 0 and _BEFORE_IN_WORD.match(text, start - 1)
         precedes = _AFTER_IN_WORD.match(text, end)
-        if not follows and not precedes:
-            return run[0]
-        if follows and (precedes or _AFTER_HEBREW.match(text, start)):
+        if follows and precedes:
             return "'" * len(run[0])
-        at_edge = self.final_apostrophes if follows else self.initial_apostrophes
-        if "'" in at_edge:
-            return "'" * len(run[0])
-        return "".join(LETTER_APOSTROPHE if typed in at_edge else typed for typed in run[0])
+        if follows:
+            return self._at_edge(self.patterns.final_apostrophe, text, start) + run[0][1:]
+        if precedes:
+            return run[0][:-1] + self._at_edge(self.patterns.initial_apostrophe, text, end - 1)
+        return run[0]
+
+    def _at_edge(self, is_letter: "regex.Pattern[str]", text: str, place: int) -> str:
+        if not is_letter.match(text, place):
+            return text[place]
+        start = max(place - _CONTEXT, 0)
+        retyped = f"{text[start:place]}'{text[place + 1 : place + _CONTEXT]}"
+        return "'" if is_letter.match(retyped, place - start) else LETTER_APOSTROPHE
 
     @property
     def patterns(self) -> Patterns:
         """The regular expressions that apply these rules."""
         return _patterns(self)
-
-    @cached_property
-    def _variants(self) -> dict[str, str]:
-        return dict(self.variants)
 
     def to_data(self) -> dict[str, Any]:
         """The rules as values that JSON can hold."""
@@ -190,14 +225,19 @@ class Orthography:
         texts = [value for value in data.values() if isinstance(value, str)]
         if any("\n" in text or len(text) > _MAX_RULES for text in texts) or len(variants) > _MAX_RULES:
             raise ValueError("too many rules")
-        if any(len(side) > _MAX_VARIANT_LENGTH for pair in variants for side in pair):
-            raise ValueError("a variant is too long")
+        longer = [(typed, written) for typed, written in variants if len(written) > len(typed)]
+        written_characters = set("".join(written for _, written in variants))
+        if any(len(written) > _MAX_VARIANT_LENGTH or set(typed) <= written_characters for typed, written in longer):
+            raise ValueError("the variants could multiply the text")
         return replace(cls(**data), variants=variants)
 
     def __repr__(self) -> str:
         facts = {
             "initial apostrophe": "'" in self.initial_apostrophes,
             "final apostrophe": "'" in self.final_apostrophes,
+            f"clitics {self.initial_clitics + self.final_clitics!r}": self.initial_clitics + self.final_clitics,
+            f"letters {self.other_letters!r}": self.other_letters,
+            "ideographs split": self.splits_ideographs,
             "dotless i": self.dotless_i,
             f"space {self.space!r}": self.space != " ",
             "basic": self.basic,
@@ -208,10 +248,6 @@ class Orthography:
 # Far above what is ever learned, so that a damaged file cannot make splitting slow.
 _MAX_RULES = 1000
 _MAX_VARIANT_LENGTH = 8
-
-
-def _plain(forms: str) -> str:
-    return "".join(normalize("NFKC", form) for form in forms)
 
 
 #: The same rules for every language: those of ``preset="paper"`` and of models in file format 1. They never change.

@@ -121,6 +121,12 @@ class Tokenizer:
         """A tokenizer that has learned from the counts of a training text's chunks; itself if it is `learned`."""
         return self
 
+    def of_words(self) -> "Tokenizer":
+        """The ``"words"`` tokenizer with this one's orthography. If there is none, it has yet to learn."""
+        from relang.text.tokenizers.words import Words
+
+        return Words("words", self.orthography if self.learned else None)
+
     def same_tokens_as(self, other: "Tokenizer") -> bool:
         """Whether models with these two tokenizers can be mixed: they differ at most in their orthographies."""
         return self.name == other.name and self.function == other.function

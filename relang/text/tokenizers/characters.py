@@ -34,6 +34,6 @@ class Characters(OrthographicTokenizer):
 
 def normalised_chunks(chunks: Sequence[str], rules: Orthography, *, cased: bool = False) -> list[str]:
     """Each chunk with its words spelled as ``"words"`` spells them, and one space wherever it has word spaces."""
-    text = rules.respell(rules.clean(_CONTROL.sub(" ", "\n".join(chunks))))
-    texts = (text if cased else rules.lower(text)).split("\n") if chunks else []
+    text = rules.respell(rules.clean("\n".join(chunks)), str if cased else rules.lower)
+    texts = _CONTROL.sub(" ", text).split("\n") if chunks else []
     return [" ".join(text.split()) if " " in text else text for text in texts]

@@ -1,13 +1,20 @@
 """``"words"``: words and punctuation marks."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
+from operator import not_
 from unicodedata import category
+
+import regex
 
 from relang.text.orthography import NUMBER, NUMBER_PATTERN
 from relang.text.tokenizers.base import OrthographicTokenizer
 
 _OPENING = frozenset("¿¡„‚“‘«‹$£#")
 _CLOSING = frozenset(".,;:!?%…”»›،؛؟۔।॥։።፣፤፥፧។៕၊။་།。、，；：！？")
+_BESIDE_IDEOGRAPH = regex.compile(
+    r"(?<=[\p{Han}\p{Hiragana}]) (?![\p{M}\p{Emoji_Modifier}])| (?=[\p{Han}\p{Hiragana}])"
+)
 #: No more tokens than this are written without a space between them, which keeps joining linear.
 _MAX_ATTACHED = 8
 
@@ -23,13 +30,22 @@ class Words(OrthographicTokenizer):
         return not self.orthography.basic
 
     def __call__(self, line: str) -> list[str]:
-        return self.as_token(" ".join(self.typed_tokens(line))).split()
+        return self._written(self.typed_tokens(line)).split()
 
     def split_chunks(self, chunks: Sequence[str]) -> list[list[str]]:
-        # All the chunks go through each step at once, as one text with a chunk on each line.
+        rules = self.orthography
+        if rules.script != "Latin":
+            return self._split_all(chunks)
+        plain = [chunk.isalpha() and chunk.isascii() for chunk in chunks]  # Most chunks need no pattern.
+        words = iter(rules.lower("\n".join(compress(chunks, plain))).split())
+        others = iter(self._split_all(list(compress(chunks, map(not_, plain)))))
+        return [[next(words)] if is_plain else next(others) for is_plain in plain]
+
+    def _split_all(self, chunks: Sequence[str]) -> list[list[str]]:
+        """All the chunks go through each step at once, as one text with a chunk on each line."""
         rules = self.orthography
         typed = rules.patterns.token.findall(rules.clean("\n".join(chunks)))
-        return list(map(str.split, self.as_token(" ".join(typed)).split("\n"))) if chunks else []
+        return list(map(str.split, self._written(typed).split("\n"))) if chunks else []
 
     def typed_tokens(self, line: str) -> list[str]:
         rules = self.orthography
@@ -37,6 +53,11 @@ class Words(OrthographicTokenizer):
 
     def as_token(self, word: str) -> str:
         return NUMBER_PATTERN.sub(NUMBER, self.orthography.lookup_form(word))
+
+    def _written(self, typed: list[str]) -> str:
+        """`as_token` for many typed tokens, with spaces between them."""
+        rules = self.orthography
+        return NUMBER_PATTERN.sub(NUMBER, rules.respell(" ".join(typed), rules.lower))
 
     def join(self, tokens: Iterable[str]) -> str:
         """The tokens with spaces between, but for punctuation that can stand by its word and still be split off."""
@@ -55,7 +76,10 @@ class Words(OrthographicTokenizer):
             else:
                 chunks.append([token])
             after_opening = opens
-        return self.orthography.space.join(map("".join, chunks))
+        text = " ".join(map("".join, chunks))
+        if self.orthography.splits_ideographs:
+            text = _BESIDE_IDEOGRAPH.sub("", text)
+        return text.replace(" ", self.orthography.space)
 
     def _splits_into(self, tokens: list[str]) -> bool:
         return len(tokens) <= _MAX_ATTACHED and self("".join(tokens)) == tokens
