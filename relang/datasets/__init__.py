@@ -1,4 +1,4 @@
-"""Bundled texts: the Universal Declaration of Human Rights in 433 translations (see ``CREDITS.txt``)."""
+"""Bundled texts: the Universal Declaration of Human Rights in 428 translations (see ``CREDITS.txt``)."""
 
 from relang.datasets.declaration import udhr, udhr_languages
 

@@ -17,7 +17,16 @@ if TYPE_CHECKING:
 _SETS = ("europe", "world", "all")
 _CODE_COLUMNS = ("code", "iso639_3", "iso639_1", "macrolanguage")
 # Codes whose usual meaning the table does not settle.
-_ALIASES = {"no": "nob", "nor": "nob", "sr": "srp_latn", "srp": "srp_latn", "ak": "twi"}
+_ALIASES = {"no": "nob", "nor": "nob", "sr": "srp_latn", "srp": "srp_latn", "ak": "twi", "azb": "032", "kg": "kng", "nr": "nbl"}
+# Texts of the source collection that are not in the language of their label (model-labelled: see CREDITS.txt).
+_MISLABELLED = {
+    "ckb": "Central Kurdish is a copy of Northern Kurdish, 'kmr'",
+    "032": "South Azerbaijani is in Turkish, 'tur'",
+    "kng": "Koongo is a copy of Kituba, 'ktu'",
+    "pcd": "Picard is in Walloon, 'wln'",
+    "tzm": "Central Atlas Tamazight is in Kabyle, 'kab'",
+    "nbl": "Southern Ndebele is in Northern Ndebele, 'nde'",
+}
 
 _Row = dict[str, str]
 
@@ -28,7 +37,7 @@ def udhr(languages: str | Iterable[str] = "europe") -> dict[str, str]:
     Parameters
     ----------
     languages : str or iterable of str
-        ``"europe"`` (49 Latin-script languages), ``"world"`` (420 languages in some 30 scripts), ``"all"`` (433
+        ``"europe"`` (49 Latin-script languages), ``"world"`` (414 languages in some 30 scripts), ``"all"`` (428
         texts), or codes. A code is one of :func:`udhr_languages`, or else ISO 639-1 or 639-3. Where an ISO code fits
         several texts, the one in ``"europe"`` is taken: ``"pt"`` is ``"por_PT"``.
 
@@ -36,6 +45,15 @@ def udhr(languages: str | Iterable[str] = "europe") -> dict[str, str]:
     -------
     dict of str to str
         The texts, a paragraph per line, under the codes as they were given.
+
+    Raises
+    ------
+    OptionError
+        If no text has one of the codes.
+
+    See Also
+    --------
+    udhr_languages : The codes, names and scripts.
 
     Examples
     --------
@@ -103,6 +121,8 @@ def _look_up(code: object, by_code: dict[str, _Row]) -> _Row:
     key = _ALIASES.get(key, key)
     if key in by_code:
         return by_code[key]
+    if key in _MISLABELLED:
+        raise OptionError(f"no bundled text has the code {code!r}: the published text for {_MISLABELLED[key]}")
     by_name = {row["name"].lower(): row for row in by_code.values()}
     names = [name for name in by_name if len(key) > 3 and key in name] or get_close_matches(key, by_name)
     hint = ", ".join(f"{by_name[name]['code']!r} ({by_name[name]['name']})" for name in names[:3])

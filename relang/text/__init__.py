@@ -6,8 +6,6 @@
 - Words as letters: `letter_words`, `spell`, `word_counts`, `ALPHABETS`.
 """
 
-from collections.abc import Iterator
-
 from relang.text.alphabets import ALPHABETS, letter_words, spell, word_counts
 from relang.text.chunks import chunk_counts
 from relang.text.decoding import read_blocks
@@ -35,15 +33,6 @@ from relang.text.tokenizers import (
 from relang.text.unicode import nfc
 from relang.text.vocabulary import read_vocabulary
 
-split_words = get_tokenizer("words").typed_tokens
-normalise_word = get_tokenizer("words").as_token
-
-
-def without_gutenberg(lines: Corpus) -> Iterator[str]:
-    """`read_lines` with ``strip_gutenberg=True``."""
-    return read_lines(lines, strip_gutenberg=True)
-
-
 __all__ = [
     "ALPHABETS",
     "BASIC_ORTHOGRAPHY",
@@ -66,7 +55,6 @@ __all__ = [
     "learn_tokenizer",
     "letter_words",
     "nfc",
-    "normalise_word",
     "read_blocks",
     "read_lines",
     "read_text_blocks",
@@ -74,9 +62,7 @@ __all__ = [
     "rereadable",
     "shards",
     "spell",
-    "split_words",
     "tokenizer_from_data",
-    "without_gutenberg",
     "word_counts",
     "word_tokenizer",
 ]

@@ -55,7 +55,8 @@ def _words_by_line(text: str, rules: Orthography) -> str:
     if not rules.basic and "<" in text:
         text = _MARKER.sub(" ", text)
     text = nfc_lines(rules.respell_letters(text, rules.casefold).replace("\u200c", "").replace("\u200d", ""))
-    return rules.respell_apostrophes(" ".join(rules.patterns.letter_word.findall(text)))
+    words = " ".join(rules.patterns.letter_word.findall(text))
+    return rules.respell_apostrophes(words if rules.script != "Cyrillic" else rules.respell_letters(words))
 
 
 def spell(word: str, alphabet: str) -> str:

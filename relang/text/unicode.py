@@ -1,7 +1,8 @@
 """Unicode normalisation in linear time."""
 
 import re
-from itertools import groupby, repeat
+from functools import partial
+from itertools import groupby
 from unicodedata import combining, normalize
 
 import regex
@@ -29,7 +30,7 @@ def nfc_lines(text: str) -> str:
     """`nfc` for many lines. It is faster, as few characters can change, and only the lines that have one are redone."""
     if text.isascii() or not _MAY_CHANGE.search(beyond_ascii(text)):
         return text
-    return "\n".join(map(normalize, repeat("NFC"), _with_marks_in_order(text).split("\n")))
+    return "\n".join(map(partial(normalize, "NFC"), _with_marks_in_order(text).split("\n")))
 
 
 def beyond_ascii(text: str) -> str:

@@ -1,10 +1,12 @@
+from itertools import combinations
+
 import pytest
 
 from relang.datasets import udhr, udhr_languages
 from relang.errors import OptionError
 
 
-@pytest.mark.parametrize(("name", "size"), [("europe", 49), ("world", 420), ("all", 433)])
+@pytest.mark.parametrize(("name", "size"), [("europe", 49), ("world", 414), ("all", 428)])
 def test_sets_have_a_text_and_a_row_for_each_language(name, size):
     texts = udhr(name)
     assert len(texts) == size
@@ -47,3 +49,22 @@ def test_an_unknown_code_suggests_a_known_one():
         udhr("asia")
     with pytest.raises(OptionError, match="code 7"):
         udhr(7)
+
+
+@pytest.mark.parametrize(
+    ("code", "really"),
+    [("ckb", "kmr"), ("032", "tur"), ("azb", "tur"), ("kng", "ktu"), ("pcd", "wln"), ("tzm", "kab"), ("nbl", "nde")],
+)
+def test_a_mislabelled_text_is_not_offered(code, really):
+    assert code not in set(udhr_languages()[["code", "iso639_3"]].to_numpy().ravel())
+    with pytest.raises(OptionError, match=f"the published text for .*'{really}'"):
+        udhr([code])
+    assert udhr([really])[really]
+
+
+def test_no_two_languages_share_a_text():
+    language = udhr_languages()["iso639_3"]
+    words = {code: set(text.lower().split()) for code, text in udhr("all").items()}
+    for a, b in combinations(words, 2):
+        if len(words[a] & words[b]) > 0.9 * min(len(words[a]), len(words[b])):
+            assert language[a] == language[b]

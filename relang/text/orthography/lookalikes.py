@@ -22,13 +22,15 @@ LETTERS = {
 _LATIN, _OTHER, _ACCENTS = f"[{LETTERS['Latin']}]", f"[{LETTERS['Cyrillic']}{LETTERS['Greek']}]", r"[\u0300-\u036f]*"
 _NOT_LATIN = re.compile(_OTHER)
 _MIXED = re.compile(f"{_LATIN}(?={_ACCENTS}{_OTHER})|{_OTHER}(?={_ACCENTS}{_LATIN})")
-_WORD_BEFORE, _WORD_AFTER = regex.compile(r"(?r)[\p{L}\p{M}]*"), regex.compile(r"[\p{L}\p{M}]*")
+_WORD_BEFORE, _WORD_AFTER = regex.compile(r"(?r)[\p{LC}\p{M}]*"), regex.compile(r".[\p{LC}\p{M}]*")
 # The look-alikes of the one-letter words of the Slavic languages.
 _LONE_LATIN = re.compile(r"[acioy](?<!\S.)(?!\S)")
 
 
 def in_one_script(text: str, script: str) -> str:
     """Write each word that mixes two scripts in one of them, if look-alike letters allow it.
+
+    In Cyrillic text, a Latin letter that stands alone and looks like a one-letter word is taken as that word.
 
     Parameters
     ----------
@@ -49,7 +51,7 @@ def in_one_script(text: str, script: str) -> str:
     pieces, done = [], 0
     while mixed := _MIXED.search(text, done):
         before, after = _WORD_BEFORE.match(text, done, mixed.start()), _WORD_AFTER.match(text, mixed.start())
-        assert before and after  # They match the empty string too.
+        assert before and after  # Neither can fail.
         pieces += [text[done : before.start()], _word_in_one_script(before[0] + after[0], script)]
         done = after.end()
     return "".join(pieces) + text[done:]

@@ -6,9 +6,8 @@
 - `tokenizer_from_data`: the tokenizer that was saved in a file.
 """
 
-from relang.text.orthography import NUMBER, NUMBER_PATTERN
+from relang.text.orthography import NUMBER
 from relang.text.tokenizers.base import Tokenizer
-from relang.text.tokenizers.function import CUSTOM
 from relang.text.tokenizers.registry import (
     TOKENIZERS,
     TokenizerLike,
@@ -19,9 +18,7 @@ from relang.text.tokenizers.registry import (
 )
 
 __all__ = [
-    "CUSTOM",
     "NUMBER",
-    "NUMBER_PATTERN",
     "TOKENIZERS",
     "Tokenizer",
     "TokenizerLike",

@@ -9,7 +9,7 @@ from relang.text.tokenizers.base import OrthographicTokenizer
 #: The token for a space. Every other token is one character, so no text can be mistaken for it.
 SPACE = "<space>"
 
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x91\x93-\x9f]")  # U+0092 may be an apostrophe.
 
 
 class Characters(OrthographicTokenizer):
@@ -34,6 +34,6 @@ class Characters(OrthographicTokenizer):
 
 def normalised_chunks(chunks: Sequence[str], rules: Orthography, *, cased: bool = False) -> list[str]:
     """Each chunk with its words spelled as ``"words"`` spells them, and one space wherever it has word spaces."""
-    text = rules.respell(rules.clean("\n".join(chunks)), str if cased else rules.lower)
-    texts = _CONTROL.sub(" ", text).split("\n") if chunks else []
+    text = rules.respell(rules.clean(_CONTROL.sub(" ", "\n".join(chunks))), str if cased else rules.lower)
+    texts = text.split("\n") if chunks else []
     return [" ".join(text.split()) if " " in text else text for text in texts]
