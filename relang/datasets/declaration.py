@@ -17,7 +17,16 @@ if TYPE_CHECKING:
 _SETS = ("europe", "world", "all")
 _CODE_COLUMNS = ("code", "iso639_3", "iso639_1", "macrolanguage")
 # Codes whose usual meaning the table does not settle.
-_ALIASES = {"no": "nob", "nor": "nob", "sr": "srp_latn", "srp": "srp_latn", "ak": "twi", "azb": "032", "kg": "kng", "nr": "nbl"}
+_ALIASES = {
+    "no": "nob",
+    "nor": "nob",
+    "sr": "srp_latn",
+    "srp": "srp_latn",
+    "ak": "twi",
+    "azb": "032",
+    "kg": "kng",
+    "nr": "nbl",
+}
 # Texts of the source collection that are not in the language of their label (model-labelled: see CREDITS.txt).
 _MISLABELLED = {
     "ckb": "Central Kurdish is a copy of Northern Kurdish, 'kmr'",

@@ -85,7 +85,7 @@ def _contents(path: Path) -> list[tuple[Path, list[Path]]]:
             entries = _matches(path)
         else:
             return [(path, [path])]
-        visited = {path.resolve()}
+        visited = {folder.resolve() for folder in {entry.parent for entry in entries}}
         found = [(entry, [(file, _kind(file)) for file in _files_under(entry, visited)]) for entry in entries]
     except OSError as error:
         raise unreadable(Path(error.filename or path), error) from error

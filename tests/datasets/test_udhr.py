@@ -1,3 +1,4 @@
+from collections import Counter, defaultdict
 from itertools import combinations
 
 import pytest
@@ -64,7 +65,10 @@ def test_a_mislabelled_text_is_not_offered(code, really):
 
 def test_no_two_languages_share_a_text():
     language = udhr_languages()["iso639_3"]
-    words = {code: set(text.lower().split()) for code, text in udhr("all").items()}
-    for a, b in combinations(words, 2):
-        if len(words[a] & words[b]) > 0.9 * min(len(words[a]), len(words[b])):
-            assert language[a] == language[b]
+    owners = defaultdict(set)
+    for code, text in udhr("all").items():
+        for paragraph in text.splitlines():
+            if len(paragraph) > 80:
+                owners[paragraph].add(language[code])
+    shared = Counter(pair for languages in owners.values() for pair in combinations(sorted(languages), 2))
+    assert max(shared.values()) < 10  # Of about 50. Close relatives do share a few.

@@ -1,12 +1,37 @@
+"""The tokenizer protocol, and each built-in tokenizer."""
+
+import json
+import pickle
 import random
 import unicodedata
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
 
 import pytest
 
 import relang
-from relang.lm import Encoder
-from relang.lm.encoding import unescape
-from relang.text import get_tokenizer, letter_words, without_gutenberg, word_counts
+from relang.text import (
+    DEFAULT_ORTHOGRAPHY,
+    TOKENIZERS,
+    Tokenizer,
+    get_tokenizer,
+    is_word,
+    learn_tokenizer,
+    letter_words,
+    nfc,
+    tokenizer_from_data,
+    word_counts,
+)
+
+pytestmark = pytest.mark.usefixtures("builtin_backend")
+
+SPANISH = relang.datasets.udhr(["es"])["es"]
+
+
+@cache
+def learned(name):
+    return learn_tokenizer(SPANISH, name)
 
 
 @pytest.mark.parametrize(
@@ -46,30 +71,169 @@ def test_case_and_normal_form_do_not_change_the_words(code):
     assert word_counts(unicodedata.normalize("NFD", text.upper())) == word_counts(text)
 
 
-@pytest.mark.parametrize("name", ["words", "whitespace", "letters"])
-def test_encoding_by_chunk_equals_tokenizing_each_line(name):
-    rng, tokenizer = random.Random(0), get_tokenizer(name)
-    pieces = [*"aAé1.,-' \t\u00a0\u00ad\u200b\u200d\x1c\0ßक\u093f", "<num>", "www."]
-    lines = ["".join(rng.choices(pieces, k=rng.randrange(12))) for _ in range(400)]
-    text = Encoder(tokenizer).encode(lines)
-    for line, start, end in zip(lines, text.line_starts, text.line_starts[1:], strict=False):
-        expected = [token for sentence in tokenizer.sentences(line) for token in ("<s>", *sentence, "</s>")]
-        assert [unescape(text.words[i]) for i in text.ids[start:end]] == expected
+def test_characters_keep_every_character():
+    line = " Él  dijo:\u00a0«3▁»\t"
+    assert get_tokenizer("characters")(line) == ["é", "l", "<space>", *"dijo:", "<space>", *"«3▁»"]
+    assert get_tokenizer("characters:cased").join(get_tokenizer("characters:cased")(line)) == "Él dijo: «3▁»"
 
 
-def ebook(*book):
-    header = ["The Project Gutenberg EBook of X", "", "Title: X", "*** START OF THIS PROJECT GUTENBERG EBOOK X ***"]
-    licence = ["End of Project Gutenberg's X", "***END OF THE PROJECT GUTENBERG EBOOK X***", "Terms", "of new eBooks."]
-    return [*header, *book, *licence]
+def test_the_space_is_readable_in_an_arpa_file():
+    relang.train("a b", tokenizer="characters", order=2).save("m.arpa")
+    assert "a <space>" in Path("m.arpa").read_text() and "<esc:" not in Path("m.arpa").read_text()
 
 
-def test_project_gutenberg_boilerplate_is_no_part_of_a_text():
-    lines = [*ebook("uno", "Gutenberg"), *ebook("dos"), "tres"]
-    kept = list(without_gutenberg(lines))
-    assert len(kept) == len(lines) and list(filter(None, kept)) == ["uno", "Gutenberg", "dos", "tres"]
-    assert word_counts(ebook("uno")) == {"uno": 1}
-    assert relang.train(ebook("uno")).vocabulary == {"uno"}
-    assert list(without_gutenberg(["End of Project Gutenberg's day", "* x"])) == [
-        "End of Project Gutenberg's day",
-        "* x",
-    ]
+def test_speech_has_only_what_is_said():
+    line = "[NOISE] Well, it's <unk> <UNK> (two-thirds) of 30%... [vocalized-noise] -- OK?"
+    expected = "[noise] well it's <unk> <unk> two-thirds of 30 [vocalized-noise] ok"
+    assert get_tokenizer("speech")(line) == expected.split()
+    assert learn_tokenizer("ışık kapı", "speech")("[NOISE] IŞIK") == ["[noise]", "ışık"]
+
+
+def test_subwords_lose_no_character():
+    line = "derecho 1948 ▁x 中文 \ufffd▅ \ud800 <unk>"
+    pieces = learned("subwords")(line)
+    assert learned("subwords").join(pieces) == line
+    assert pieces[0] == "▁derecho" and {"1", "9", "4", "8", "中", "文"} <= set(pieces)
+
+
+def test_subwords_are_silent_and_follow_the_size_of_the_text(capfd):
+    sizes = [len(learn_tokenizer(text, "subwords").pieces) for text in ("\u200b", "a", SPANISH[:2000], SPANISH)]
+    assert sizes == sorted(set(sizes))
+    assert capfd.readouterr() == ("", "")
+    with pytest.raises(relang.OptionError, match="trained model"):
+        get_tokenizer("subwords")("a")
+
+
+@pytest.mark.parametrize("text", ['¿qué es (en <num>) la "onu", pues? «nada», dijo.', "a<num>-<num> l'eu:ssa..."])
+def test_words_are_joined_as_people_write_them(text):
+    assert learned("words").join(learned("words")(text)) == text
+
+
+@pytest.mark.parametrize("tokens", ["▁la ▁ca sa", "la ca@@ sa", "la ca ##sa"])
+def test_a_function_is_joined_by_its_subword_marks(tokens):
+    assert get_tokenizer(lambda line: tokens.split() if line == "la casa" else []).join(tokens.split()) == "la casa"
+
+
+def test_what_is_a_word():
+    assert all(map(is_word, ["casa", "ja'", "'n", "col·legi", "well-known", "मनुष्यों", "ee.uu"]))
+    assert not any(map(is_word, ["", "'", "...", "<num>", "a<num>", "mp3", "<s>", "www.a.org", "a@b.c"]))
+
+
+PIECES = [
+    *"aabnsIİıiSßΣσéoОорнHё1٣.,:-''’‘ʼ`\"”«(/·@<>  \t\u00a0\u00ad\u200b\u200c\u200d\0\u0301\u0331\u0329\u0307",
+    *"क\u093f\u094dש׳״فيیـﻻ፡།་中のカţșŉŀl▁Ａ…😀ന്ԵւเДГ_²",
+    *("<num>", "<unk>", "<s>", "www.", "http://", "[noise]"),
+]
+EVERY = DEFAULT_ORTHOGRAPHY.apostrophes
+ORTHOGRAPHIES = [
+    DEFAULT_ORTHOGRAPHY,
+    replace(DEFAULT_ORTHOGRAPHY, final_apostrophes=EVERY, initial_clitics="n", dotless_i=True, space="\u200b"),
+    replace(DEFAULT_ORTHOGRAPHY, initial_apostrophes=EVERY, final_clitics="a", script="Cyrillic", other_letters="”/"),
+    replace(DEFAULT_ORTHOGRAPHY, initial_apostrophes=EVERY, final_apostrophes=EVERY, splits_ideographs=True),
+]
+
+
+def random_lines(count):
+    rng = random.Random(0)
+    alphabets = (rng.sample(PIECES, rng.choice([4, 8, 60])) for _ in range(count))
+    return [nfc("".join(rng.choices(alphabet, k=rng.randrange(10)))) for alphabet in alphabets]
+
+
+def in_each_orthography(name):
+    tokenizer = learned(name)
+    return [replace(tokenizer, rules=rules) for rules in ORTHOGRAPHIES] if tokenizer.orthography else [tokenizer]
+
+
+@pytest.mark.parametrize("name", TOKENIZERS)
+def test_joining_and_splitting_again_changes_nothing(name):
+    lines = random_lines(300) + SPANISH.splitlines()[:8]
+    for tokenizer in in_each_orthography(name):
+        for sentence in (sentence for line in lines for sentence in tokenizer.sentences(line)):
+            assert tokenizer(tokenizer.join(sentence)) == sentence
+
+
+@pytest.mark.parametrize("name", TOKENIZERS)
+def test_chunks_split_together_as_they_do_alone(name):
+    chunks = " ".join(random_lines(150)).split()
+    for tokenizer in in_each_orthography(name):
+        for chunk, together in zip(chunks, tokenizer.split_chunks(chunks), strict=True):
+            assert (list("".join(together)) if tokenizer.word_sentences else together) == tokenizer(chunk)
+            assert list(map(tokenizer.as_token, tokenizer.typed_tokens(chunk))) == tokenizer(chunk)
+        assert tokenizer.split_chunks([]) == []
+
+
+@pytest.mark.parametrize("name", TOKENIZERS)
+def test_a_tokenizer_survives_json_and_pickle(name):
+    line = " ".join(random_lines(100))
+    for tokenizer in in_each_orthography(name):
+        tokens = tokenizer(line)
+        data = json.loads(json.dumps(tokenizer.to_data(), sort_keys=True))
+        for copy in (tokenizer_from_data(data), tokenizer_from_data(data, name), pickle.loads(pickle.dumps(tokenizer))):
+            assert copy == tokenizer and copy(line) == tokens
+            assert copy.learn({"ışık": 1}) is copy
+
+
+@pytest.mark.parametrize("name", TOKENIZERS)
+def test_repeating_or_reordering_a_text_changes_nothing_that_is_learned(name):
+    lines = relang.datasets.udhr(["quc"])["quc"].splitlines()
+    assert learn_tokenizer(lines, name) == learn_tokenizer(lines[::-1] * 3, name)
+
+
+@pytest.mark.parametrize("name", ["words", "subwords"])
+def test_damaged_data_are_an_input_error(name):
+    data = learned(name).to_data()
+    damaged = [None, [], {}, {"name": 3}, data | {"orthography": None}]
+    damaged += [data | {"orthography": data["orthography"] | {key: [1]}} for key in data["orthography"]]
+    for variants in ({"": "a"}, {"a": "b c"}, {"a": 1}, {"a": "aa"}, {"a": "bb", "b": "cc"}):
+        damaged.append(data | {"orthography": data["orthography"] | {"variants": variants}})
+    if "pieces" in data:
+        pieces = [{}, 3, {"": -1}, {"a\0": -1}, {"a": "b"}, {"a": float("nan")}, {"a" * 99: -1}, [["a", -1], ["b"]]]
+        damaged += [data | {"pieces": wrong} for wrong in pieces]
+    for wrong in damaged:
+        with pytest.raises(relang.InputError, match=r"m\.arpa: the saved tokenizer is damaged"):
+            tokenizer_from_data(wrong, source="m.arpa")
+    with pytest.raises(relang.InputError, match="newer relang"):
+        tokenizer_from_data({"name": "morphemes"})
+
+
+def test_format_1_names_split_as_the_first_release_did():
+    released = json.loads((Path(__file__).parents[1] / "released" / "tokens.json").read_text(encoding="utf-8"))
+    for name, sentences in released["sentences"].items():
+        tokenizer = tokenizer_from_data(name)
+        for copy in (tokenizer, tokenizer_from_data(tokenizer.to_data())):
+            assert [[" ".join(tokens) for tokens in copy.sentences(line)] for line in released["lines"]] == sentences
+            assert not copy.markers
+
+
+def test_a_model_with_a_named_function_asks_for_it():
+    model = relang.train("a;b\nb;a", tokenizer=Tokenizer("bpe", lambda line: line.split(";")))
+    model.save("m.arpa")
+    with pytest.raises(relang.OptionError, match="function as its tokenizer \\('bpe'\\)"):
+        relang.load("m.arpa")
+    loaded = relang.load("m.arpa", tokenizer=lambda line: line.split(";"))
+    assert loaded.tokenizer.name == "bpe"
+    assert loaded.perplexity("a;b") == pytest.approx(model.perplexity("a;b"), rel=1e-4)
+    with pytest.raises(relang.OptionError, match="'bpe'"):
+        tokenizer_from_data("bpe")
+
+
+class Pairs(Tokenizer):
+    """All that a new tokenizer's file needs."""
+
+    def split_chunks(self, chunks):
+        return [[chunk[start : start + 2] for start in range(0, len(chunk), 2)] for chunk in chunks]
+
+
+def test_a_new_tokenizer_is_a_class_and_a_line_in_the_registry(monkeypatch):
+    monkeypatch.setitem(TOKENIZERS, "pairs", Pairs)
+    model = relang.train("casa cosa\nsaco", tokenizer="pairs")
+    model.save("m.arpa")
+    assert model.vocabulary == {"ca", "sa", "co"}
+    assert relang.load("m.arpa").evaluate("cacosa")[["tokens", "oovs"]].tolist() == [4, 0]
+
+
+@pytest.mark.parametrize("name", TOKENIZERS)
+def test_a_letter_with_very_many_marks(name):
+    marks = "\u0301\u0323" * 30_000
+    tokens = learn_tokenizer([f"x{marks} y"], name)(f"x{marks}")
+    assert len("".join(tokens)) > 60_000 or name.startswith("letters:")

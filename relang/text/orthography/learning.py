@@ -93,7 +93,9 @@ def _usual_space(chunk_counts: Mapping[str, int], text: str) -> str:
     """A word space that is inside the chunks at least half as often as white space is between them."""
     for space in DEFAULT_ORTHOGRAPHY.word_spaces:
         if space in text:
-            inside = sum(chunk.strip(space).count(space) * count for chunk, count in chunk_counts.items() if space in chunk)
+            inside = sum(
+                chunk.strip(space).count(space) * count for chunk, count in chunk_counts.items() if space in chunk
+            )
             if 2 * inside >= sum(chunk_counts.values()):
                 return space
     return " "

@@ -24,7 +24,7 @@ _NOT_LATIN = re.compile(_OTHER)
 _MIXED = re.compile(f"{_LATIN}(?={_ACCENTS}{_OTHER})|{_OTHER}(?={_ACCENTS}{_LATIN})")
 _WORD_BEFORE, _WORD_AFTER = regex.compile(r"(?r)[\p{LC}\p{M}]*"), regex.compile(r".[\p{LC}\p{M}]*")
 # The look-alikes of the one-letter words of the Slavic languages.
-_LONE_LATIN = re.compile(r"[acioy](?<!\S.)(?!\S)")
+_LONE_LATIN = re.compile(r"[aio](?<!\S.)(?!\S)")
 
 
 def in_one_script(text: str, script: str) -> str:

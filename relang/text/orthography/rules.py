@@ -167,11 +167,12 @@ class Orthography:
         rare = beyond_ascii(text)  # Most steps are needed by few texts.
         if _PRESENTATION_FORMS.search(rare):
             text = nfc(_PRESENTATION_FORMS.sub(lambda form: normalize("NFKC", form[0]), text))
-        if "\u200c" in rare or "\u200d" in rare:  # Some variants have a joiner, so they go first.
-            text = nfc_lines(_IDLE_JOINER.sub("", self._without_variants(text)))
-        # Some letters look alike only as capitals, and some only as small letters.
-        text = in_one_script(case(in_one_script(text, self.script)), self.script)
         text = self._without_variants(text)
+        if "\u200c" in rare or "\u200d" in rare:
+            text = nfc_lines(_IDLE_JOINER.sub("", text))
+        # Some letters look alike only as capitals, and some only as small letters, so both are tried.
+        text = self._without_variants(case(in_one_script(text, self.script)))
+        text = self._without_variants(in_one_script(text, self.script))
         if "”" in rare or "״" in rare:
             text = _GERSHAYIM.sub('"', text)
         return nfc_lines(text)

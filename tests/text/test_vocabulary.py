@@ -1,0 +1,51 @@
+"""Word lists as other tools write them."""
+
+from pathlib import Path
+
+import pytest
+
+import relang
+from relang.text import get_tokenizer, read_vocabulary
+
+WORDS = get_tokenizer("words")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("plain.txt", "Sol\n\nmar\ncasa\n<unk>\n"),
+        ("spaced.txt", "sol mar\ncasa"),
+        ("words.txt", "<eps> 0\n!SIL 1\n<UNK> 2\ncasa 3\nmar 4\nsol 5\n#0 6\n<s> 7\n</s> 8\n"),
+        ("counts.txt", "sol\t1,200\nmar\t3\ncasa\t1\n"),
+        ("uniq.txt", "     12 sol\n      3 mar\n      1 casa\n"),
+        ("ranked.tsv", "rank\tword\tcount\n1\tsol\t12\n2\tmar\t3\n3\tcasa\t1\n"),
+        ("counts.csv", 'word,count\r\n"sol",12\r\nmar,3\r\ncasa,1\r\n,\r\n'),
+        ("excel.csv", "sep=;\nsol;12\nmar;3\ncasa;1\n"),
+        ("m.vocab", "<unk>\t0\n<s>\t0\n</s>\t0\nsol\t-2.5\nmar\t-3\ncasa\t-1e1\n"),
+        ("lexicon.txt", "!SIL sil\n<UNK> spn\nsol s o l\nmar m a r\ncasa k a s a\n"),
+        ("lexiconp.txt", "sol 1.0 s o l\nmar 0.5 m a r\nmar 0.5 m a\ncasa 1.0 k a s a\n"),
+        ("cmu.dict", ";;; a comment\nSOL  S OW1 L\nSOL(2)  S AA1 L\nMAR  M AA1 R\nCASA  K AA1 S AH0\n"),
+        ("glossed.tsv", "sol\tsun\nmar\tthe sea\ncasa\thouse\n"),
+    ],
+)
+def test_only_the_words_of_a_file_are_taken(name, content):
+    Path(name).write_text(content, encoding="utf-8")
+    assert read_vocabulary(Path(name), WORDS) == {"sol", "mar", "casa"}
+
+
+@pytest.mark.parametrize(
+    "text", ["a b c", "a b c\nd e f", "el sol y el mar\nla casa es de él", "1 2\n3 4", "de la\nen el"]
+)
+def test_words_with_spaces_between_are_no_table(text):
+    assert read_vocabulary(text, get_tokenizer("whitespace")) == set(text.split())
+
+
+def test_an_item_of_a_collection_is_one_word():
+    assert read_vocabulary({"new york", "#1", "sol"}, get_tokenizer(str.split)) == {"new york", "#1", "sol"}
+    with pytest.raises(relang.InputError, match="no words"):
+        read_vocabulary(["<unk>", ""], WORDS)
+
+
+def test_a_model_has_the_words_of_a_kaldi_symbol_table():
+    Path("words.txt").write_text("<eps> 0\nsol 1\n#0 3\n")
+    assert relang.train("sol mar", vocabulary=Path("words.txt")).vocabulary == {"sol"}
