@@ -1,7 +1,6 @@
 """A genetic search over parents, back-off graph and smoothing."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from html import escape
 from typing import Any, NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from relang._util.progress import progress_bar
-from relang._util.result import notebook_view
+from relang._util.result import Result
 from relang._util.types import Ints
 from relang.errors import OptionError, check_choice, check_integer
 from relang.factored.genome import Space, crossed
@@ -23,8 +22,7 @@ from relang.text.named import Encodings, Texts
 _ATTEMPTS = 50
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class SearchResult:
+class SearchResult(Result):
     """What `search` found. Losses are on the searched texts, so they flatter the winner: `evaluate` it on others.
 
     Attributes
@@ -40,25 +38,25 @@ class SearchResult:
         The keywords that repeat the search, on the same texts and target.
     """
 
-    spec: FactoredSpec
-    loss: float
-    baseline: FactoredSpec
-    baseline_loss: float
-    history: pd.DataFrame
-    settings: dict[str, Any]
+    def __init__(self, trials: Sequence["_Trial"], settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        baseline = next(trial for trial in trials if trial.generation == 0)
+        self.spec, self.loss = trials[0].spec, trials[0].loss
+        self.baseline, self.baseline_loss = baseline.spec, baseline.loss
+        self.history = _history(trials)
 
-    def __repr__(self) -> str:
+    def _summary(self) -> str:
         unit = "of triplets wrong" if self.settings["objective"] == "target" else "bits per token"
         return (
-            f"<SearchResult: {self.loss:.4f} {unit} with {self.spec.nodes[0].parents!r} "
+            f"{self.loss:.4f} {unit} with {self.spec.nodes[0].parents!r} "
             f"in {len(self.spec.graph)} nodes, against {self.baseline_loss:.4f} for the best n-gram model "
             f"(order {self.baseline.order}, {self.baseline.nodes[0].smoothing}); "
-            f"objective={self.settings['objective']!r}, seed={self.settings['seed']}, {len(self.history)} specs tried>"
+            f"objective={self.settings['objective']!r}, seed={self.settings['seed']}, {len(self.history)} specs tried"
         )
 
-    def _repr_html_(self) -> str:
-        text = escape("\n".join([*map(repr, self.spec.nodes), "", repr(self.settings)]))
-        return notebook_view(repr(self)[1:-1], f'<pre style="white-space: pre-wrap">{text}</pre>')
+    def _details_html(self) -> str:
+        nodes = escape("\n".join(map(repr, self.spec.nodes)))
+        return f'<pre style="white-space: pre-wrap">{nodes}</pre>'
 
 
 def search(
@@ -113,6 +111,26 @@ def search(
     progress
         Whether to show a progress bar.
 
+    Returns
+    -------
+    SearchResult
+        The best spec, the best n-gram model to set beside it, and every spec that was tried.
+
+    Raises
+    ------
+    InputError
+        If a text is too short, or the target does not name each text.
+    OptionError
+        If an argument is not allowed.
+
+    See Also
+    --------
+    evaluate : Tests the result on other texts.
+
+    References
+    ----------
+    Duh and Kirchhoff (2004), *Automatic Learning of Language Model Structure*.
+
     Examples
     --------
     >>> from relang.datasets import udhr
@@ -142,8 +160,7 @@ def search(
     space = Space(order, [*reversed(candidates), TOKEN], settings["combinations"], max_nodes, tokenizer, own)
     loss = goal.loss(read_texts(texts, tokenizer, encoding), candidates, order)
     trials = _Evolution(space, loss, seed).run(population, generations, progress)
-    baseline = next(trial for trial in trials if trial.generation == 0)
-    return SearchResult(trials[0].spec, trials[0].loss, baseline.spec, baseline.loss, _history(trials), settings)
+    return SearchResult(trials, settings)
 
 
 class _Trial(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,7 +15,8 @@ from relang.factored.backoff import Scorer, Trained
 from relang.factored.lattice import Lattice
 from relang.factored.spec import FactoredSpec, check_spec
 from relang.factored.windows import Codebook, Windows
-from relang.lm import UNK, Encoded, encode_words, vocabulary_of
+from relang.lm import EOS, UNK, Encoded, encode_words, vocabulary_of
+from relang.lm.vocabularies import unknown_shares
 from relang.text import get_tokenizer, spell
 
 #: Positions times nodes that are scored at once.
@@ -49,6 +51,13 @@ def cross_entropies(
     ndarray
         Bits per letter, word ends included, with a row for each model and a column for each text.
 
+    Raises
+    ------
+    InputError
+        If a count is not a whole number, or a text has no letters.
+    OptionError
+        If the spec's tokenizer is not one of letters.
+
     Examples
     --------
     >>> bits = cross_entropies(FactoredSpec.ngram(2), [{"casa": 3, "cosa": 1}, {"house": 2}])
@@ -82,6 +91,7 @@ def score_all(
     spec: FactoredSpec, training: Sequence[Windows], texts: Sequence[Windows], size: int, progress: bool = False
 ) -> Floats:
     """Bits per token of each text (columns) under each model (rows), on a vocabulary of ``size`` words."""
+    everything: set[Any] = set(range(EOS + 1, size))
     bits = np.empty((len(training), len(texts)))
     batches = list(_batches(texts, _BATCH // len(spec.graph)))
     with progress_bar(label="factored models", show=progress, total=len(batches) * len(training)) as bar:
@@ -94,8 +104,10 @@ def score_all(
             # Training again for each batch costs less than scoring it, and only one model is held at a time.
             for row, windows in enumerate(training):
                 model = Trained(Lattice(spec.graph, windows))
-                sharers = np.where(model.columns == UNK, 1 + size - len(model.unigrams), 1)
-                bits[row, batch] = frequencies @ -np.log2(Scorer(model, lattice).probabilities() / sharers[top.token])
+                own: set[Any] = set(np.flatnonzero(model.columns > EOS).tolist())
+                shares_of_unk = np.where(model.columns == UNK, unknown_shares(own, everything), 1)
+                probs = Scorer(model, lattice).probabilities() / shares_of_unk[top.token]
+                bits[row, batch] = frequencies @ -np.log2(probs)
                 bar.update()
     return bits
 

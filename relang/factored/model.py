@@ -1,20 +1,31 @@
 """One factored model, trained on one text."""
 
-from collections.abc import Set
+from collections.abc import Callable, Set
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from relang._util.types import Bools, Floats
+from relang._util.types import Floats, Ints
 from relang.errors import OptionError
 from relang.factored.backoff import Scorer, Trained
 from relang.factored.lattice import Lattice
 from relang.factored.matrix import spelled
 from relang.factored.spec import FactoredSpec, check_spec
 from relang.factored.windows import Codebook
-from relang.lm import EOS, UNK, Backoff, Encoded, LanguageModel, encode
-from relang.text import Corpus, Tokenizer, TokenizerLike, describe, get_tokenizer, word_counts
+from relang.lm import Backoff, Encoded, LanguageModel, encode_training
+from relang.lm.distribution import FEW_WORDS
+from relang.lm.vocabularies import Projection
+from relang.text import (
+    Corpus,
+    Tokenizer,
+    TokenizerLike,
+    describe,
+    get_tokenizer,
+    learn_tokenizer,
+    rereadable,
+    word_counts,
+)
+from relang.text.sources import reads_files
 
 
 class FactoredModel(LanguageModel):
@@ -25,8 +36,8 @@ class FactoredModel(LanguageModel):
     spec : FactoredSpec
     """
 
-    def __init__(self, spec: FactoredSpec, text: Encoded) -> None:
-        super().__init__(text.words, spec.order, get_tokenizer(spec.tokenizer), "builtin", {"spec": spec})
+    def __init__(self, spec: FactoredSpec, tokenizer: Tokenizer, text: Encoded) -> None:
+        super().__init__(text.words, spec.order, tokenizer, "builtin", {"spec": spec})
         self.spec = spec
         self._codebook = Codebook(text.words, spec.used_factors)
         self._trained = Trained(self._lattice(text))
@@ -36,38 +47,32 @@ class FactoredModel(LanguageModel):
         raise OptionError("an ARPA file cannot hold a factored model: keep its spec and train it again, or pickle it")
 
     def log10_probs(self, text: Encoded, vocabulary: Set[str] | None = None) -> Floats:
-        scores = np.zeros(len(text.ids))
-        if not len(text.ids):
-            return scores
-        text = replace(text, weights=None).compact()
-        lattice = self._lattice(text)
-        scorer, top = Scorer(self._trained, lattice), lattice.events[0]
-        probs = scorer.probabilities()[top.at]
         if vocabulary is not None:
-            sharers = 1 + len(vocabulary - self.vocabulary)
-            probs[top.token[top.at] == UNK] /= sharers
-            outside = _outside(text, vocabulary)[lattice.windows.ids[0]]
-            if outside.any():
-                # The model's words outside the vocabulary are all the one event "unknown word" there.
-                members = _outside(self, vocabulary).astype(float)
-                members[UNK] = 1 / sharers
-                if members[EOS + 1 :].any():
-                    probs[outside] = scorer.mass(members)[top.at[outside]]
-        scores[text.predicted] = np.log10(probs)
-        return scores
+            return Projection(self, vocabulary).log10_probs(text)
+        return self._at_positions(text, lambda scorer: np.log10(scorer.probabilities()))
+
+    def mass(self, members: Floats, text: Encoded, positions: Ints) -> Floats:
+        if np.count_nonzero(members) <= FEW_WORDS:  # Cheaper than whole distributions.
+            return super().mass(members, text, positions)
+        return self._at_positions(text, lambda scorer: scorer.mass(members))[positions]
+
+    def _at_positions(self, text: Encoded, of_events: Callable[[Scorer], Floats]) -> Floats:
+        """A value for each position of a text, from one for each of its events; 0 at ``<s>``."""
+        values = np.zeros(len(text.ids))
+        if len(text.ids):
+            lattice = self._lattice(replace(text, weights=None).compact())
+            values[text.predicted] = of_events(Scorer(self._trained, lattice))[lattice.events[0].at]
+        return values
 
     def _lattice(self, text: Encoded) -> Lattice:
         return Lattice(self.spec.graph, self._codebook.windows(text, self.order))
 
-    def _facts(self) -> dict[str, Any]:
-        top = self.spec.graph[0].node
-        return {"parents": top.parents, "nodes": len(self.spec.graph), "tokenizer": self.tokenizer.name}
+    def _summary(self) -> str:
+        graph = self.spec.graph
+        return f"{len(self.vocabulary):,} {self.tokenizer.unit}s, from {graph[0].node.parents!r} in {len(graph)} nodes"
 
 
-def _outside(owner: Encoded | LanguageModel, vocabulary: Set[str]) -> Bools:
-    return np.array([i > EOS and word not in vocabulary for i, word in enumerate(owner.words)])
-
-
+@reads_files()
 def train(
     corpus: Corpus,
     spec: FactoredSpec,
@@ -91,6 +96,26 @@ def train(
     progress
         Whether to show a progress bar.
 
+    Returns
+    -------
+    FactoredModel
+
+    Raises
+    ------
+    InputError
+        If the corpus cannot be read or has no tokens.
+    OptionError
+        If a factor gives a value that cannot be hashed.
+
+    See Also
+    --------
+    search : Finds a spec.
+    relang.train : Trains an n-gram model.
+
+    References
+    ----------
+    Bilmes and Kirchhoff (2003), *Factored Language Models and Generalized Parallel Backoff*.
+
     Examples
     --------
     >>> spec = FactoredSpec.layered("ending-1 token-1", tokenizer="words", factors={"ending": lambda word: word[-2:]})
@@ -99,11 +124,17 @@ def train(
     True
     """
     spec = check_spec(spec) if tokenizer is None else replace(check_spec(spec), tokenizer=tokenizer)
-    return FactoredModel(spec, read(corpus, get_tokenizer(spec.tokenizer), encoding, "the corpus", progress))
+    return FactoredModel(spec, *read(corpus, get_tokenizer(spec.tokenizer), encoding, "the corpus", progress))
 
 
-def read(corpus: Corpus, tokenizer: Tokenizer, encoding: str | None, role: str, progress: bool = False) -> Encoded:
-    """Encode a corpus; for a letter tokenizer, as its distinct words with their counts."""
-    if tokenizer.alphabet:
-        return spelled(word_counts(corpus, encoding=encoding), tokenizer.alphabet, describe(corpus, role))
-    return encode(corpus, tokenizer, encoding, role=role, progress=progress).compact()
+def read(
+    corpus: Corpus, tokenizer: Tokenizer, encoding: str | None, role: str, progress: bool = False
+) -> tuple[Tokenizer, Encoded]:
+    """The learned tokenizer and the encoded corpus; for letters, its distinct words with their counts."""
+    if not tokenizer.alphabet:
+        learned, text = encode_training(corpus, tokenizer, encoding, role=role, progress=progress)
+        return learned, text.compact()
+    role, corpus = describe(corpus, role), rereadable(corpus, encoding)
+    learned = learn_tokenizer(corpus, tokenizer, encoding=encoding)
+    counts = word_counts(corpus, encoding=encoding, orthography=learned.orthography)
+    return learned, spelled(counts, tokenizer.alphabet, role)

@@ -79,6 +79,27 @@ def evaluate(
 ) -> float:
     """The loss of one spec, as `search` measures it. Use it to test a search's result on other texts.
 
+    Parameters
+    ----------
+    spec
+        The structure to measure.
+    texts, objective, target, held_out, seed, encoding
+        As for `search`.
+
+    Returns
+    -------
+    float
+        Bits per token, or for ``objective="target"`` the share of the target's claims that are wrong.
+
+    Raises
+    ------
+    InputError
+        If a text is too short, or the target does not name each text.
+
+    See Also
+    --------
+    search : Looks for the spec with the lowest loss.
+
     Examples
     --------
     >>> from relang.datasets import udhr
@@ -93,7 +114,7 @@ def read_texts(texts: Texts | str, tokenizer: TokenizerLike, encoding: Encodings
     """Encode texts in any form that `relang.cluster` takes, or one text."""
     corpora = named_corpora([texts] if isinstance(texts, str) else texts)
     chosen, encodings = get_tokenizer(tokenizer), encodings_by_name(encoding, corpora)
-    return {name: read(text, chosen, encodings.get(name), f"the text {name!r}") for name, text in corpora.items()}
+    return {name: read(text, chosen, encodings.get(name), f"the text {name!r}")[1] for name, text in corpora.items()}
 
 
 def disagreement(distances: Floats, target: Floats) -> float:

@@ -13,6 +13,8 @@ from relang.factored import COMBINATIONS, FactoredSpec, Node, backoff, cross_ent
 from relang.lm import SMOOTHINGS
 from relang.text import ALPHABETS, letter_words, word_counts
 
+pytestmark = pytest.mark.usefixtures("builtin_backend")
+
 TEXTS = udhr(["es", "pt", "cs", "ru"])
 SIXTEEN = " ".join(f"{name}-{lag}" for lag in range(1, 5) for name in ALPHABETS[::-1])
 
@@ -99,7 +101,7 @@ def test_own_factors_apply_to_words_that_training_lacked():
     spec = FactoredSpec.layered(
         "ending-1 size-2 token-1", width=2, combine="gmean", tokenizer="whitespace", factors=factors
     )
-    lines, test = ["she walked home", "he runs <s> fast", "they walked home"], ["we", "talked", "home", "<s>", "fast"]
+    lines, test = ["she walked home", "he runs <b> fast", "they walked home"], ["we", "talked", "home", "<b>", "fast"]
     slow = SlowModel(spec, [line.split() for line in lines])
     expected = [slow.probability(test[:i], token) for i, token in enumerate([*test, "</s>"])]
     assert train(lines, spec).perplexity(" ".join(test)) == pytest.approx(math.prod(expected) ** (-1 / 6))
@@ -114,7 +116,7 @@ def test_a_mapping_is_a_factor_and_pickles():
 
 @pytest.mark.parametrize("vocabulary", [None, list("aeiostç"), [*"abcdefghijklmnopqrstuvwxyzáéíóúñü", "ж"]])
 def test_compare_treats_it_like_an_ngram_model(vocabulary):
-    models = [train(TEXTS["es"], FactoredSpec.ngram(3)), relang.train(TEXTS["es"], tokenizer="letters")]
+    models = [train(TEXTS["es"], FactoredSpec.ngram(3)), relang.train(TEXTS["es"], 3, tokenizer="letters")]
     first, second = relang.compare(models, TEXTS["pt"], vocabulary=vocabulary)["perplexity"]
     assert first == pytest.approx(second)
 
@@ -126,8 +128,8 @@ def test_it_can_be_interpolated():
 
 def test_blank_lines_keep_their_rows():
     model = train(TEXTS["es"], random_spec(2))
-    assert model.score_sentences(["", "la", "1"])["tokens"].tolist() == [0, 3, 0]
-    assert model.score_sentences([""])["tokens"].tolist() == [0]
+    assert model.score_sentences(["", "la", "1"])["tokens"].tolist() == [1, 3, 1]
+    assert model.score_sentences([""])["tokens"].tolist() == [1]
 
 
 @pytest.mark.parametrize("spec", [random_spec(3), random_spec(4), FactoredSpec.ngram(4, tokenizer="letters:plain")])
@@ -135,7 +137,8 @@ def test_the_matrix_holds_each_model_on_the_shared_vocabulary(spec, monkeypatch)
     monkeypatch.setattr(matrix, "_BATCH", 1500 * len(spec.graph))
     texts = [text[:1500] for text in TEXTS.values()]
     models, counts = [train(text, spec) for text in texts], [word_counts(text) for text in texts]
-    expected = np.log2([relang.compare(models, text)["perplexity"] for text in texts]).T
+    letters = frozenset().union(*(model.vocabulary for model in models))
+    expected = np.log2([relang.compare(models, text, vocabulary=letters)["perplexity"] for text in texts]).T
     np.testing.assert_allclose(cross_entropies(spec, counts), expected)
     np.testing.assert_allclose(cross_entropies(spec, counts[:1], texts=counts[1:]), expected[:1, 1:])
 

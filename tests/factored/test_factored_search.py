@@ -68,7 +68,7 @@ def test_held_out_and_pooled_by_hand():
     # With one word to a text, the parts are known whatever is drawn.
     spec, texts = FactoredSpec.ngram(2), ["ab " * 10, "bcc " * 10]
     models = [train("ab " * 8, spec), train("bcc " * 8, spec)]
-    bits = np.log2([relang.compare(models, word)["perplexity"] for word in ("ab", "bcc")])
+    bits = np.log2([relang.compare(models, word, vocabulary=["a", "b", "c"])["perplexity"] for word in ("ab", "bcc")])
     assert evaluate(spec, texts, held_out=0.2) == pytest.approx(bits.diagonal().mean())
     assert evaluate(spec, texts, held_out=0.2, objective="pooled") == pytest.approx(bits.mean())
 
