@@ -4,14 +4,17 @@ import secrets
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
 from relang._util.jit import kernel
 from relang._util.types import Bytes, Ints
 
-#: Fields are read eight bytes at a time, so this many bytes follow the last.
-_PADDING = 8
+#: The bytes of a field that its slot in the hash table holds. That many are read, so as many follow the last field.
+_IN_SLOT = _PADDING = 24
+#: How many fields before its turn a field's slot is fetched.
+_AHEAD = 16
 _NEWLINE = ord("\n")
 
 
@@ -114,7 +117,9 @@ class FieldTable:
     def _allocate(self, slots: int) -> None:
         """Start a table that is full when half its slots are, and add the stored fields to it again."""
         spans = np.column_stack([self._starts[: self._count], self._starts[1 : self._count + 1] - 1])
-        self._slots, self._starts = np.zeros((slots, 2), np.int64), np.zeros(slots // 2 + 1, np.int64)
+        cells = np.zeros(4 * slots + 4, np.int64)
+        first = -cells.ctypes.data // 8 % 4  # So that no slot lies across two cache lines.
+        self._slots, self._starts = cells[first : first + 4 * slots].reshape(-1, 4), np.zeros(slots // 2 + 1, np.int64)
         if self._count:
             self._count = 0
             self._number(self._store, spans, np.empty(len(spans), np.int32), True)
@@ -134,10 +139,28 @@ def _define_load_eight(_: Any, data: Any, position: Any) -> Any:
 _load_eight: Any = intrinsic(_define_load_eight)
 
 
+def _define_prefetch(_: Any, array: Any, position: Any) -> Any:
+    """Start bringing a cell of an array into the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        cells = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(cells, [arguments[1]]), ir.IntType(8).as_pointer())
+        options = [ir.IntType(32)(value) for value in (0, 3, 1)]  # For reading; to be kept; data, not code.
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(option.type for option in options)])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *options])
+
+    return types.void(array, types.int64), generate
+
+
+_prefetch: Any = intrinsic(_define_prefetch)
+
+
 @kernel
-def _head(data: Bytes, position: int, length: int) -> int:
-    """The first eight bytes of a field, or as many as it has, as an integer."""
-    return _load_eight(data, position) << (64 - 8 * length if length < 8 else 0)
+def _part(data: Bytes, start: int, length: int, at: int) -> int:
+    """Eight bytes of a field from offset ``at``, as an integer; fewer, or none, where the field ends."""
+    shift = 4 * (8 - (length - at))
+    shift = 0 if shift < 0 else 32 if shift > 32 else shift
+    return _load_eight(data, start + at) << shift << shift  # One shift by 64 would be undefined.
 
 
 @kernel
@@ -146,32 +169,38 @@ def _number(
 ) -> tuple[int, int]:
     """Number fields until the table is full. Returns how many were numbered, and the table's new count.
 
-    A slot holds a field's `_head`, and its length and number together, so most fields are matched by the slot alone.
+    A slot has a field's length and number in one integer, then its first 24 bytes, so few fields need the store.
     """
     mask = len(slots) - 1
-    for field in range(len(spans)):
+    for ahead in range(len(spans) + _AHEAD):
+        if ahead < len(spans):  # The field's slot waits in ``numbers`` while it comes from memory.
+            start, length = spans[ahead, 0], spans[ahead, 1] - spans[ahead, 0]
+            state, at = seed + length, 0
+            while at < _IN_SLOT or at < length:
+                state = (state ^ _part(data, start, length, at)) * 0x2545F4914F6CDD1D
+                state, at = state ^ (state >> 32 & 0xFFFFFFFF), at + 8
+            numbers[ahead] = (state * 0x5851F42D4C957F2D >> 32) & mask
+            _prefetch(slots, 4 * numbers[ahead])
+        field = ahead - _AHEAD
+        if field < 0:
+            continue
         start, length = spans[field, 0], spans[field, 1] - spans[field, 0]
-        head = _head(data, start, length)
-        state = (head ^ seed) * 0x2545F4914F6CDD1D + length
-        for at in range(8, length, 8):
-            state = (state ^ (state >> 32 & 0xFFFFFFFF) ^ _head(data, start + at, length - at)) * 0x2545F4914F6CDD1D
-        slot = ((state ^ (state >> 32 & 0xFFFFFFFF)) * 0x5851F42D4C957F2D >> 32) & mask
-        number = -1
-        while slots[slot, 1]:
-            if slots[slot, 0] == head and slots[slot, 1] >> 32 == length:
-                number = slots[slot, 1] & 0xFFFFFFFF
-                for at in range(8, length, 8):
-                    if _head(data, start + at, length - at) != _head(store, starts[number] + at, length - at):
-                        number = -1
-                        break
-                if number >= 0:
+        first, second, third = _part(data, start, length, 0), _part(data, start, length, 8), _part(data, start, length, 16)
+        slot, number = np.int64(numbers[field]), -1
+        while slots[slot, 0]:
+            entry = slots[slot]
+            if not (entry[0] >> 32 ^ length) | (entry[1] ^ first) | (entry[2] ^ second) | (entry[3] ^ third):
+                number, at = entry[0] & 0xFFFFFFFF, _IN_SLOT
+                while at < length and _part(data, start, length, at) == _part(store, starts[number], length, at):
+                    at += 8
+                if at >= length:
                     break
-            slot = (slot + 1) & mask
+            slot, number = (slot + 1) & mask, -1
         if number < 0 and add:
             if count == len(starts) - 1:
                 return field, count
             number, count = count, count + 1
-            slots[slot, 0], slots[slot, 1] = head, length << 32 | number
+            slots[slot, 0], slots[slot, 1], slots[slot, 2], slots[slot, 3] = length << 32 | number, first, second, third
             for at in range(length):
                 store[starts[number] + at] = data[start + at]
             store[starts[number] + length] = _NEWLINE

@@ -14,12 +14,15 @@ from relang._util.arrays import Numbering, offsets
 from relang._util.fields import FieldTable, space_table, split_fields
 from relang._util.jit import kernel, kernel_input
 from relang._util.types import Ints
-from relang.lm.words import BOS, EOS, MARKERS, SPECIALS, escape
+from relang.lm.words import BOS, EOS, MARKERS, SPECIALS, escape_all
 from relang.text import Tokenizer
 
 # Where ``str.split`` splits.
 _ASCII_SPACES = space_table(b"\t\v\f\r\x1c\x1d\x1e\x1f ")
 _OTHER_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+
+#: Chunks tokenized in one call. With over 700 new lists alive at once, Python's garbage collector would keep running.
+_CHUNKS_AT_ONCE = 256
 
 
 class Chunks(NamedTuple):
@@ -91,19 +94,26 @@ class ChunkTokens:
 
     def add(self, chunks: Sequence[str]) -> None:
         """Tokenize the next chunks of a `Chunker`."""
-        if not chunks:
-            return
+        lengths, ids = [self.starts[-1:]], [self.ids]
+        for start in range(0, len(chunks), _CHUNKS_AT_ONCE):
+            tokens = self._tokenize(chunks[start : start + _CHUNKS_AT_ONCE])
+            lengths.append(_lengths(tokens))
+            ids.append(self._number(tokens))
+        if chunks:
+            self.starts = np.append(self.starts[:-1], np.cumsum(np.concatenate(lengths)))
+            self.ids = np.concatenate(ids)
+
+    def _tokenize(self, chunks: Sequence[str]) -> list[list[str]]:
         tokens = self.tokenizer.split_chunks(chunks) if self.tokenizer.chunkwise else [[chunk] for chunk in chunks]
         if self.tokenizer.word_sentences:
-            tokens = [[token for word in words for token in (*word, SPECIALS[EOS])] for words in tokens]
-        self.starts = np.append(self.starts, self.starts[-1] + np.cumsum(_lengths(tokens)))
-        self.ids = np.append(self.ids, self._number(tokens))
+            return [[token for word in words for token in (*word, SPECIALS[EOS])] for words in tokens]
+        return tokens
 
     def _number(self, tokens: Sequence[Sequence[str]]) -> Ints:
         before = len(self._id_of)
         ids = np.fromiter(map(self._id_of.__getitem__, chain.from_iterable(tokens)), np.int32)
         new = list(islice(reversed(self._id_of), len(self._id_of) - before))
-        self.words += map(escape, reversed(new))
+        self.words += escape_all(new[::-1])
         return ids
 
     def sentences(self, chunks: Chunks, *, empty_sentences: bool = False) -> tuple[Ints, Ints]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uint64
 
 from relang._util.jit import kernel, kernel_input
 from relang._util.parallel import in_pieces
@@ -14,7 +15,11 @@ from relang._util.types import Floats, Ints
 from relang.lm.words import BOS, UNK
 
 #: Binary searches that advance together. They do not wait for each other, so their cache misses overlap.
-_LANES = 256
+_LANES = 512
+#: The steps after which finished searches are dropped.
+_STEPS = 3
+#: The cells that `_search` works in.
+_WORK = 5 * _LANES
 #: Positions that a thread takes at once.
 _PIECE = 1 << 17
 
@@ -38,7 +43,7 @@ def find_rows(starts: Ints, words: Ints, prefixes: Ints, wanted: Ints) -> Ints:
     rows = np.empty(len(wanted), np.int64)
 
     def find(piece: slice) -> None:
-        _search(starts, words, prefixes[piece], wanted[piece], rows[piece], np.empty(2 * _LANES, np.int64))
+        _search(starts, words, prefixes[piece], wanted[piece], rows[piece], np.empty(_WORK, np.int64))
 
     in_pieces(find, len(rows), _PIECE)
     return rows
@@ -61,7 +66,7 @@ class Scorer(NamedTuple):
             context = min(piece.start, len(self.sizes) - 1)
             part = ids[piece.start - context : piece.stop]
             found = np.empty(len(part))
-            _score(*self, part, found, np.empty(2 * (len(part) + _LANES), np.int64))
+            _score(*self, part, found, np.empty(2 * len(part) + _WORK, np.int64))
             scores[piece] = found[context:]
 
         in_pieces(score, len(ids), _PIECE)
@@ -70,36 +75,45 @@ class Scorer(NamedTuple):
     def total(self, ids: Sequence[int]) -> float:
         """The sum of `scores` for a short text, at the least cost per call."""
         length = len(ids)
-        return _score(*self, np.array(ids, np.int32), np.empty(length), np.empty(2 * (length + _LANES), np.int64))
+        return _score(*self, np.array(ids, np.int32), np.empty(length), np.empty(2 * length + _WORK, np.int64))
 
 
 @kernel
 def _search(starts: Ints, words: Ints, prefixes: Ints, wanted: Ints, rows: Ints, lanes: Ints) -> None:
-    """`find_rows`. Each pair of cells in ``lanes`` is an unfinished search: its position, and the rows left to it."""
+    """`find_rows`, by binary searches that take each step together.
+
+    The loops have no branch, since the processor could predict none of them: ``x >> 63`` is a mask of ones where ``x``
+    is negative, and a lane is dropped by not advancing the count. Unsigned subscripts skip numba's test for negatives.
+    """
+    places, lows, lengths = lanes[:_LANES], lanes[_LANES:], lanes[2 * _LANES :]
+    targets, middles = lanes[3 * _LANES :], lanes[4 * _LANES :]
     for first in range(0, len(rows), _LANES):
-        end = first + _LANES if first + _LANES < len(rows) else len(rows)
         active = 0
-        for i in range(first, end):
-            prefix, length = prefixes[i], 0
-            rows[i] = -1
-            if 0 <= prefix < len(starts) - 1:
-                length = starts[prefix + 1] - starts[prefix]
-                rows[i] = starts[prefix] if length else -1
-            lanes[active], lanes[active + 1] = i, length
-            active += 2 * (length > 1)
-        while active:
-            left = 0
-            for lane in range(0, active, 2):
-                i, half = lanes[lane], lanes[lane + 1] >> 1
-                length = lanes[lane + 1] - half
-                # Arithmetic in place of a branch, which the processor could not predict.
-                rows[i] += half & ((words[rows[i] + half] - wanted[i] - 1) >> 63)
-                lanes[left], lanes[left + 1] = i, length
-                left += 2 * (length > 1)
-            active = left
-        for i in range(first, end):
-            if rows[i] >= 0:
-                rows[i] |= -np.int64(words[rows[i]] != wanted[i])
+        for place in range(first, first + _LANES if first + _LANES < len(rows) else len(rows)):
+            is_row = -np.int64(uint64(prefixes[place]) < uint64(len(starts) - 1))
+            rows[place], lows[uint64(active)], places[uint64(active)] = -1, prefixes[place] & is_row, place
+            active -= is_row
+        left = 0
+        for lane in range(active):
+            low, high, place = starts[uint64(lows[lane])], starts[uint64(lows[lane] + 1)], places[lane]
+            to = uint64(left)
+            places[to], lows[to], lengths[to], targets[to] = place, low, high - low, wanted[uint64(place)]
+            left += high > low
+        while left:
+            active, left = left, 0
+            for _ in range(_STEPS):
+                for lane in range(active):
+                    middles[lane] = words[uint64(lows[lane] + (lengths[lane] >> 1))]
+                for lane in range(active):
+                    half = lengths[lane] >> 1
+                    lows[lane] += half & ((middles[lane] - targets[lane] - 1) >> 63)
+                    lengths[lane] -= half
+            for lane in range(active):
+                place, low, length, target = places[lane], lows[lane], lengths[lane], targets[lane]
+                rows[uint64(place)] = low | -np.int64(words[uint64(low)] != target)
+                to = uint64(left)
+                places[to], lows[to], lengths[to], targets[to] = place, low, length, target
+                left += length > 1
 
 
 @kernel
@@ -119,10 +133,10 @@ def _score(
         level_starts = starts[below + level - 1 : here + level]
         _search(level_starts, words[here - sizes[0] :], contexts, ids[1:], rows[1:], lanes)
         for i in range(1, length):
-            if rows[i] >= 0:
-                scores[i] = probs[here + rows[i]]
-            elif contexts[i - 1] >= 0:
-                scores[i] += bows[below + contexts[i - 1]]
+            listed, backs_off = rows[i] >= 0, (rows[i] < 0) & (contexts[i - 1] >= 0)
+            # Again no branch: where a value is not wanted, the array's first is read and multiplied by zero.
+            prob, bow = probs[uint64((here + rows[i]) * listed)], bows[uint64((below + contexts[i - 1]) * backs_off)]
+            scores[i] = prob * listed + scores[i] * (not listed) + bow * backs_off
         contexts, rows, below = rows, contexts, here
     total = 0.0
     for i in range(length):

@@ -2,7 +2,7 @@
 
 import re
 from collections import UserList
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -19,9 +19,18 @@ _ESCAPED = re.compile(r"<esc:((?:[0-9a-f]{2})+)>")
 
 def escape(token: str) -> str:
     """A token as a vocabulary holds it: ``<esc:HEX>`` if it is a reserved word or an ARPA file could not hold it."""
-    if (token.isprintable() and " " not in token and "<" not in token) or not _UNSAFE.search(token):
+    if _is_plain(token) or not _UNSAFE.search(token):
         return token
     return f"<esc:{token.encode(errors='surrogatepass').hex()}>"
+
+
+def escape_all(tokens: list[str]) -> list[str]:
+    """`escape` for each token, which is quick where none needs it."""
+    return tokens if _is_plain("".join(tokens)) else list(map(escape, tokens))
+
+
+def _is_plain(text: str) -> bool:
+    return text.isprintable() and " " not in text and "<" not in text
 
 
 def unescape(word: str) -> str:
@@ -100,15 +109,15 @@ def as_written(words: Sequence[str]) -> Sequence[str]:
     return [spellings.get(word, word) for word in words] if (spellings := spellings_of(words)) else words
 
 
-def own_names(words: Collection[str], *, normalise: bool = True) -> list[str]:
+def own_names(words: Sequence[str], *, normalise: bool = True) -> list[str]:
     """A file's words as relang's tokenizers would give them, except where two would then become one."""
-    taken, names = set(words), []
-    for word in words:
-        name = SPECIALS[UNK] if MARKERS.get(word) == UNK else word
+    names = nfc("\n".join(words)).split("\n") if normalise and words else list(words)
+    changed = [i for i, (word, name) in enumerate(zip(words, names, strict=True)) if name != word or not _is_plain(name)]
+    taken = set(words)
+    for i in changed:
+        name = SPECIALS[UNK] if MARKERS.get(names[i]) == UNK else names[i]
         if name not in SPECIALS and not name.startswith("<esc:"):
-            name = escape(nfc(name) if normalise else name)
-        if name != word:
-            name = word if name in taken else name
-            taken.add(name)
-        names.append(name)
+            name = escape(name)
+        names[i] = words[i] if name in taken else name
+        taken.add(names[i])
     return names
