@@ -1,13 +1,12 @@
 """Text as bytes in compiled code: splitting it into fields at white space, and numbering the distinct fields."""
 
 import secrets
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
+from relang._util.intrinsics import load_eight, prefetch, sign_mask
 from relang._util.jit import kernel
 from relang._util.types import Bytes, Ints
 
@@ -15,6 +14,8 @@ from relang._util.types import Bytes, Ints
 _IN_SLOT = _PADDING = 24
 #: How many fields before its turn a field's slot is fetched.
 _AHEAD = 16
+#: A table of fewer slots grows fourfold when it is full, and a larger one twofold.
+_SMALL = 1 << 18
 _NEWLINE = ord("\n")
 
 
@@ -39,6 +40,23 @@ class Fields(NamedTuple):
         return self.data[slice(*self.spans[field])].tobytes().decode(errors="replace")
 
 
+def lines_as_fields(lines: Sequence[str]) -> Fields:
+    """Each of some strings as a field. None may hold LF."""
+    data = _padded("\n".join(lines).encode(errors="surrogatepass"))
+    ends = np.flatnonzero(data[:-_PADDING] == _NEWLINE)
+    if len(ends) != max(len(lines), 1):
+        raise ValueError("a field holds a line end")
+    spans = np.column_stack([np.append(0, ends[:-1] + 1), ends])
+    return Fields(data, spans[: len(lines)], np.arange(len(lines) + 1))
+
+
+def _padded(lines: bytes) -> Bytes:
+    """Lines with LF after the last, and then the padding."""
+    data = np.empty(len(lines) + 1 + _PADDING, np.uint8)
+    data[: len(lines)], data[len(lines) :] = np.frombuffer(lines, np.uint8), _NEWLINE
+    return data
+
+
 def space_table(spaces: bytes) -> Bytes:
     """The table that makes `split_fields` split at these bytes and at line ends."""
     table = np.zeros(256, np.uint8)
@@ -46,11 +64,9 @@ def space_table(spaces: bytes) -> Bytes:
     return table
 
 
-def split_fields(lines: bytes | memoryview, spaces: Bytes) -> Fields:
+def split_fields(lines: bytes, spaces: Bytes) -> Fields:
     """Split lines, which have LF between them, at the bytes of a `space_table`."""
-    size = len(lines) + 1
-    data = np.empty(size + _PADDING, np.uint8)
-    data[: size - 1], data[size - 1 :] = np.frombuffer(lines, np.uint8), _NEWLINE
+    data, size = _padded(lines), len(lines) + 1
     # Room for the worst case costs nothing, since memory is not taken until it is written to.
     edges, line_starts = np.empty(size + 1, np.int64), np.empty(size + 1, np.int64)
     field_count, line_count = _split(data[:size], spaces, edges, line_starts)
@@ -95,7 +111,7 @@ class FieldTable:
             self._store = store
         numbers, done = np.empty(len(spans), np.int32), 0
         while (done := done + self._number(data, spans[done:], numbers[done:], True)) < len(spans):
-            self._allocate(2 * len(self._slots))
+            self._allocate((4 if len(self._slots) < _SMALL else 2) * len(self._slots))
         return numbers
 
     def find(self, data: Bytes, spans: Ints) -> Ints:
@@ -125,42 +141,12 @@ class FieldTable:
             self._number(self._store, spans, np.empty(len(spans), np.int32), True)
 
 
-def _define_load_eight(_: Any, data: Any, position: Any) -> Any:
-    """The eight bytes from a position of an array, as an integer with the first byte lowest."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        pointer_type = context.get_value_type(types.int64).as_pointer()
-        return builder.load(builder.bitcast(builder.gep(array.data, [arguments[1]]), pointer_type), align=1)
-
-    return types.int64(data, types.int64), generate
-
-
-_load_eight: Any = intrinsic(_define_load_eight)
-
-
-def _define_prefetch(_: Any, array: Any, position: Any) -> Any:
-    """Start bringing a cell of an array into the cache."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        cells = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(cells, [arguments[1]]), ir.IntType(8).as_pointer())
-        options = [ir.IntType(32)(value) for value in (0, 3, 1)]  # For reading; to be kept; data, not code.
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *(option.type for option in options)])
-        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *options])
-
-    return types.void(array, types.int64), generate
-
-
-_prefetch: Any = intrinsic(_define_prefetch)
-
-
 @kernel
 def _part(data: Bytes, start: int, length: int, at: int) -> int:
     """Eight bytes of a field from offset ``at``, as an integer; fewer, or none, where the field ends."""
-    shift = 4 * (8 - (length - at))
-    shift = 0 if shift < 0 else 32 if shift > 32 else shift
-    return _load_eight(data, start + at) << shift << shift  # One shift by 64 would be undefined.
+    left = length - at
+    unwanted = (8 - left) & sign_mask(left - 8) & 7
+    return load_eight(data, start + at) << 8 * unwanted & sign_mask(-left)
 
 
 @kernel
@@ -169,7 +155,7 @@ def _number(
 ) -> tuple[int, int]:
     """Number fields until the table is full. Returns how many were numbered, and the table's new count.
 
-    A slot has a field's length and number in one integer, then its first 24 bytes, so few fields need the store.
+    A slot has a field's length plus one and its number in one integer, then its first 24 bytes, so few fields need the store.
     """
     mask = len(slots) - 1
     for ahead in range(len(spans) + _AHEAD):
@@ -180,16 +166,20 @@ def _number(
                 state = (state ^ _part(data, start, length, at)) * 0x2545F4914F6CDD1D
                 state, at = state ^ (state >> 32 & 0xFFFFFFFF), at + 8
             numbers[ahead] = (state * 0x5851F42D4C957F2D >> 32) & mask
-            _prefetch(slots, 4 * numbers[ahead])
+            prefetch(slots, 4 * numbers[ahead])
         field = ahead - _AHEAD
         if field < 0:
             continue
         start, length = spans[field, 0], spans[field, 1] - spans[field, 0]
-        first, second, third = _part(data, start, length, 0), _part(data, start, length, 8), _part(data, start, length, 16)
+        first, second, third = (
+            _part(data, start, length, 0),
+            _part(data, start, length, 8),
+            _part(data, start, length, 16),
+        )
         slot, number = np.int64(numbers[field]), -1
         while slots[slot, 0]:
             entry = slots[slot]
-            if not (entry[0] >> 32 ^ length) | (entry[1] ^ first) | (entry[2] ^ second) | (entry[3] ^ third):
+            if not (entry[0] >> 32 ^ length + 1) | (entry[1] ^ first) | (entry[2] ^ second) | (entry[3] ^ third):
                 number, at = entry[0] & 0xFFFFFFFF, _IN_SLOT
                 while at < length and _part(data, start, length, at) == _part(store, starts[number], length, at):
                     at += 8
@@ -200,7 +190,12 @@ def _number(
             if count == len(starts) - 1:
                 return field, count
             number, count = count, count + 1
-            slots[slot, 0], slots[slot, 1], slots[slot, 2], slots[slot, 3] = length << 32 | number, first, second, third
+            slots[slot, 0], slots[slot, 1], slots[slot, 2], slots[slot, 3] = (
+                length + 1 << 32 | number,
+                first,
+                second,
+                third,
+            )
             for at in range(length):
                 store[starts[number] + at] = data[start + at]
             store[starts[number] + length] = _NEWLINE

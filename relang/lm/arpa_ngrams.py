@@ -11,7 +11,7 @@ from relang._util.types import Bools, Floats, Ints
 from relang.errors import InputError
 from relang.lm.backoff import NEVER, Backoff, from_rows
 from relang.lm.index import index_ngrams
-from relang.lm.words import BOS, EOS, SPECIALS, UNK, Respelled, own_names, vocabulary_of, word_ids
+from relang.lm.words import BOS, EOS, SPECIALS, UNK, Respelled, WordTable, own_names, vocabulary_of
 
 #: What stands in for a probability or a back-off weight of zero, so that every score is finite.
 FLOOR = -7.0
@@ -48,9 +48,9 @@ class NgramParser:
         self._name, self._normalise = name, normalise
         self._words = FieldTable()
 
-    def parse(self, order: int, piece: tuple[str, int]) -> NgramLines:
+    def parse(self, order: int, piece: tuple[bytes, int]) -> NgramLines:
         """Parse some lines, given with the number of the first."""
-        fields = split_fields(piece[0].encode(errors="replace"), _SPACES)
+        fields = split_fields(piece[0], _SPACES)
         widths = np.diff(fields.line_starts)
         filled = np.flatnonzero(widths)
         lines, widths, firsts = piece[1] + filled, widths[filled], fields.line_starts[filled]
@@ -80,7 +80,7 @@ class NgramParser:
         names = own_names(written, normalise=self._normalise)
         spellings = {name: word for name, word in zip(names, written, strict=True) if name != word}
         words = Respelled(vocabulary_of(names), spellings)
-        ids = np.fromiter(map(word_ids(words).__getitem__, names), np.int32, len(names))
+        ids = WordTable(words).ids(names)
         for level, section in enumerate(sections):
             section.ngrams[:] = ids.take(section.ngrams)
             if level and (impossible := section.ngrams[:, 1:] == BOS).any():  # Some toolkits list "<s> <s>".

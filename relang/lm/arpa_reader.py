@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from relang._util.parallel import thread_map
 from relang.errors import InputError
 from relang.lm.arpa_ngrams import FLOOR as FLOOR
@@ -17,7 +19,7 @@ from relang.lm.index import MAX_ORDER
 from relang.lm.words import own_names as own_names
 from relang.text import batches, read_blocks
 
-_MARKER = re.compile(r"\n[ \t\ufeff]*(\\[^\n]*)")
+_MARKER = re.compile(rb"\n[ \t\xef\xbb\xbf]*(\\[^\n]*)")  # Perhaps after a byte order mark.
 _COUNT = re.compile(r"ngram\s+([0-9]{1,3})\s*=\s*([0-9]{1,30})")
 _IRSTLM = re.compile(r"\s*([iq]ARPA)(\s+[0-9]+)*\s*")
 #: Characters that a thread parses at once.
@@ -28,8 +30,12 @@ class _Piece(NamedTuple):
     """A line that starts with a backslash, or a run of other lines."""
 
     line: int
-    text: str
+    data: bytes
     is_marker: bool
+
+    def numbered_lines(self) -> Iterator[tuple[int, str]]:
+        lines = self.data.decode(errors="replace").replace("\ufeff", "").split("\n")
+        return enumerate(map(str.strip, lines), self.line)
 
 
 def read_arpa(path: Path, encoding: str | None = None) -> tuple[Backoff, dict[str, Any]]:
@@ -56,8 +62,8 @@ class _Reader:
         for order, count in enumerate(counts, 1):
             self._expect(f"\\{order}-grams:")
             run = map if order == 1 else thread_map  # Unigrams add to the vocabulary, so they are read in turn.
-            parts = run(partial(parser.parse, order), ((piece.text, piece.line) for piece in self._section()))
-            sections.append(joined([parser.parse(order, ("", 0)), *parts]))
+            parts = run(partial(parser.parse, order), ((piece.data, piece.line) for piece in self._section()))
+            sections.append(joined([parser.parse(order, (b"", 0)), *parts]))
             if (found := len(sections[-1].lines)) != count:
                 raise self._error(f"the header promises {count} {order}-grams, but there are {found}")
         self._expect("\\end\\")
@@ -70,22 +76,20 @@ class _Reader:
 
     def _split(self, blocks: Iterable[str]) -> Iterator[_Piece]:
         for batch in batches(blocks, _BLOCK):
-            block = "".join(batch).removesuffix("\n")
-            if "\\" not in block:
-                yield _Piece(self._line, block, False)
-                self._line += block.count("\n") + 1
-                continue
-            for place, text in enumerate(_MARKER.split("\n" + block)):
-                is_marker = place % 2 == 1
-                if text:
-                    yield _Piece(self._line, text.strip() if is_marker else text[1:], is_marker)
-                    self._line += is_marker or text.count("\n")
+            block = b"".join([b"\n", *(text.encode(errors="replace") for text in batch)]).removesuffix(b"\n")
+            for place, data in enumerate(_MARKER.split(block) if b"\\" in block else [block]):
+                if place % 2:
+                    yield _Piece(self._line, data, True)
+                    self._line += 1
+                elif data:  # It starts with the end of the line before.
+                    yield _Piece(self._line, data[1:], False)
+                    self._line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
     def _section(self) -> Iterator[_Piece]:
         """The pieces up to the next marker."""
         for piece in self._pieces:
             if piece.is_marker:
-                self._marker = piece.text
+                self._marker = piece.data.decode().strip()
                 return
             yield piece
         raise self._error("the file ends before \\end\\, so it was cut short")
@@ -99,8 +103,8 @@ class _Reader:
         metadata: dict[str, Any] = {}
         continuation: list[str] = []
         for piece in self._pieces:
-            for number, line in enumerate(piece.text.replace("\ufeff", "").split("\n"), piece.line):
-                if (line := line.strip()) == "\\data\\":
+            for number, line in piece.numbered_lines():
+                if line == "\\data\\":
                     return metadata | self._json("".join(continuation), 1) if metadata.pop("continued", 0) else metadata
                 if match := _IRSTLM.fullmatch(line):
                     raise self._error(_irstlm_problem(match[1]), number)
@@ -121,10 +125,10 @@ class _Reader:
     def _counts(self) -> list[int]:
         counts: list[int] = []
         for piece in self._section():
-            for number, line in enumerate(piece.text.split("\n"), piece.line):
-                if not line.strip():
+            for number, line in piece.numbered_lines():
+                if not line:
                     continue
-                match = _COUNT.fullmatch(line.strip())
+                match = _COUNT.fullmatch(line)
                 if not match or int(match[1]) != len(counts) + 1:
                     raise self._error(f"expected 'ngram {len(counts) + 1}=COUNT', found {line[:40]!r}", number)
                 if len(counts) == MAX_ORDER:

@@ -8,7 +8,7 @@ from typing import IO, Any
 import numpy as np
 
 from relang._util.decimals import format_numbers
-from relang._util.fields import Fields, space_table, split_fields
+from relang._util.fields import Fields, lines_as_fields
 from relang._util.jit import kernel
 from relang._util.parallel import thread_map
 from relang._util.types import Bytes, Ints
@@ -34,9 +34,7 @@ def arpa_blocks(model: Backoff, metadata: Mapping[str, Any] | None = None) -> It
         yield _comment(metadata if nfc(names) == names else {**metadata, "nfc": False}).encode()
     counts = "".join(f"ngram {n}={size}\n" for n, size in enumerate(model.index.sizes, 1))
     yield f"\\data\\\n{counts}".encode()
-    words = split_fields("\n".join(as_written(model.words)).encode(), space_table(b""))
-    if len(words.spans) != len(model.words):
-        raise ValueError("a word is empty, or holds a line end")
+    words = lines_as_fields(as_written(model.words))
     for level, size in enumerate(model.index.sizes):
         yield f"\n\\{level + 1}-grams:\n".encode()
         pieces = (slice(start, start + _ROWS_AT_ONCE) for start in range(0, size, _ROWS_AT_ONCE))

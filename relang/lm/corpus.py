@@ -1,7 +1,6 @@
 """Reading a training corpus once, although the tokenizer and the vocabulary must be learned before it is counted."""
 
 from collections.abc import Iterator, Sequence
-from itertools import repeat
 from tempfile import SpooledTemporaryFile
 
 import numpy as np
@@ -11,7 +10,7 @@ from relang.errors import OutputError
 from relang.lm.chunks import Chunker, Chunks, ChunkTokens
 from relang.lm.counts import Counts, count_batches
 from relang.lm.encoding import Encoded, concatenate, no_tokens, read_chunks
-from relang.lm.words import EOS, UNK, vocabulary_of, word_ids
+from relang.lm.words import EOS, WordTable, vocabulary_of
 from relang.text import Corpus, Tokenizer
 
 #: A text whose chunk numbers take less than this stays in memory.
@@ -29,7 +28,7 @@ class SpooledText:
     >>> from relang.text import get_tokenizer
     >>> with SpooledText(iter(["Sol, mar.", "sol"]), get_tokenizer("words")) as text:
     ...     text.word_counts(text.learn())
-    {',': 1, '.': 1, 'mar': 1, 'sol': 2}
+    {'sol': 2, ',': 1, 'mar': 1, '.': 1}
     """
 
     def __init__(
@@ -73,20 +72,20 @@ class SpooledText:
         return self._tokenizer if self._tokenizer.learned else self._tokenizer.learn(self.chunk_counts())
 
     def word_counts(self, tokenizer: Tokenizer) -> dict[str, int]:
-        """How often each ordinary word occurs, in the order of the words."""
+        """How often each ordinary word occurs."""
         tokens = self._tokenized(tokenizer)
         weights = np.repeat(self._counts[: len(tokens)], np.diff(tokens.starts))
         counts = np.bincount(tokens.ids, weights, len(tokens.words)).astype(np.int64)
         if tokens.separator >= 0:  # How often it occurs depends on the lines.
             separators = (tokens.sentences(chunks)[0] == tokens.separator for chunks in self._read())
             counts[tokens.separator] = sum(map(np.count_nonzero, separators))
-        words, numbers = tokens.words, counts.tolist()
-        return {words[i]: numbers[i] for i in sorted(range(EOS + 1, len(words)), key=words.__getitem__) if numbers[i]}
+        counts[: EOS + 1] = 0
+        return {word: count for word, count in zip(tokens.words, counts.tolist(), strict=True) if count}
 
     def batches(self, tokenizer: Tokenizer, words: Sequence[str]) -> Iterator[Encoded]:
         """The text in one or more batches, with ``<unk>`` for what is not among ``words``."""
         tokens = self._tokenized(tokenizer)
-        new_ids = np.fromiter(map(word_ids(words).get, tokens.words, repeat(UNK)), np.int32, len(tokens.words))
+        new_ids = WordTable(words).ids(tokens.words)
         for chunks in self._read():
             ids, line_starts = tokens.sentences(chunks)
             yield Encoded(words, new_ids.take(ids), line_starts)

@@ -3,22 +3,25 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise, repeat
+from itertools import pairwise
 
 import numpy as np
+from numpy import uint64
 
 from relang._util.arrays import starts_of_runs, unique_keys
+from relang._util.intrinsics import sign_mask
+from relang._util.jit import kernel, kernel_input
 from relang._util.parallel import thread_map
 from relang._util.types import Ints
 from relang.lm.encoding import Encoded
-from relang.lm.index import NgramIndex, shared_index, union_index
-from relang.lm.words import BOS, UNK, word_ids
+from relang.lm.index import NgramIndex, union_index
+from relang.lm.words import BOS, WordTable, vocabulary_of
 
 #: Tokens that are sorted at once. Below 2**20, a key and its position fit in 64 bits for any likely vocabulary.
 BATCH_TOKENS = 1_000_000
-#: Counts wait to be added until they have this many n-grams, and this share of the sum so far. Waiting saves passes
-#: over the sum; the limits keep the peak of memory under that of estimating a model from it.
-_WAITING_NGRAMS, _WAITING_SHARE = 4_000_000, 0.4
+#: A partial sum is added to the one before it when it reaches this share of its size. A larger share saves passes over
+#: the sums; this one keeps the peak of memory under that of estimating a model from the result.
+_MERGE_SHARE = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,33 +36,78 @@ class Counts:
     counts: list[Ints]
 
     def __add__(self, other: "Counts") -> "Counts":
-        return add_counts([self, other])
+        if self.index.order != other.index.order:
+            raise ValueError("counts of different orders cannot be added")
+        words = self.words if self.words is other.words else vocabulary_of(self.words, other.words)
+        return _sum(self.with_words(words), other.with_words(words))
 
     def with_words(self, words: Sequence[str]) -> "Counts":
         """The counts of the same text in another vocabulary, with ``<unk>`` for the words that it lacks."""
-        ids = np.fromiter(map(word_ids(words).get, self.words, repeat(UNK)), np.int64, len(self.words))
-        return _summed([self], words, *union_index(len(words), [self.index], [ids]))
+        if words is self.words or words == self.words:
+            return replace(self, words=words)
+        index, [rows] = union_index(len(words), [self.index], [WordTable(words).ids(self.words)])
+        sums: list[Ints] = [np.zeros(size, np.int64) for size in index.sizes]
+        for level_sums, level_rows, counts in zip(sums, rows, self.counts, strict=True):
+            np.add.at(level_sums, level_rows, counts)
+        return Counts(words, index, sums)
 
 
 def add_counts(parts: Iterable[Counts]) -> Counts:
     """The sum of one or more counts of one order. They are taken as they come, so memory follows the sum's size."""
-    waiting: list[Counts] = []
+    sums: list[Counts] = []
     for part in parts:
-        waiting.append(part)
-        so_far, *others = (sum(counts.index.sizes) for counts in waiting)
-        if sum(others) > max(_WAITING_NGRAMS, _WAITING_SHARE * so_far):
-            waiting = [_summed(waiting, *shared_index(waiting))]
-    return waiting[0] if len(waiting) == 1 else _summed(waiting, *shared_index(waiting))
+        sums.append(part)
+        while len(sums) > 1 and sum(sums[-1].index.sizes) > _MERGE_SHARE * sum(sums[-2].index.sizes):
+            sums.append(sums.pop(-2) + sums.pop())
+    while len(sums) > 1:
+        sums.append(sums.pop(-2) + sums.pop())
+    return sums[0]
 
 
-def _summed(parts: Sequence[Counts], words: Sequence[str], index: NgramIndex, rows: list[list[Ints]]) -> Counts:
-    if any(part.index.order != index.order for part in parts):
-        raise ValueError("counts of different orders cannot be added")
-    sums: list[Ints] = [np.zeros(size, np.int64) for size in index.sizes]
-    for part, part_rows in zip(parts, rows, strict=True):
-        for level_sums, level_rows, counts in zip(sums, part_rows, part.counts, strict=True):
-            np.add.at(level_sums, level_rows, counts)
-    return Counts(words, index, sums)
+def _sum(first: Counts, second: Counts) -> Counts:
+    """The sum of counts on one vocabulary. Rows keep their order in it, so each level is a merge of sorted keys."""
+    size, higher_keys, sums = first.index.size, [], [first.counts[0] + second.counts[0]]
+    rows = [np.arange(size, dtype=np.int32)] * 2
+    for level in range(1, first.index.order):
+        inputs = []
+        for part, prefix_rows in zip((first, second), rows, strict=True):
+            keys = np.empty(part.index.sizes[level], np.int64)
+            _with_new_prefixes(kernel_input(part.index.keys[level], np.int64), size, prefix_rows, keys)
+            inputs += [keys, kernel_input(part.counts[level], np.int64)]
+        rows = [np.empty(part.index.sizes[level], np.int32) for part in (first, second)]
+        keys, counts = (np.empty(sum(map(len, rows)), np.int64) for _ in range(2))
+        length = _merge(*inputs, *rows, keys, counts)
+        higher_keys.append(keys[:length])
+        sums.append(counts[:length])
+    return Counts(first.words, NgramIndex(size, higher_keys), sums)
+
+
+@kernel
+def _with_new_prefixes(keys: Ints, size: int, new_rows: Ints, new_keys: Ints) -> None:
+    for i in range(len(keys)):
+        prefix = uint64(keys[i]) // uint64(size)
+        new_keys[i] = keys[i] + (new_rows[prefix] - np.int64(prefix)) * size
+
+
+@kernel
+def _merge(
+    keys_a: Ints, counts_a: Ints, keys_b: Ints, counts_b: Ints, rows_a: Ints, rows_b: Ints, keys: Ints, counts: Ints
+) -> int:
+    """Merge two runs of sorted keys, adding the counts of equal ones. Notes each key's row, and returns the length."""
+    a = b = row = 0
+    while a < len(keys_a) and b < len(keys_b):
+        i, j = uint64(a), uint64(b)
+        # Masks in place of branches, which the processor could not predict: -1 for a run that has the least key.
+        from_a, from_b = ~sign_mask(keys_b[j] - keys_a[i]), ~sign_mask(keys_a[i] - keys_b[j])
+        keys[uint64(row)] = keys_a[i] & from_a | keys_b[j] & from_b
+        counts[uint64(row)] = (counts_a[i] & from_a) + (counts_b[j] & from_b)
+        rows_a[i] = rows_b[j] = row
+        a, b, row = a - from_a, b - from_b, row + 1
+    for rest in range(a, len(keys_a)):
+        keys[row], counts[row], rows_a[rest], row = keys_a[rest], counts_a[rest], row, row + 1
+    for rest in range(b, len(keys_b)):
+        keys[row], counts[row], rows_b[rest], row = keys_b[rest], counts_b[rest], row, row + 1
+    return row
 
 
 def count_ngrams(text: Encoded, order: int) -> Counts:

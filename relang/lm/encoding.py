@@ -13,14 +13,15 @@ from relang._util.progress import progress_bar
 from relang._util.types import Bools, Ints
 from relang.errors import InputError
 from relang.lm.chunks import Chunker, Chunks, ChunkTokens
-from relang.lm.words import BOS, EOS, SPECIALS, UNK, vocabulary_of, word_ids
+from relang.lm.words import BOS, EOS, SPECIALS, UNK, WordTable, vocabulary_of
 from relang.lm.words import escape as escape
 from relang.lm.words import unescape as unescape
+from relang.lm.words import word_ids as word_ids
 from relang.text import Corpus, Tokenizer, batches, describe, read_text_blocks
 
 #: How many distinct chunks are remembered while streaming.
 _MAX_CHUNKS = 500_000
-_BATCH_CHARACTERS = 2_000_000
+_BATCH_CHARACTERS = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +79,10 @@ class Encoded:
         lengths = np.diff(self.line_starts)[lines]
         return Encoded(self.words, self.ids[ranges(self.line_starts[lines], lengths)], offsets(lengths))
 
-    def ids_in(self, ids: Mapping[str, int]) -> Ints:
+    def ids_in(self, ids: Mapping[str, int] | WordTable) -> Ints:
         """The tokens under other ids, with ``UNK`` for the words that have none."""
+        if isinstance(ids, WordTable):
+            return ids.ids(self.words).take(self.ids)
         present = np.flatnonzero(self.word_frequencies())
         new_ids = np.zeros(len(self.words), np.int32)
         new_ids[present] = list(map(ids.get, map(self.words.__getitem__, present.tolist()), repeat(UNK)))
@@ -87,7 +90,7 @@ class Encoded:
 
     def with_words(self, words: Sequence[str]) -> "Encoded":
         """The same text in another vocabulary, with ``<unk>`` for the words that it lacks."""
-        return self if words is self.words else replace(self, words=words, ids=self.ids_in(word_ids(words)))
+        return self if words is self.words else replace(self, words=words, ids=self.ids_in(WordTable(words)))
 
     def word_frequencies(self) -> Ints:
         """How often each id occurs, weights aside."""

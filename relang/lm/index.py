@@ -11,7 +11,7 @@ from relang._util.jit import kernel_input
 from relang._util.types import Bools, Ints
 from relang.errors import LimitError
 from relang.lm.lookup import Trie, find_rows
-from relang.lm.words import vocabulary_of, word_ids
+from relang.lm.words import WordTable, vocabulary_of
 
 MAX_ORDER = 10
 #: Distinct n-grams of one order. Rows are stored as int32.
@@ -186,11 +186,11 @@ def shared_index(parts: Sequence[Indexed]) -> tuple[Sequence[str], NgramIndex, l
     """
     words = parts[0].words
     if all(part.words is words for part in parts):
-        ids = [np.arange(len(words))] * len(parts)
+        ids: list[Ints] = [np.arange(len(words))] * len(parts)
     else:
         words = vocabulary_of(*(part.words for part in parts))
-        id_of = word_ids(words).__getitem__
-        ids = [np.fromiter(map(id_of, part.words), np.int64, len(part.words)) for part in parts]
+        table = WordTable(words)
+        ids = [table.ids(part.words) for part in parts]
     return words, *union_index(len(words), [part.index for part in parts], ids)
 
 

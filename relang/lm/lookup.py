@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
+from relang._util.intrinsics import prefetch, sign_mask
 from relang._util.jit import kernel, kernel_input
 from relang._util.parallel import in_pieces
 from relang._util.types import Floats, Ints
@@ -19,7 +20,9 @@ _LANES = 512
 #: The steps after which finished searches are dropped.
 _STEPS = 3
 #: The cells that `_search` works in.
-_WORK = 5 * _LANES
+_WORK = 4 * _LANES
+#: How many positions before its turn a value is fetched.
+_AHEAD = 32
 #: Positions that a thread takes at once.
 _PIECE = 1 << 17
 
@@ -82,35 +85,35 @@ class Scorer(NamedTuple):
 def _search(starts: Ints, words: Ints, prefixes: Ints, wanted: Ints, rows: Ints, lanes: Ints) -> None:
     """`find_rows`, by binary searches that take each step together.
 
-    The loops have no branch, since the processor could predict none of them: ``x >> 63`` is a mask of ones where ``x``
-    is negative, and a lane is dropped by not advancing the count. Unsigned subscripts skip numba's test for negatives.
+    The loops have no branch, since the processor could predict none of them: masks choose between values, and a search
+    is dropped by not advancing the count. Unsigned subscripts skip numba's test for negative ones.
     """
-    places, lows, lengths = lanes[:_LANES], lanes[_LANES:], lanes[2 * _LANES :]
-    targets, middles = lanes[3 * _LANES :], lanes[4 * _LANES :]
+    places, lows, lengths, targets = lanes, lanes[_LANES:], lanes[2 * _LANES :], lanes[3 * _LANES :]
     for first in range(0, len(rows), _LANES):
         active = 0
         for place in range(first, first + _LANES if first + _LANES < len(rows) else len(rows)):
-            is_row = -np.int64(uint64(prefixes[place]) < uint64(len(starts) - 1))
+            is_row = sign_mask(~prefixes[place] & (prefixes[place] + 1 - len(starts)))
             rows[place], lows[uint64(active)], places[uint64(active)] = -1, prefixes[place] & is_row, place
             active -= is_row
+            prefetch(starts, prefixes[place] & is_row)
         left = 0
         for lane in range(active):
             low, high, place = starts[uint64(lows[lane])], starts[uint64(lows[lane] + 1)], places[lane]
             to = uint64(left)
             places[to], lows[to], lengths[to], targets[to] = place, low, high - low, wanted[uint64(place)]
             left += high > low
+            prefetch(words, (low + high) >> 1)
         while left:
             active, left = left, 0
             for _ in range(_STEPS):
                 for lane in range(active):
-                    middles[lane] = words[uint64(lows[lane] + (lengths[lane] >> 1))]
-                for lane in range(active):
-                    half = lengths[lane] >> 1
-                    lows[lane] += half & ((middles[lane] - targets[lane] - 1) >> 63)
-                    lengths[lane] -= half
+                    low, half = lows[lane], lengths[lane] >> 1
+                    low += half & sign_mask(words[uint64(low + half)] - targets[lane] - 1)
+                    lows[lane], lengths[lane] = low, lengths[lane] - half
+                    prefetch(words, low + (lengths[lane] >> 1))
             for lane in range(active):
                 place, low, length, target = places[lane], lows[lane], lengths[lane], targets[lane]
-                rows[uint64(place)] = low | -np.int64(words[uint64(low)] != target)
+                rows[uint64(place)] = low | sign_mask(-abs(words[uint64(low)] - target))
                 to = uint64(left)
                 places[to], lows[to], lengths[to], targets[to] = place, low, length, target
                 left += length > 1
@@ -133,10 +136,14 @@ def _score(
         level_starts = starts[below + level - 1 : here + level]
         _search(level_starts, words[here - sizes[0] :], contexts, ids[1:], rows[1:], lanes)
         for i in range(1, length):
-            listed, backs_off = rows[i] >= 0, (rows[i] < 0) & (contexts[i - 1] >= 0)
+            ahead = i + _AHEAD if i + _AHEAD < length else i
+            prefetch(probs, here + rows[ahead])
+            prefetch(bows, below + contexts[ahead - 1])
             # Again no branch: where a value is not wanted, the array's first is read and multiplied by zero.
-            prob, bow = probs[uint64((here + rows[i]) * listed)], bows[uint64((below + contexts[i - 1]) * backs_off)]
-            scores[i] = prob * listed + scores[i] * (not listed) + bow * backs_off
+            unlisted = sign_mask(rows[i])
+            backs_off = unlisted & sign_mask(~contexts[i - 1])
+            prob, bow = probs[uint64(here + rows[i] & ~unlisted)], bows[uint64(below + contexts[i - 1] & backs_off)]
+            scores[i] = prob * (1 + unlisted) - scores[i] * unlisted - bow * backs_off
         contexts, rows, below = rows, contexts, here
     total = 0.0
     for i in range(length):

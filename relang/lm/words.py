@@ -6,6 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from relang._util.fields import FieldTable, lines_as_fields
+from relang._util.types import Ints
 from relang.text import nfc
 
 SPECIALS = ("<unk>", "<s>", "</s>")
@@ -61,6 +65,22 @@ def word_ids(words: Sequence[str]) -> dict[str, int]:
     return dict(zip(words, range(len(words)), strict=True))
 
 
+class WordTable:
+    """Like `word_ids`, but in a compiled table that finds many words at once."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self._table = FieldTable()
+        fields = lines_as_fields(words)
+        numbers = self._table.add(fields.data, fields.spans)
+        self._ids = np.full(len(self._table) + 1, UNK, np.int32)  # The last is for the number -1.
+        self._ids[numbers] = np.arange(len(numbers))
+
+    def ids(self, words: Sequence[str]) -> Ints:
+        """The id of each word, or ``UNK``."""
+        fields = lines_as_fields(words)
+        return self._ids[self._table.find(fields.data, fields.spans)]
+
+
 class Respelled(list[str]):
     """A vocabulary from another tool's file. ``spellings`` has what the file calls each word that relang renamed."""
 
@@ -112,7 +132,7 @@ def as_written(words: Sequence[str]) -> Sequence[str]:
 def own_names(words: Sequence[str], *, normalise: bool = True) -> list[str]:
     """A file's words as relang's tokenizers would give them, except where two would then become one."""
     names = nfc("\n".join(words)).split("\n") if normalise and words else list(words)
-    changed = [i for i, (word, name) in enumerate(zip(words, names, strict=True)) if name != word or not _is_plain(name)]
+    changed = [i for i, name in enumerate(names) if name != words[i] or "<" in name or not name.isprintable()]
     taken = set(words)
     for i in changed:
         name = SPECIALS[UNK] if MARKERS.get(names[i]) == UNK else names[i]

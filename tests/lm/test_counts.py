@@ -51,7 +51,6 @@ def test_batches_and_streams_give_the_same_counts(monkeypatch):
     lines, types = random_lines(random.Random(1), 200), {"abba": 3, "b": 2, "cabacabacabacabac": 1, "ca": 7}
     weighted = as_dict(count_ngrams(encode_words(types), 3))
     monkeypatch.setattr(counts_module, "BATCH_TOKENS", 8)
-    monkeypatch.setattr(counts_module, "_WAITING_NGRAMS", 30)
     assert as_dict(counted(lines, 4)) == slow_counts(lines, 4)
     assert as_dict(add_counts(counted([line], 4) for line in lines)) == slow_counts(lines, 4)
     assert as_dict(count_ngrams(encode_words(types), 3)) == weighted

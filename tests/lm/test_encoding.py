@@ -16,7 +16,6 @@ from relang.lm import (
     corpus,
     count_corpus,
     count_ngrams,
-    counts,
     encode,
     encode_training,
     encoding,
@@ -116,7 +115,6 @@ def test_memory_follows_the_distinct_ngrams(monkeypatch):
     monkeypatch.setattr(encoding, "_BATCH_CHARACTERS", 10_000)
     monkeypatch.setattr(reading, "_BLOCK_CHARACTERS", 10_000)
     monkeypatch.setattr(corpus, "_MEMORY_BYTES", 1000)
-    monkeypatch.setattr(counts, "_WAITING_NGRAMS", 1000)
     rng = random.Random(0)
     lines = [" ".join(str(rng.randrange(300)) for _ in range(20)) for _ in range(1500)]
 
