@@ -6,7 +6,6 @@ from slow_models import SlowModel, context_sums, random_corpus
 import relang
 from relang.lm import SMOOTHINGS, UNK, NgramModel
 from relang.lm.backoff import normalised
-from relang.text import learn_tokenizer
 
 pytestmark = pytest.mark.usefixtures("builtin_backend")
 
@@ -131,7 +130,7 @@ def test_the_mixture_reads_text_as_its_main_part_does():
     turkish = texts["tur"].splitlines()
     parts = {}
     for name, text in ("en", texts["eng"]), ("tr", [*turkish[::2], "Işık İçin İki ışık"]):
-        parts[name] = relang.train(text, tokenizer=learn_tokenizer(text, "words"))
+        parts[name] = relang.train(text)
     assert parts["en"].tokenizer != parts["tr"].tokenizer
     assert relang.interpolate(parts, dev=turkish[1::2]).tokenizer("Işık") == ["ışık"]
     assert len(relang.compare(parts, turkish[1::2])) == 2
@@ -139,7 +138,7 @@ def test_the_mixture_reads_text_as_its_main_part_does():
 
 def test_subword_models_must_share_their_pieces():
     texts = relang.datasets.udhr(["glg", "spa"])
-    first, apart = (relang.train(text, tokenizer=learn_tokenizer(text, "subwords")) for text in texts.values())
+    first, apart = (relang.train(text, tokenizer="subwords") for text in texts.values())
     with pytest.raises(relang.OptionError, match=r"tokenizer=first\.tokenizer"):
         relang.interpolate([first, apart], weights=[1, 1])
     second = relang.train(texts["spa"], tokenizer=first.tokenizer)

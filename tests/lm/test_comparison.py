@@ -7,9 +7,11 @@ from scipy.optimize import minimize_scalar
 from slow_models import SlowModel, random_corpus
 
 import relang
+from relang._util.programs import find_program
+from relang.lm import NgramModel
 from relang.lm.held_out import HeldOut
 from relang.lm.spelling import Speller
-from relang.text import learn_tokenizer
+from relang.text import tokenizer_from_data
 
 pytestmark = pytest.mark.usefixtures("builtin_backend")
 
@@ -20,8 +22,7 @@ TRAIN, DEV, TEST = GALICIAN[0::2], GALICIAN[1::4], GALICIAN[3::4]
 @pytest.fixture(scope="module")
 def units():
     return {
-        name: relang.train(TRAIN, 4, tokenizer=learn_tokenizer(TRAIN, name), backend="builtin")
-        for name in ("words", "subwords", "characters")
+        name: relang.train(TRAIN, 4, tokenizer=name, backend="builtin") for name in ("words", "subwords", "characters")
     }
 
 
@@ -75,15 +76,26 @@ def test_a_row_is_the_same_alone_and_in_company(units):
     np.testing.assert_allclose(characters_per_word, characters_per_word.iloc[0])
 
 
-def test_a_model_does_not_win_by_a_generous_unk():
+def test_the_figure_does_not_measure_unk_and_survives_saving():
     models = {"all": relang.train(TRAIN), "few words": relang.train(TRAIN, min_count=2)}
     assert models["few words"].perplexity(TEST) < 0.5 * models["all"].perplexity(TEST)
+    for name in "few.arpa", "few.relang":
+        models["few words"].save(name)
+        models[name] = relang.load(name)
     table = relang.compare(models, TEST)["perplexity"]
-    assert table["few words"] > 0.85 * table["all"]
+    assert abs(np.log(table["few words"] / table["all"])) < 0.4
+    np.testing.assert_allclose(table[2:], table["few words"], rtol=1e-4)
 
 
-def test_a_saved_mixture_has_the_figure_of_the_one_in_memory():
-    own = relang.train(TRAIN)
+def test_a_model_of_few_words_does_not_beat_borrowing():
+    borrowed = relang.borrow(TRAIN, related=relang.datasets.udhr(["por_PT"]), dev=DEV, progress=False)
+    models = {"few words": relang.train(TRAIN, min_count=2), "baseline": borrowed.baseline, "borrowed": borrowed.model}
+    assert relang.compare(models, TEST)["perplexity"].idxmin() == "borrowed"
+
+
+@pytest.mark.parametrize("min_count", [1, 2])
+def test_a_saved_mixture_has_the_figure_of_the_one_in_memory(min_count):
+    own = relang.train(TRAIN, min_count=min_count)
     mix = relang.interpolate([own, relang.train(relang.datasets.udhr(["por_PT"])["por_PT"])], dev=DEV)
     mix.save("mix.arpa")
     alone, in_memory, saved = relang.compare([own, mix, relang.load("mix.arpa")], TEST)["perplexity"]
@@ -114,7 +126,7 @@ def test_an_unseen_character_is_paid_for_in_any_unit(units):
 
 
 def test_subword_models_that_were_trained_apart(units):
-    other = relang.train(TEST, tokenizer=learn_tokenizer(TEST, "subwords"))
+    other = relang.train(TEST, tokenizer="subwords")
     assert relang.compare([units["subwords"], other], TEST)["perplexity"].idxmin() == 1
 
 
@@ -158,3 +170,34 @@ def test_a_model_is_a_distribution_over_a_given_vocabulary(context):
             text = relang.lm.encode(f"{context} {word}", model.tokenizer)
             total += 10 ** model.log10_probs(text, vocabulary)[place]
     assert total == pytest.approx(1 if context else 1 - 10 ** model.score(""))
+
+
+def test_a_model_of_format_1_compares_and_mixes_with_a_new_one():
+    new = relang.train(TRAIN)
+    old = NgramModel(new.to_backoff(), tokenizer_from_data("words"))
+    assert old.tokenizer != new.tokenizer
+    mix = relang.interpolate([old, new], dev=DEV)
+    np.testing.assert_allclose(relang.compare([old, mix], TEST)["perplexity"], relang.compare([new], TEST).iloc[0, 0])
+    assert relang.compare([old, new], TEST, oov="skip")["tokens"].nunique() == 1
+
+
+def test_a_kenlm_binary_does_what_its_model_does(monkeypatch):
+    pytest.importorskip("kenlm")
+    if not find_program("build_binary"):
+        pytest.skip("needs KenLM's build_binary")
+    model, other = relang.train(TRAIN), relang.train(DEV[:3])
+    model.save("model.klm")
+    binary, words = relang.load("model.klm"), sorted(other.vocabulary)
+    mixtures = [relang.interpolate([one, other], dev=DEV[3:], vocabulary=words) for one in (model, binary)]
+    for options in {}, {"vocabulary": words}, {"vocabulary": words, "oov": "skip"}:
+        figures = relang.compare([model, binary, *mixtures], TEST[:2], **options)["perplexity"]
+        np.testing.assert_allclose(figures[::2], figures[1::2], rtol=1e-4)
+    assert binary.score(TEST[0]) == pytest.approx(model.score(TEST[0]), rel=1e-5)
+    assert binary.predict("toda persoa", 1)["token"][0] == "ten" and binary.sample(max_tokens=5) == model.sample(
+        max_tokens=5
+    )
+    with pytest.raises(relang.RelangError, match="ARPA"):
+        mixtures[1].save("mix.arpa")
+    monkeypatch.setattr(relang.lm.distribution, "_MAX_PAIRS", 100)
+    with pytest.raises(relang.LimitError, match="ARPA"):
+        relang.compare([binary], TEST, vocabulary=words)

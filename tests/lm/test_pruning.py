@@ -129,3 +129,12 @@ def test_kenlm_gives_pruned_models_and_mixtures_the_same_scores(size):
 def test_bad_limits(options):
     with pytest.raises(relang.OptionError, match=next(iter(options), "max_ngrams")):
         relang.train("a b c").prune(**options)
+
+
+@pytest.mark.parametrize("tokenizer", ["words", "characters"])
+def test_a_borrowed_model_is_pruned_and_saved(tokenizer):
+    galician = relang.datasets.udhr(["glg"])["glg"].splitlines()
+    model = relang.borrow(galician[:40], related={"es": SPANISH}, dev=galician[40:50], tokenizer=tokenizer).model
+    model.prune(int(model.ngrams.sum()) * 2 // 3).save("small.relang")
+    whole, small = relang.compare([model, relang.load("small.relang")], galician[50:])["bits_per_character"]
+    assert small < 1.1 * whole

@@ -7,7 +7,6 @@ from scipy.stats import chisquare
 from slow_models import SlowModel, random_corpus
 
 import relang
-from relang.text import learn_tokenizer
 
 pytestmark = pytest.mark.usefixtures("builtin_backend")
 
@@ -30,7 +29,7 @@ def small(seed, order=3, **options):
     scope="module", params=["words", "whitespace", "characters", "subwords", "speech", "letters", str.split]
 )
 def any_unit(request):
-    return relang.train(SPANISH, tokenizer=learn_tokenizer(SPANISH, request.param), backend="builtin")
+    return relang.train(SPANISH, tokenizer=request.param, backend="builtin")
 
 
 @pytest.fixture(params=["unigram", "cut off", "mixture", "closed mixture", "factored"])
