@@ -155,7 +155,8 @@ def _number(
 ) -> tuple[int, int]:
     """Number fields until the table is full. Returns how many were numbered, and the table's new count.
 
-    A slot has a field's length plus one and its number in one integer, then its first 24 bytes, so few fields need the store.
+    A slot is four integers: a field's length plus one beside its number, then its first 24 bytes. So few fields need
+    a look at the store.
     """
     mask = len(slots) - 1
     for ahead in range(len(spans) + _AHEAD):

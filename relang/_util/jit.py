@@ -34,4 +34,5 @@ vector_kernel: Any = _compiler(fastmath={"reassoc", "contract"})
 
 def kernel_input(array: Any, dtype: Any) -> Any:
     """An array as contiguous, writable ``dtype``, copied if need be. Any other kind would be compiled for anew."""
-    return np.require(array, dtype, ["C", "A", "W"])
+    array = np.ascontiguousarray(array, dtype)
+    return array if array.flags.behaved else array.copy()

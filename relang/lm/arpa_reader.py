@@ -11,12 +11,10 @@ import numpy as np
 
 from relang._util.parallel import thread_map
 from relang.errors import InputError
-from relang.lm.arpa_ngrams import FLOOR as FLOOR
 from relang.lm.arpa_ngrams import NgramParser, joined, line_error
 from relang.lm.arpa_writer import CONTINUATION, FORMAT, HEADER
 from relang.lm.backoff import Backoff
 from relang.lm.index import MAX_ORDER
-from relang.lm.words import own_names as own_names
 from relang.text import batches, read_blocks
 
 _MARKER = re.compile(rb"\n[ \t\xef\xbb\xbf]*(\\[^\n]*)")  # Perhaps after a byte order mark.

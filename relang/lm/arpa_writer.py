@@ -1,9 +1,9 @@
 """Writing the ARPA format."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
@@ -30,8 +30,7 @@ _TAB, _SPACE, _NEWLINE = b"\t \n"
 def arpa_blocks(model: Backoff, metadata: Mapping[str, Any] | None = None) -> Iterator[bytes]:
     """A model's ARPA file in blocks of UTF-8, after a comment with its ``metadata``."""
     if metadata is not None:
-        names = "\n".join(model.words)
-        yield _comment(metadata if nfc(names) == names else {**metadata, "nfc": False}).encode()
+        yield _comment(metadata if _survives_nfc(model.words) else {**metadata, "nfc": False}).encode()
     counts = "".join(f"ngram {n}={size}\n" for n, size in enumerate(model.index.sizes, 1))
     yield f"\\data\\\n{counts}".encode()
     words = lines_as_fields(as_written(model.words))
@@ -42,8 +41,10 @@ def arpa_blocks(model: Backoff, metadata: Mapping[str, Any] | None = None) -> It
     yield b"\n\\end\\\n"
 
 
-def write_arpa(model: Backoff, file: IO[str], metadata: Mapping[str, Any] | None = None) -> None:
-    file.writelines(block.decode() for block in arpa_blocks(model, metadata))
+def _survives_nfc(words: Sequence[str]) -> bool:
+    """Whether the reader may put the words in NFC. A format 1 tokenizer can give words that are not."""
+    text = "\n".join(words)
+    return (normal := nfc(text)) == text or set(words).issuperset(normal.split("\n"))
 
 
 def _comment(metadata: Mapping[str, Any]) -> str:

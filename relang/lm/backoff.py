@@ -9,7 +9,7 @@ import numpy as np
 
 from relang._util.arrays import split
 from relang._util.types import Floats, Ints
-from relang.lm.index import NgramIndex, index_ngrams
+from relang.lm.index import NgramIndex
 from relang.lm.lookup import Scorer
 from relang.lm.words import BOS
 
@@ -92,20 +92,13 @@ class Backoff:
         scores[listed] = self.probs[level][rows[listed]]
 
 
-def from_tables(
-    words: Sequence[str], ngrams: Sequence[Ints], probs: Sequence[Floats], bows: Sequence[Floats]
-) -> Backoff:
-    """The model that lists these n-grams, a table for each order, in any row order. Every word must have a unigram.
-
-    A prefix that is missing is added, with the probability that backing off gave it.
-    """
-    return from_rows(words, *index_ngrams(len(words), ngrams), probs, bows)
-
-
 def from_rows(
     words: Sequence[str], index: NgramIndex, rows: Sequence[Ints], probs: Sequence[Floats], bows: Sequence[Floats]
 ) -> Backoff:
-    """`from_tables`, for n-grams that are given by their rows in an index."""
+    """The model that has these values in these rows of each level. Every word must have a unigram.
+
+    A row that is given no value, such as a prefix that a file did not list, gets the probability of backing off.
+    """
     model = Backoff(words, index, [], [])
     for level, size in enumerate(index.sizes):
         model.probs.append(np.full(size, np.nan))
@@ -142,7 +135,7 @@ def normalised(words: Sequence[str], index: NgramIndex, probs: Sequence[Floats])
 def one_level_down(model: Backoff, level: int) -> Floats:
     """For each row of a level, its word's log10 probability when the oldest token of its context is dropped."""
     suffixes = model.index.suffixes[level]
-    missing = np.flatnonzero(suffixes < 0)
-    scores = np.append(model.probs[level - 1], 0)[suffixes]
-    scores[missing] = model.score_ngrams(model.index.ngrams(level, missing)[:, 1:])
+    scores = model.probs[level - 1].take(suffixes).astype(np.float64, copy=False)
+    if len(missing := np.flatnonzero(suffixes < 0)):
+        scores[missing] = model.score_ngrams(model.index.ngrams(level, missing)[:, 1:])
     return scores

@@ -45,8 +45,8 @@ def binary_blocks(model: Backoff, metadata: Mapping[str, Any]) -> Iterator[bytes
         "checksums": list(map(zlib.crc32, parts)),
         "spellings": spellings_of(model.words),
     }
-    header = json.dumps(layout | {"model": metadata}, separators=(",", ":")).encode()
-    header += b" " * (-(_START.size + len(header)) % 8)
+    header = zlib.compress(json.dumps(layout | {"model": metadata}, separators=(",", ":")).encode())
+    header += bytes(-(_START.size + len(header)) % 8)
     yield _START.pack(MAGIC, FORMAT, len(header), zlib.crc32(header)) + header
     yield from parts
 
@@ -67,7 +67,7 @@ class _MappedFile:
         self._size = os.fstat(self._file.fileno()).st_size
         try:
             start = self._read_header()
-        except (struct.error, ValueError, KeyError, TypeError, RecursionError) as error:
+        except (struct.error, zlib.error, ValueError, KeyError, TypeError, RecursionError) as error:
             raise error if isinstance(error, InputError) else self._damaged("its header cannot be read") from None
         lengths = [
             sum(self.sizes[:-1]) + len(self.sizes) - 1,
@@ -103,7 +103,7 @@ class _MappedFile:
             0,
         ):
             raise ValueError
-        header = json.loads(text)
+        header = json.loads(zlib.decompress(text))
         self.sizes, self._vocabulary_bytes = list(header["sizes"]), header["vocabulary_bytes"]
         self.metadata, self.spellings, self._checksums = (
             {**header["model"]},

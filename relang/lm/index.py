@@ -115,11 +115,21 @@ class NgramIndex:
 
     def subset(self, kept: Sequence[Bools]) -> "NgramIndex":
         """The index of some rows, given by a mask for each level above the unigrams. Their prefixes must be kept."""
-        new_rows, higher_keys = self.keys[0], []
+        known = vars(self).get("suffixes")  # If they have been found, they need not be found again.
+        new_rows, higher_keys, suffixes = np.append(self.keys[0], -1), [], []
         for level, mask in enumerate(kept, 1):
-            higher_keys.append(new_rows[self.prefixes(level)[mask]] * self.size + self.last_words(level)[mask])
-            new_rows = np.cumsum(mask) - 1
-        return NgramIndex(self.size, higher_keys)
+            rows = np.flatnonzero(mask)
+            keys = self.keys[level].take(rows)
+            prefixes = keys // self.size
+            higher_keys.append(keys + (new_rows.take(prefixes) - prefixes) * self.size)
+            if known:
+                suffixes.append(new_rows.take(known[level].take(rows)))
+            new_rows = np.full(len(mask) + 1, -1)  # The last cell is for the row -1.
+            new_rows[rows] = np.arange(len(rows))
+        index = NgramIndex(self.size, higher_keys)
+        if known:
+            index.suffixes = [known[0], *suffixes]
+        return index
 
     def find(self, level: int, prefixes: Ints, words: Ints) -> Ints:
         """The row of each prefix followed by its word; -1 where that is not listed, or the prefix is -1."""

@@ -23,7 +23,7 @@ UNKNOWN = "unknown"
 
 
 class Metadata(NamedTuple):
-    """A model's tokenizer and settings, the backend that trained it, and the version of relang, and its rare words."""
+    """A model's tokenizer and settings, the backend and the version of relang that trained it, and its rare words."""
 
     tokenizer: Tokenizer
     settings: Mapping[str, Any]

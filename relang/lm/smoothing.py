@@ -11,7 +11,7 @@ import numpy as np
 from relang._util.types import Floats, Ints
 from relang.lm.backoff import NEVER, Backoff, normalised
 from relang.lm.counts import Counts
-from relang.lm.encoding import BOS
+from relang.lm.words import BOS
 
 SMOOTHINGS = ("kneser-ney", "witten-bell", "good-turing")
 

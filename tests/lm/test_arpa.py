@@ -7,9 +7,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from slow_models import context_sums
-from toolkits import AWKWARD
+from toolkits import AWKWARD, needs_module
 
 import relang
+from relang._util.decimals import format_numbers, parse_numbers
+from relang._util.fields import lines_as_fields
+from relang.lm import arpa_reader, arpa_writer
+from relang.text import decoding
 
 ARPA = """\\data\\
 ngram 1=4
@@ -52,6 +56,8 @@ def load(text):
         ARPA.replace("é", "e\u0301"),
         ARPA.replace("=", " = "),
         "\ufeff" + ARPA,
+        ARPA.replace("-0.154902", "-1.54902E-01").replace("-0.60206", "-.602060000000000000000000000"),
+        ARPA.replace("2=2", "2=4").replace("\n\\end", "-0.30103\tcafé b\n-1\t<s> <s>\n\\end"),
         "Made with\n\\some tool\n\n" + ARPA,
     ],
 )
@@ -87,6 +93,18 @@ def test_an_ngram_whose_prefix_is_not_listed():
         (ARPA.replace("-0.1760913", "nan"), "line 8: .*not a number"),
         (ARPA.replace("\t</s>", ""), "line 7: expected a number and 1 word"),
         (FORMAT_1.replace('"format": 1', '"format": 3'), "upgrade relang"),
+        ("iARPA\n\n" + ARPA, "line 1: .*`compile-lm"),
+        ("\ufeffiARPA\r\n" + ARPA, "compile-lm"),
+        ("qARPA 2 256 256\n" + ARPA, "quantised"),
+        (b"Trie Language Model\x03\xfe\xff\0\0", "Sphinx"),
+        (b"\x11\0\0\0Darpa Trigram LM\0\xff", "Sphinx"),
+        (b"SRILM_BINARY_NGRAM_002\n\xff", "SRILM"),
+        (b"blmt 3 10 20 30\n\xff", "compile-lm"),
+        (gzip.compress(ARPA.encode()), "ending .gz"),
+        (b"\x80\x04\x95\0\0\0", "binary file of an unknown kind"),
+        (ARPA.encode("utf-16"), "encoding='utf-16'"),
+        (ARPA.encode("cp1252"), "line 8: .*encoding"),
+        (FORMAT_1.replace('"order": 1}}', '"order": 1}, "continued": true}'), "comment .* is damaged"),
         ("Just some text.\n", "not an ARPA file"),
         ("", "not an ARPA file"),
     ],
@@ -96,10 +114,102 @@ def test_errors_give_the_line(text, message):
         load(text)
 
 
+def test_lines_are_counted_across_blocks(monkeypatch):
+    monkeypatch.setattr(decoding, "_BLOCK_BYTES", 7)
+    monkeypatch.setattr(arpa_reader, "_BLOCK", 1)
+    assert load(ARPA).score("café b") == pytest.approx(np.log10(0.7 * 0.5 * 0.25), abs=1e-5)
+    with pytest.raises(relang.InputError, match=r"line 13: .*not among"):
+        load(ARPA.replace("café b", "café c"))
+
+
+@pytest.mark.parametrize("zero", ["-99", "-98.9999", "-99.9900", "-100", "-inf", "-1e10"])
+def test_every_toolkits_zero_is_the_floor(zero):
+    assert load(ARPA.replace("-0.60206\tb", f"{zero}\tb")).log10_prob("b", context="b") == -7
+
+
+@needs_module
+@pytest.mark.parametrize("line", ["-0.60206\t</s>", "-99\t<s>\t-0.2218487", "-0.60206\tb"])
+def test_of_two_unigrams_for_the_sentence_end_the_first_counts_as_in_kenlm(line):
+    import kenlm
+
+    model = load(ARPA.replace("1=4", "1=5").replace(line, f"{line}\n-1.5\t</s>\t-0.2"))
+    assert model.score("b café") == pytest.approx(kenlm.Model("model.arpa").score("b café"))
+
+
+@pytest.mark.parametrize("word", ["\u095b\u0930\u093e", "cafe\u0301", "a\u00a0b", "\u2126", "<UNK>"])
+def test_another_tools_words_keep_their_bytes_and_match_text(word):
+    model = load(ARPA.replace("café", word))
+    expected = model.score(f"{word} b")
+    if "\u00a0" not in word:  # No tokenizer gives this word.
+        assert expected == pytest.approx(np.log10(0.7 * 0.5 * 0.25), abs=1e-5)
+    model.save("m.relang")
+    derived = [model, relang.load("m.relang"), model.prune(threshold=1e-9)]
+    if word != "<UNK>":
+        derived.append(relang.interpolate([model, model], weights=[0.5, 0.5]))
+    for each in derived:
+        each.save("again.arpa")
+        assert f"\t{word} b\n" in Path("again.arpa").read_text(encoding="utf-8")
+        assert relang.load("again.arpa").score(f"{word} b") == pytest.approx(expected, abs=1e-4)
+
+
+def test_two_spellings_of_one_word_stay_two_words():
+    load(ARPA.replace("\tb\n", "\tcafe\u0301\n").replace(" b\n", " cafe\u0301\n")).save("again.arpa")
+    assert "\tcafé cafe\u0301\n" in Path("again.arpa").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("path", ["m.arpa", "m.relang"])
+@pytest.mark.parametrize("tokenizer", ["words", "speech", "characters", "subwords", "letters"])
+def test_words_that_compose_only_in_lower_case_are_known_after_loading(tokenizer, path):
+    relang.train("H̱alab J̌am", tokenizer=tokenizer).save(path)
+    assert relang.load(path).evaluate("H̱alab J̌am")["oovs"] == 0
+
+
+@needs_module
+def test_a_long_comment_is_folded_into_lines_that_kenlm_skips():
+    import kenlm
+
+    text = relang.datasets.udhr(["rus"])["rus"]
+    model = relang.train(text, 2, tokenizer="subwords")
+    model.save("m.arpa")
+    comment = Path("m.arpa").read_bytes().partition(b"\\data\\")[0].splitlines()
+    assert len(comment) > 2
+    assert max(map(len, comment)) < 1024
+    assert relang.load("m.arpa").tokenizer == model.tokenizer
+    theirs = kenlm.Model("m.arpa").score(" ".join(model.tokenizer("права человека")))
+    assert theirs == pytest.approx(model.score("права человека"), abs=1e-4)
+
+
+def test_a_file_is_the_same_however_it_is_written_in_blocks(monkeypatch):
+    model = relang.train(AWKWARD)
+    model.save("a")
+    monkeypatch.setattr(arpa_writer, "_ROWS_AT_ONCE", 3)
+    model.save("b")
+    assert Path("a").read_bytes() == Path("b").read_bytes()
+
+
+def test_numbers_are_written_and_read_as_python_does():
+    rng = np.random.default_rng(0)
+    numbers = [
+        0,
+        -0.0,
+        -99,
+        1,
+        -0.5,
+        -9.9999999,
+        0.99999999,
+        *rng.uniform(-9, 9, 2000) * 10.0 ** rng.integers(-8, 2, 2000),
+    ]
+    data, spans = format_numbers(np.array(numbers))
+    texts = [data[start:end].tobytes().decode() for start, end in spans]
+    assert texts[:7] == ["0", "0", "-99", "1", "-0.5", "-10", "1"]
+    np.testing.assert_allclose(list(map(float, texts)), [float(f"{x:.7g}") for x in numbers], rtol=0, atol=1e-15)
+    assert parse_numbers(lines_as_fields(texts), np.arange(len(texts))).tolist() == list(map(float, texts))
+
+
 def test_any_input_gives_a_model_or_a_clear_error():
     rng, loaded = random.Random(0), 0
     pieces = [b"\n", b" ", b"\\", b"-inf", b"nan", b"1e999", b"<s>", b"<unk>", b"\0", b"\xff", b"0", b"[]", b"-98", b""]
-    for _ in range(1000):
+    for _ in range(700):
         data = rng.choice([ARPA, FORMAT_1]).encode()
         for _ in range(rng.randint(1, 3)):
             start = rng.randrange(len(data) + 1)

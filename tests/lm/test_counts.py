@@ -79,6 +79,16 @@ def test_a_shared_index_has_every_ngram_once():
     np.testing.assert_equal(pickle.loads(pickle.dumps(index)).keys, index.keys)
 
 
+def test_a_subset_hands_down_its_suffixes():
+    index = counted(random_lines(random.Random(4), 60), 4).index
+    kept = [np.arange(index.sizes[1]) % 3 > 0]
+    for level in 2, 3:
+        kept.append(index.per_row(level, kept[-1]) & (np.arange(index.sizes[level]) % 4 > 0))
+    found_anew = index.subset(kept).suffixes
+    assert min(index.suffixes[3]) >= 0 > min(found_anew[3])
+    np.testing.assert_equal(index.subset(kept).suffixes, found_anew)
+
+
 def test_a_text_scores_the_same_in_pieces_and_by_the_sentence(monkeypatch):
     lines = random_lines(random.Random(3), 300)
     model = estimate(counted(lines[:100], 4), "kneser-ney")

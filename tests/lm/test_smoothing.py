@@ -9,6 +9,7 @@ from relang._util.arrays import unique_keys
 from relang.lm import SMOOTHINGS, count_ngrams, encode, encode_words, estimate
 from relang.text import get_tokenizer
 
+pytestmark = pytest.mark.usefixtures("builtin_backend")
 every_smoothing = pytest.mark.parametrize("smoothing", SMOOTHINGS)
 
 
