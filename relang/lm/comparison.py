@@ -135,7 +135,7 @@ def _closed_rows(models: Named, text: Encoded, words: frozenset[str] | None, ski
         # Where the words outside are skipped, their probabilities need not be added up.
         vocabulary = words | model.vocabulary if words and skip and isinstance(model, SingleModel) else words
         total = model.log10_probs(text, vocabulary)[scored].sum()
-        oovs = np.count_nonzero(text.ids_in(model.word_ids) == UNK)
+        oovs = np.count_nonzero(model.ids_of(text) == UNK)
         rows.append({"perplexity": perplexity(total, scored.sum())} | _facts(model, text, scored.sum(), oovs))
     return rows
 

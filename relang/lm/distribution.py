@@ -12,7 +12,7 @@ from relang._util.types import Bools, Floats, Ints
 from relang.errors import LimitError
 from relang.lm.encoding import Encoded
 from relang.lm.spelling import Speller
-from relang.lm.words import BOS, EOS, SPECIALS, UNK, word_ids
+from relang.lm.words import BOS, EOS, SPECIALS, UNK, WordTable, word_ids
 
 #: How many pairs of a position and a word are scored at once.
 _PAIRS = 200_000
@@ -51,6 +51,14 @@ class Distribution(ABC):
         return word_ids(self.words)
 
     @cached_property
+    def _word_table(self) -> WordTable:
+        return WordTable(self.words)
+
+    def ids_of(self, text: Encoded) -> Ints:
+        """The tokens of a text as this model's word ids."""
+        return text.ids_in(self._word_table if len(text.ids) >= len(text.words) else self.word_ids)
+
+    @cached_property
     def speller(self) -> Speller:
         """The letter model of the vocabulary and the rare words, by which `relang.compare` spells unknown words."""
         return Speller([*self.words, *self.rare_words])
@@ -61,7 +69,7 @@ class Distribution(ABC):
 
     def scores_and_unknown(self, text: Encoded) -> tuple[Floats, Bools]:
         """`log10_probs`, and at each position whether the model lacks the word."""
-        return self.log10_probs(text), text.ids_in(self.word_ids) == UNK
+        return self.log10_probs(text), self.ids_of(text) == UNK
 
     def mass(self, members: Floats, text: Encoded, positions: Ints) -> Floats:
         """At some positions of a text, the sum of all words' probabilities, each times its entry in ``members``."""

@@ -1,15 +1,16 @@
 """What users can do with every language model."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from relang._util.outputs import MODELS, PathLike, check_output
+from relang._util.parallel import thread_map
 from relang._util.result import Result
 from relang._util.sharding import ExecutorLike, map_shards
 from relang._util.types import Bools, Floats
@@ -24,7 +25,7 @@ from relang.lm.kenlm_writer import write_kenlm
 from relang.lm.metadata import Metadata
 from relang.lm.sentences import history_words, sentence_words
 from relang.lm.words import EOS, SPECIALS, escape
-from relang.text import Corpus, Tokenizer, TokenizerLike, batches, get_tokenizer, shards
+from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer, shards
 
 Summary = TypeVar("Summary")
 
@@ -50,7 +51,9 @@ class LanguageModel(Distribution, Result):
     """
 
     #: Characters scored at once.
-    _batch_size = 4_000_000
+    _batch_size = 2_000_000
+    #: Whether one batch may be scored while the next is read.
+    _scores_on_threads = False
 
     def __init__(
         self,
@@ -318,25 +321,28 @@ class LanguageModel(Distribution, Result):
         executor: ExecutorLike,
         progress: bool,
         blank_lines: bool = False,
-    ) -> Iterator[Summary]:
+    ) -> list[Summary]:
         job = partial(self._score_shard, summarise, self.tokenizer_for(tokenizer), blank_lines)
-        for results in map_shards(
-            job, shards(corpus, encoding, executor), executor, label="scoring", progress=progress
-        ):
-            yield from results
+        if executor is None:
+            return job(corpus, encoding, progress)
+        pieces = shards(corpus, encoding, executor)
+        return list(chain.from_iterable(map_shards(job, pieces, executor, label="scoring", progress=progress)))
 
     def _score_shard(
         self,
         summarise: Callable[[scoring.Scored], Summary],
         tokenizer: Tokenizer,
         blank_lines: bool,
-        lines: Iterable[str],
+        corpus: Corpus,
+        encoding: str | None = None,
+        progress: bool = False,
     ) -> list[Summary]:
-        encoder, results = StreamEncoder(tokenizer, empty_sentences=blank_lines), []
-        for batch in batches(lines, self._batch_size):
-            text = encoder.encode(batch)
-            results.append(summarise(scoring.Scored(batch, text, *self._score_corpus(text))))
-        return results
+        def score(batch: tuple[list[str], Encoded]) -> Summary:
+            return summarise(scoring.Scored(*batch, *self._score_corpus(batch[1])))
+
+        encoder = StreamEncoder(tokenizer, empty_sentences=blank_lines)
+        batches = scoring.encoded_batches(corpus, encoding, encoder, self._batch_size, progress)
+        return list(thread_map(score, batches) if self._scores_on_threads else map(score, batches))
 
     def _score_corpus(self, text: Encoded) -> tuple[Floats, Bools]:
         """`scores_and_unknown` for a batch of a user's corpus, which a toolkit may take over."""

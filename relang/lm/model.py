@@ -32,12 +32,12 @@ class SingleModel(LanguageModel):
         """What `Backoff.score` gives."""
 
     def scores_and_unknown(self, text: Encoded) -> tuple[Floats, Bools]:
-        ids = text.ids_in(self.word_ids)
+        ids = self.ids_of(text)
         return self._score_ids(ids), ids == UNK
 
     def log10_probs(self, text: Encoded, vocabulary: Set[str] | None = None) -> Floats:
         if vocabulary is None:
-            return self._score_ids(text.ids_in(self.word_ids))
+            return self._score_ids(self.ids_of(text))
         return Projection(self, vocabulary).log10_probs(text)
 
     def score(self, sentence: str, bos: bool = True, eos: bool = True) -> float:
@@ -45,8 +45,8 @@ class SingleModel(LanguageModel):
             return super().score(sentence, bos, eos)
         return self._total(self._sentence_encoder(sentence))
 
-    def _total(self, ids: list[int]) -> float:
-        return float(self._score_ids(np.array(ids, np.int32)).sum())
+    def _total(self, ids: Ints) -> float:
+        return float(self._score_ids(ids).sum())
 
     @cached_property
     def _sentence_encoder(self) -> SentenceEncoder:
@@ -70,6 +70,7 @@ class NgramModel(SingleModel):
     ) -> None:
         super().__init__(table.words, table.order, tokenizer, backend, settings or {}, version)
         self._table, self._corpus_scorer, self.rare_words = table, scorer, rare_words
+        self._scores_on_threads = scorer is None
         if scorer is not None:
             self._batch_size = 30_000_000  # A toolkit loads the model anew for each batch.
 
@@ -86,7 +87,7 @@ class NgramModel(SingleModel):
         count = np.count_nonzero(members)
         if count <= FEW_WORDS and count * len(positions) * self.order <= sum(self._table.index.sizes):
             return super().mass(members, text, positions)
-        return self._table.mass(members, text.ids_in(self.word_ids))[positions]
+        return self._table.mass(members, self.ids_of(text))[positions]
 
     def next_probs(self, history: Sequence[str]) -> Floats:
         recent = history[max(0, len(history) - self.order + 1) :]
@@ -99,11 +100,11 @@ class NgramModel(SingleModel):
     def _score_ids(self, ids: Ints) -> Floats:
         return self._table.score(ids)
 
-    def _total(self, ids: list[int]) -> float:
-        return self._table.scorer.total(ids)
+    def _total(self, ids: Ints) -> float:
+        return self._table.scorer.total(ids)  # type: ignore[arg-type]
 
     def _score_corpus(self, text: Encoded) -> tuple[Floats, Bools]:
-        ids = text.ids_in(self.word_ids)
+        ids = self.ids_of(text)
         return (self._corpus_scorer or self._score_ids)(ids), ids == UNK
 
     def _summary(self) -> str:

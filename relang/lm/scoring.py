@@ -1,15 +1,17 @@
 """Scored batches of text, summed up as perplexities and tables."""
 
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import astuple, dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from relang._util.progress import progress_bar
 from relang._util.types import Bools, Floats
-from relang.lm.encoding import Encoded
+from relang.lm.encoding import Encoded, StreamEncoder
 from relang.lm.words import SPECIALS, unescape
+from relang.text import Corpus, batches, read_text_blocks
 
 OOV_CHOICES = ("score", "skip")
 
@@ -24,6 +26,19 @@ class Scored(NamedTuple):
 
 
 _NOTHING = Scored([], Encoded(SPECIALS, np.zeros(0, int), np.zeros(1, int)), np.zeros(0), np.zeros(0, bool))
+
+
+def encoded_batches(
+    corpus: Corpus, encoding: str | None, encoder: StreamEncoder, size: int, progress: bool
+) -> Iterator[tuple[list[str], Encoded]]:
+    """The lines of a corpus in batches of about ``size`` characters, and their tokens."""
+    with progress_bar(label="scoring", show=progress, unit="lines") as bar:
+        for blocks in batches(read_text_blocks(corpus, encoding), size):
+            lines = [line for block in blocks for line in block.split("\n")[:-1]]
+            text = encoder.encode(lines)
+            # The encoder's list of words goes on growing, perhaps while another thread scores this batch.
+            yield lines, replace(text, words=list(text.words))
+            bar.update(len(lines))
 
 
 def perplexity(log10_prob: Any, tokens: Any) -> Any:

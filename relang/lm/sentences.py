@@ -1,15 +1,25 @@
 """One sentence at a time as a model's words, at the least cost per call."""
 
+import re
+import struct
 from collections.abc import Mapping
-from itertools import chain
+from typing import Any
 
+import numpy as np
+
+from relang._util.types import Ints
 from relang.errors import InputError
 from relang.lm.encoding import Encoder
-from relang.lm.words import BOS, EOS, SPECIALS, UNK, escape
+from relang.lm.words import BOS, EOS, MARKERS, SPECIALS, UNK, escape
 from relang.text import Tokenizer, read_lines
 
 #: How many distinct chunks are remembered. When there are more, all are forgotten.
 _MAX_CHUNKS = 500_000
+#: Text without these characters is left as it is by the reader, holds no marker, and needs no escape.
+_NOT_PLAIN = re.compile(r"[^\x01-;=-\u02ff]")
+
+_packed = struct.Struct("i").pack
+_START, _END = _packed(BOS), _packed(EOS)
 
 
 def sentence_words(sentence: str, tokenizer: Tokenizer, role: str = "the sentence") -> list[str]:
@@ -33,38 +43,40 @@ def history_words(context: str, tokenizer: Tokenizer) -> list[str]:
 
 
 class SentenceEncoder:
-    """Gives the ids of `sentence_words` in a model's vocabulary, and tokenizes each distinct chunk only once."""
+    """Gives the ids of `sentence_words` in a model's vocabulary, and tokenizes each distinct chunk only once.
+
+    A chunk's ids are kept as packed bytes, which are joined faster than lists of numbers are.
+    """
 
     def __init__(self, tokenizer: Tokenizer, word_ids: Mapping[str, int]) -> None:
         self._tokenizer, self._word_ids = tokenizer, word_ids
-        self._chunk_ids: dict[str, list[int]] = {}
+        self._chunk_ids: dict[str, bytes] = {}
         self._by_chunks = tokenizer.chunkwise and not tokenizer.word_sentences
-        # Each chunk's ids start with the separator, if there is one, and the sentence's first becomes <s>.
-        self._separator = [word_ids.get(tokenizer.separator, UNK)] if tokenizer.separator else []
+        self._markers = MARKERS if tokenizer.markers else {}
+        self._separator = _packed(word_ids.get(tokenizer.separator, UNK)) if tokenizer.separator else b""
 
-    def __call__(self, sentence: str) -> list[int]:
+    def __call__(self, sentence: str) -> Ints:
         if self._by_chunks and isinstance(sentence, str):
-            chunks, known = sentence.split(), self._chunk_ids
-            pieces = list(map(known.get, chunks))
-            if None in pieces:
-                pieces = self._with_new_chunks(chunks, pieces)
-            if None not in pieces:
-                ids = [BOS, *chain.from_iterable(pieces), EOS]  # type: ignore[arg-type]
-                if self._separator and len(ids) > 2:
-                    del ids[1]
-                return ids
-        return [self._word_ids.get(word, UNK) for word in sentence_words(sentence, self._tokenizer)]
+            chunks = sentence.split()
+            pieces: list[Any] = list(map(self._chunk_ids.get, chunks))
+            if all(pieces) or self._fill_in(chunks, pieces):
+                return np.frombuffer(_START + self._separator.join(filter(None, pieces)) + _END, np.int32)
+        return np.array([self._word_ids.get(word, UNK) for word in sentence_words(sentence, self._tokenizer)], np.int32)
 
-    def _with_new_chunks(self, chunks: list[str], pieces: list[list[int] | None]) -> list[list[int] | None]:
-        """Fill in the pieces of chunks that were not met before. One that holds a marker stays ``None``."""
+    def _fill_in(self, chunks: list[str], pieces: list[Any]) -> bool:
+        """Tokenize the chunks that have no piece yet. False if one holds a sentence boundary."""
         if len(self._chunk_ids) > _MAX_CHUNKS:
             self._chunk_ids.clear()
         places = [place for place, piece in enumerate(pieces) if piece is None]
-        id_of = self._word_ids.get
-        for place, tokens in zip(
-            places, self._tokenizer.split_chunks(list(read_lines([chunks[place] for place in places]))), strict=True
-        ):
-            if "<" not in chunks[place] or all(escape(token) == token for token in tokens):
-                ids = [id_of(escape(token), UNK) for token in tokens]
-                pieces[place] = self._chunk_ids[chunks[place]] = ids and self._separator + ids
-        return pieces
+        new, id_of = [chunks[place] for place in places], self._word_ids.get
+        is_plain = not _NOT_PLAIN.search("".join(new))
+        split = self._tokenizer.split_chunks(new if is_plain else list(read_lines(new)))
+        for place, tokens in zip(places, split, strict=True):
+            if is_plain:
+                ids = [id_of(token, UNK) for token in tokens]
+            else:
+                ids = [self._markers.get(token, id_of(escape(token), UNK)) for token in tokens]
+                if BOS in ids or EOS in ids:
+                    return False
+            pieces[place] = self._chunk_ids[chunks[place]] = b"".join(map(_packed, ids))
+        return True
