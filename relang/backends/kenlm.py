@@ -19,7 +19,6 @@ from relang.lm import Backoff
 from relang.lm.arpa_reader import parse_arpa
 from relang.lm.reshaping import estimate_unigrams, estimate_with_unknown, with_lower_orders
 from relang.lm.smoothing import FALLBACK_DISCOUNTS, NO_MASS, formula_discounts
-from relang.text.decoding import decode
 
 #: With this many tokens and this many words, there are so many distinct bigrams that one more or less does not show.
 _ENOUGH_TOKENS, _ENOUGH_WORDS = 200_000, 30
@@ -52,7 +51,7 @@ class KenLM(Trainer):
         with started(program, _flags(text)) as lmplz:
             lmplz.feed(exchange.as_lines(map(exchange.spelled_out, text.batches()), names))
             try:
-                written, _ = parse_arpa(decode(lmplz.stdout, "its output", None), "its output")
+                written, _ = parse_arpa(lmplz.stdout, "its output")
                 model = exchange.in_own_words(written, text.words, names, text.order)
             except InputError as error:
                 lmplz.finish()  # If it crashed, that is the cause.

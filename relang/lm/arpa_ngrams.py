@@ -1,15 +1,18 @@
 """The n-gram lines of an ARPA file: parsing them, and making a model of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from relang._util.decimals import parse_numbers
 from relang._util.fields import Fields, FieldTable, space_table, split_fields
+from relang._util.parallel import thread_map
 from relang._util.types import Bools, Floats, Ints
 from relang.errors import InputError
-from relang.lm.backoff import NEVER, Backoff, from_rows
+from relang.lm.backoff import NEVER, Backoff
 from relang.lm.index import index_ngrams
 from relang.lm.words import BOS, EOS, SPECIALS, UNK, Respelled, WordTable, own_names, vocabulary_of
 
@@ -19,21 +22,22 @@ FLOOR = -7.0
 _ZERO = -98.9
 # Only spaces and tabs separate fields: someone else's words may hold any other white space.
 _SPACES = space_table(b" \t")
+_NO_LINES = (b"", 0)
 
 
 class NgramLines(NamedTuple):
-    """N-grams of one order, as rows of word numbers, with their log10 values and their lines in the file."""
+    """N-grams of one order, as rows of word ids, with their log10 values and their lines in the file."""
 
     ngrams: Ints
     probs: Floats
     bows: Floats
     lines: Ints
 
-    def only(self, rows: Bools | Ints) -> "NgramLines":
+    def only(self, rows: Bools) -> "NgramLines":
         return NgramLines(self.ngrams[rows], self.probs[rows], self.bows[rows], self.lines[rows])
 
 
-def joined(parts: Iterable[NgramLines]) -> NgramLines:
+def _joined(parts: Iterable[NgramLines]) -> NgramLines:
     return NgramLines._make(np.concatenate(column) for column in zip(*parts, strict=True))
 
 
@@ -42,25 +46,58 @@ def line_error(name: str, line: int, problem: str) -> InputError:
 
 
 class NgramParser:
-    """Parses the sections of one file. With ``normalise``, its words are matched in NFC, the form of all text."""
+    """Parses the sections of one file, unigrams first. Each comes in pieces of lines, with the number of the first."""
 
-    def __init__(self, name: str, *, normalise: bool) -> None:
-        self._name, self._normalise = name, normalise
-        self._words = FieldTable()
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._written = FieldTable()  # The words as the file has them, and the id of each.
+        self._ids: Ints = np.empty(0, np.int32)
+        self._words: Sequence[str] = ()
+        self._levels: list[list[NgramLines]] = []
 
-    def parse(self, order: int, piece: tuple[bytes, int]) -> NgramLines:
-        """Parse some lines, given with the number of the first."""
+    def read_unigrams(self, pieces: Iterable[tuple[bytes, int]], *, normalise: bool) -> int:
+        """Make the vocabulary, and return the number of lines. With ``normalise``, words match text, which is NFC."""
+        unigrams = _joined(self._parse(1, piece) for piece in chain([_NO_LINES], pieces))
+        written = self._written.texts()
+        names = own_names(written, normalise=normalise)
+        spellings = {name: word for name, word in zip(names, written, strict=True) if name != word}
+        self._words = Respelled(vocabulary_of(names), spellings)
+        self._ids = WordTable(self._words).ids(names)
+        self._levels.append([_with_each_special_once(unigrams._replace(ngrams=self._ids[unigrams.ngrams]))])
+        return len(unigrams.lines)
+
+    def read_ngrams(self, order: int, pieces: Iterable[tuple[bytes, int]]) -> int:
+        """Read the next section, and return the number of lines."""
+        parts, counts = zip(*thread_map(partial(self._parse_known, order), chain(pieces, [_NO_LINES])), strict=True)
+        self._levels.append(list(parts))
+        return sum(counts)
+
+    def _parse_known(self, order: int, piece: tuple[bytes, int]) -> tuple[NgramLines, int]:
+        part = self._parse(order, piece)
+        if part.ngrams.min(initial=0) < 0:
+            self._require(part.ngrams.min(axis=1) >= 0, part.lines, "a word of this n-gram is not among the unigrams")
+        part = part._replace(ngrams=self._ids.take(part.ngrams))
+        impossible = part.ngrams == BOS  # Some toolkits list "<s> <s>".
+        impossible[:, 0] = False
+        return part.only(~impossible.any(axis=1)) if impossible.any() else part, len(part.lines)
+
+    def _parse(self, order: int, piece: tuple[bytes, int]) -> NgramLines:
+        """Parse lines, giving each word its place among the file's unigrams, or -1."""
         fields = split_fields(piece[0], _SPACES)
         widths = np.diff(fields.line_starts)
         filled = np.flatnonzero(widths)
         lines, widths, firsts = piece[1] + filled, widths[filled], fields.line_starts[filled]
         self._require((widths == order + 1) | (widths == order + 2), lines, f"expected a number and {order} word(s)")
         spans = fields.spans.take(np.column_stack([firsts + n for n in range(1, order + 1)]).ravel(), axis=0)
-        ngrams = (self._words.add if order == 1 else self._words.find)(fields.data, spans).reshape(-1, order)
-        if ngrams.min(initial=0) < 0:
-            self._require(ngrams.min(axis=1) >= 0, lines, "a word of this n-gram is not among the unigrams")
-        probs, bows, has_bow = self._numbers(fields, firsts, lines), np.zeros(len(lines)), widths == order + 2
-        bows[has_bow] = self._numbers(fields, firsts[has_bow] + order + 1, lines[has_bow])
+        ngrams = (self._written.add if order == 1 else self._written.find)(fields.data, spans).reshape(-1, order)
+        probs, bows, has_bow = (
+            self._numbers(fields, firsts, lines),
+            np.broadcast_to(0.0, len(lines)),
+            widths > order + 1,
+        )
+        if has_bow.any():
+            bows = np.zeros(len(lines))
+            bows[has_bow] = self._numbers(fields, firsts[has_bow] + order + 1, lines[has_bow])
         self._require(probs < 1e-3, lines, "a log probability is above zero")
         return NgramLines(ngrams, probs.clip(max=0), bows, lines)
 
@@ -74,29 +111,33 @@ class NgramParser:
         if not good.all():
             raise line_error(self._name, int(lines[np.argmin(good)]), problem)
 
-    def model(self, sections: list[NgramLines]) -> Backoff:
-        """The model of the parsed sections, which it uses up."""
-        written = self._words.texts()
-        names = own_names(written, normalise=self._normalise)
-        spellings = {name: word for name, word in zip(names, written, strict=True) if name != word}
-        words = Respelled(vocabulary_of(names), spellings)
-        ids = WordTable(words).ids(names)
-        for level, section in enumerate(sections):
-            section.ngrams[:] = ids.take(section.ngrams)
-            if level and (impossible := section.ngrams[:, 1:] == BOS).any():  # Some toolkits list "<s> <s>".
-                sections[level] = section.only(~impossible.any(axis=1))
-        sections[0] = _with_each_special_once(sections[0])
-        index, rows = index_ngrams(len(words), [section.ngrams for section in sections])
-        model = from_rows(words, index, rows, [part.probs for part in sections], [part.bows for part in sections])
-        for level, section in enumerate(sections):
-            # Where an n-gram is listed twice, one line's values have replaced the other's.
-            kept = model.probs[level][rows[level]] == section.probs
-            if level < len(model.bows):
-                kept &= model.bows[level][rows[level]] == section.bows
-            if level == 0:
-                kept |= rows[0] == BOS
-            self._require(kept, section.lines, "this n-gram is listed twice, with different values")
+    def model(self) -> Backoff:
+        """The model of the sections. A prefix that the file lacks gets the probability that backing off gave it."""
+        index, all_rows = index_ngrams(len(self._words), [part.ngrams for parts in self._levels for part in parts])
+        model, rows = Backoff(self._words, index, [], []), iter(all_rows)
+        for level, (size, parts) in enumerate(zip(index.sizes, self._levels, strict=True)):
+            placed = [(next(rows), part) for part in parts]
+            model.probs.append(self._column("probs", size, placed))
+            if level < index.order - 1:
+                model.bows.append(np.nan_to_num(self._column("bows", size, placed), copy=False))
+            if len(added := np.flatnonzero(np.isnan(model.probs[level]))):
+                backed_off = model.score_ngrams(index.ngrams(level, added)[:, 1:])
+                model.probs[level][added] = (backed_off + model.bows[level - 1][index.prefixes(level)[added]]).clip(
+                    max=0
+                )
+        model.probs[0][BOS] = NEVER
         return model
+
+    def _column(self, name: str, size: int, placed: list[tuple[Ints, NgramLines]]) -> Floats:
+        """The parts' ``probs`` or ``bows`` in their rows, and NaN in the other rows."""
+        values = np.full(size, np.nan)
+        for rows, part in placed:
+            values[rows] = getattr(part, name)
+        if np.count_nonzero(~np.isnan(values)) < sum(len(rows) for rows, _ in placed):
+            for rows, part in placed:
+                kept = values[rows] == getattr(part, name)
+                self._require(kept, part.lines, "this n-gram is listed twice, with different values")
+        return values
 
 
 def _with_each_special_once(unigrams: NgramLines) -> NgramLines:
@@ -108,4 +149,4 @@ def _with_each_special_once(unigrams: NgramLines) -> NgramLines:
     spare = np.log10(max(1 - (10 ** unigrams.probs[ids[kept] != BOS]).sum(), 10**FLOOR))
     absent = np.array([i for i in range(len(SPECIALS)) if i not in ids], np.int32)
     added = (absent[:, None], np.where(absent == UNK, spare, FLOOR), np.zeros(len(absent)), np.zeros(len(absent), int))
-    return joined([unigrams, NgramLines._make(added)])
+    return _joined([unigrams, NgramLines._make(added)])

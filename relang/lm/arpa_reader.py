@@ -5,23 +5,26 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from relang._util.parallel import thread_map
+from relang._util.compression import READ_ERRORS, through_codec
 from relang.errors import InputError
-from relang.lm.arpa_ngrams import NgramParser, joined, line_error
+from relang.lm.arpa_ngrams import NgramParser, line_error
 from relang.lm.arpa_writer import CONTINUATION, FORMAT, HEADER
 from relang.lm.backoff import Backoff
 from relang.lm.index import MAX_ORDER
-from relang.text import batches, read_blocks
+from relang.text.decoding import MAX_LINE_LENGTH, decode, too_long, unreadable
+from relang.text.decoding import _undecodable as undecodable
 
 _MARKER = re.compile(rb"\n[ \t\xef\xbb\xbf]*(\\[^\n]*)")  # Perhaps after a byte order mark.
 _COUNT = re.compile(r"ngram\s+([0-9]{1,3})\s*=\s*([0-9]{1,30})")
 _IRSTLM = re.compile(r"\s*([iq]ARPA)(\s+[0-9]+)*\s*")
-#: Characters that a thread parses at once.
-_BLOCK = 1 << 20
+#: What a thread parses at once.
+_BLOCK_BYTES = 1 << 19
+#: An n-gram comes from one line of text, at up to four bytes for a character.
+_MAX_LINE_BYTES = 4 * MAX_LINE_LENGTH
 
 
 class _Piece(NamedTuple):
@@ -31,50 +34,79 @@ class _Piece(NamedTuple):
     data: bytes
     is_marker: bool
 
-    def numbered_lines(self) -> Iterator[tuple[int, str]]:
-        lines = self.data.decode(errors="replace").replace("\ufeff", "").split("\n")
-        return enumerate(map(str.strip, lines), self.line)
-
 
 def read_arpa(path: Path, encoding: str | None = None) -> tuple[Backoff, dict[str, Any]]:
     """Read a model, and the metadata that relang saved with it, if any. An error gives the line."""
-    return parse_arpa(read_blocks(path, encoding), str(path))
+    try:
+        with path.open("rb") as raw, through_codec(raw, path, "rb") as stream:
+            return parse_arpa(stream, str(path), encoding)
+    except READ_ERRORS as error:
+        raise unreadable(path, error) from error
 
 
-def parse_arpa(blocks: Iterable[str], name: str) -> tuple[Backoff, dict[str, Any]]:
-    """`read_arpa` for blocks of whole lines, from a source that errors call ``name``."""
-    return _Reader(blocks, name).read()
+def parse_arpa(stream: IO[bytes], name: str, encoding: str | None = None) -> tuple[Backoff, dict[str, Any]]:
+    """`read_arpa` for an open file, which errors call ``name``."""
+    # N-grams are matched as UTF-8 bytes, so in such a file only the lines up to the last unigram are ever decoded.
+    if encoding is None:
+        return _Reader(iter(partial(stream.read, _BLOCK_BYTES), b""), name).read()
+    return _Reader((text.encode(errors="replace") for text in decode(stream, name, encoding)), name).read()
 
 
 class _Reader:
-    def __init__(self, blocks: Iterable[str], name: str) -> None:
-        self._name, self._pieces = name, self._split(blocks)
+    def __init__(self, blocks: Iterable[bytes], name: str) -> None:
+        self._name, self._pieces = name, self._split(self._whole_lines(blocks))
         self._line, self._marker = 1, ""  # The line that reading has reached, and the last marker.
 
     def read(self) -> tuple[Backoff, dict[str, Any]]:
         metadata = self._preamble()
         counts = self._counts()
-        # Format 1's tokenizer could give words that are not in NFC, and it goes on giving them.
-        parser = NgramParser(self._name, normalise=metadata.get("format") != 1 and metadata.get("nfc") is not False)
-        sections = []
+        parser = NgramParser(self._name)
         for order, count in enumerate(counts, 1):
             self._expect(f"\\{order}-grams:")
-            run = map if order == 1 else thread_map  # Unigrams add to the vocabulary, so they are read in turn.
-            parts = run(partial(parser.parse, order), ((piece.data, piece.line) for piece in self._section()))
-            sections.append(joined([parser.parse(order, (b"", 0)), *parts]))
-            if (found := len(sections[-1].lines)) != count:
+            if order == 1:
+                # Format 1's tokenizer could give words that are not in NFC, and it goes on giving them.
+                normalise = metadata.get("format") != 1 and metadata.get("nfc") is not False
+                pieces = ((self._text(piece).encode(), piece.line) for piece in self._section())
+                found = parser.read_unigrams(pieces, normalise=normalise)
+            else:
+                found = parser.read_ngrams(order, ((piece.data, piece.line) for piece in self._section()))
+            if found != count:
                 raise self._error(f"the header promises {count} {order}-grams, but there are {found}")
         self._expect("\\end\\")
         if not counts[0]:
             raise self._error("the model has no unigrams")
-        return parser.model(sections), metadata
+        return parser.model(), metadata
 
     def _error(self, problem: str, line: int | None = None) -> InputError:
         return line_error(self._name, line or self._line, problem)
 
-    def _split(self, blocks: Iterable[str]) -> Iterator[_Piece]:
-        for batch in batches(blocks, _BLOCK):
-            block = b"".join([b"\n", *(text.encode(errors="replace") for text in batch)]).removesuffix(b"\n")
+    def _text(self, piece: _Piece) -> str:
+        try:
+            return piece.data.decode()
+        except UnicodeError as error:
+            raise undecodable(error, self._name, "utf-8", piece.line - 1) from error
+
+    def _numbered_lines(self, piece: _Piece) -> Iterator[tuple[int, str]]:
+        return enumerate(map(str.strip, self._text(piece).replace("\ufeff", "").split("\n")), piece.line)
+
+    def _whole_lines(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
+        """Blocks of whole lines, each line with LF before it, whatever line ends the file has."""
+        rest = b"\n"
+        for block in blocks:
+            block = rest + block
+            if b"\r" in block:  # A CR at the very end waits for the LF that may follow it.
+                block = block.replace(b"\r\n", b"\n")
+                block = block[:-1].replace(b"\r", b"\n") + block[-1:]
+            end = block.rfind(b"\n")
+            if end:
+                yield block[:end]
+            if len(rest := block[end:]) > _MAX_LINE_BYTES:
+                raise too_long(self._name, self._line)
+        if rest != b"\n":
+            yield rest.removesuffix(b"\r")
+
+    def _split(self, blocks: Iterable[bytes]) -> Iterator[_Piece]:
+        for block in blocks:
             for place, data in enumerate(_MARKER.split(block) if b"\\" in block else [block]):
                 if place % 2:
                     yield _Piece(self._line, data, True)
@@ -87,7 +119,7 @@ class _Reader:
         """The pieces up to the next marker."""
         for piece in self._pieces:
             if piece.is_marker:
-                self._marker = piece.data.decode().strip()
+                self._marker = self._text(piece).strip()
                 return
             yield piece
         raise self._error("the file ends before \\end\\, so it was cut short")
@@ -101,7 +133,7 @@ class _Reader:
         metadata: dict[str, Any] = {}
         continuation: list[str] = []
         for piece in self._pieces:
-            for number, line in piece.numbered_lines():
+            for number, line in self._numbered_lines(piece):
                 if line == "\\data\\":
                     return metadata | self._json("".join(continuation), 1) if metadata.pop("continued", 0) else metadata
                 if match := _IRSTLM.fullmatch(line):
@@ -123,7 +155,7 @@ class _Reader:
     def _counts(self) -> list[int]:
         counts: list[int] = []
         for piece in self._section():
-            for number, line in piece.numbered_lines():
+            for number, line in self._numbered_lines(piece):
                 if not line:
                     continue
                 match = _COUNT.fullmatch(line)

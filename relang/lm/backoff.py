@@ -92,27 +92,6 @@ class Backoff:
         scores[listed] = self.probs[level][rows[listed]]
 
 
-def from_rows(
-    words: Sequence[str], index: NgramIndex, rows: Sequence[Ints], probs: Sequence[Floats], bows: Sequence[Floats]
-) -> Backoff:
-    """The model that has these values in these rows of each level. Every word must have a unigram.
-
-    A row that is given no value, such as a prefix that a file did not list, gets the probability of backing off.
-    """
-    model = Backoff(words, index, [], [])
-    for level, size in enumerate(index.sizes):
-        model.probs.append(np.full(size, np.nan))
-        model.probs[level][rows[level]] = probs[level]
-        if len(added := np.flatnonzero(np.isnan(model.probs[level]))):
-            backed_off = model.score_ngrams(index.ngrams(level, added)[:, 1:])
-            model.probs[level][added] = (backed_off + model.bows[level - 1][index.prefixes(level)[added]]).clip(max=0)
-        if level < index.order - 1:
-            model.bows.append(np.zeros(size))
-            model.bows[level][rows[level]] = bows[level]
-    model.probs[0][BOS] = NEVER
-    return model
-
-
 def normalised(words: Sequence[str], index: NgramIndex, probs: Sequence[Floats]) -> Backoff:
     """The model with these log10 probabilities, and the back-off weights that make every context sum to 1."""
     unigrams = 10 ** probs[0]

@@ -13,7 +13,6 @@ import relang
 from relang._util.decimals import format_numbers, parse_numbers
 from relang._util.fields import lines_as_fields
 from relang.lm import arpa_reader, arpa_writer
-from relang.text import decoding
 
 ARPA = """\\data\\
 ngram 1=4
@@ -114,12 +113,19 @@ def test_errors_give_the_line(text, message):
         load(text)
 
 
-def test_lines_are_counted_across_blocks(monkeypatch):
-    monkeypatch.setattr(decoding, "_BLOCK_BYTES", 7)
-    monkeypatch.setattr(arpa_reader, "_BLOCK", 1)
-    assert load(ARPA).score("café b") == pytest.approx(np.log10(0.7 * 0.5 * 0.25), abs=1e-5)
+@pytest.mark.parametrize("size", [1, 7])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_lines_are_counted_across_blocks(monkeypatch, size, end):
+    monkeypatch.setattr(arpa_reader, "_BLOCK_BYTES", size)
+    assert load(ARPA.replace("\n", end)).score("café b") == pytest.approx(np.log10(0.7 * 0.5 * 0.25), abs=1e-5)
     with pytest.raises(relang.InputError, match=r"line 13: .*not among"):
-        load(ARPA.replace("café b", "café c"))
+        load(ARPA.replace("café b", "café c").replace("\n", end))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252", "utf-8"])
+def test_a_named_encoding(encoding):
+    Path("m.arpa").write_bytes(ARPA.encode(encoding))
+    assert relang.load("m.arpa", encoding=encoding).vocabulary == {"café", "b"}
 
 
 @pytest.mark.parametrize("zero", ["-99", "-98.9999", "-99.9900", "-100", "-inf", "-1e10"])

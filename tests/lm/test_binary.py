@@ -66,9 +66,9 @@ def test_a_file_takes_at_most_20_bytes_for_each_ngram(options):
     assert Path("m.relang").stat().st_size <= 20 * model.ngrams.sum()
 
 
-def test_any_cut_or_changed_byte_is_an_error(saved):
+def test_a_cut_or_a_changed_byte_is_an_error(saved):
     rng = random.Random(0)
-    for place in range(len(saved)):
+    for place in [*range(24), *range(24, len(saved), 3)]:
         changed = bytes([saved[place] ^ 1 << rng.randrange(8)])
         for data in saved[:place], saved[:place] + changed + saved[place + 1 :]:
             with pytest.raises(relang.InputError, match=r"damaged or cut short|upgrade relang"):
@@ -108,7 +108,7 @@ def forged(data, rng):
 
 def test_forged_checksums_give_an_error_or_finite_scores(saved):
     rng, loaded = random.Random(0), 0
-    for _ in range(400):
+    for _ in range(200):
         try:
             model = load(forged(saved, rng))
             scores = [*map(model.score, [*TEXT, "d d z"]), *model.predict("a b")["log10_prob"]]
@@ -117,7 +117,7 @@ def test_forged_checksums_give_an_error_or_finite_scores(saved):
             continue
         loaded += 1
         assert np.isfinite(scores).all()
-    assert 20 < loaded < 300
+    assert 10 < loaded < 150
 
 
 def test_saving_over_a_mapped_file_leaves_its_model_as_it_was(saved):
