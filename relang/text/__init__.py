@@ -6,7 +6,7 @@
 - Words as letters: `letter_words`, `spell`, `word_counts`, `ALPHABETS`.
 """
 
-from relang.text.alphabets import ALPHABETS, letter_words, spell, word_counts
+from relang.text.alphabets import ALPHABETS, letter_words, spell, spell_all, word_counts
 from relang.text.chunks import chunk_counts
 from relang.text.decoding import read_blocks
 from relang.text.orthography import (
@@ -68,6 +68,7 @@ __all__ = [
     "rereadable",
     "shards",
     "spell",
+    "spell_all",
     "tokenizer_from_data",
     "without_gutenberg",
     "word_counts",

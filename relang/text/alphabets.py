@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
 from string import ascii_lowercase
 
 from anyascii import anyascii
@@ -67,9 +69,20 @@ def spell(word: str, alphabet: str) -> str:
     >>> [spell("łódź", alphabet) for alphabet in ALPHABETS]
     ['łódź', 'lodz', 'lats', 'cvcc']
     """
+    return spell_all([word], alphabet)[0]
+
+
+def spell_all(words: Sequence[str], alphabet: str) -> list[str]:
+    """`spell` for many words, which is much faster than a call for each."""
     if check_choice("alphabet", alphabet, ALPHABETS) == "orthography":
-        return word
-    plain = _NOT_PLAIN.sub("", anyascii(word).lower())
+        return list(words)
+    table = {ord(letter): _spell_letter(letter, alphabet) for letter in set("".join(words))}
+    return [word.translate(table) for word in words]
+
+
+@lru_cache(1 << 16)
+def _spell_letter(letter: str, alphabet: str) -> str:
+    plain = _NOT_PLAIN.sub("", anyascii(letter).lower())
     return plain if alphabet == "plain" else plain.translate(_CLASSES[alphabet])
 
 
@@ -108,8 +121,9 @@ def word_counts(
     orthography = orthography or learn_orthography(chunks)
     words: Counter[str] = Counter()
     for batch in batches(chunks, _BATCH_CHARACTERS):
-        for chunk, found in zip(batch, words_of_chunks(batch, orthography), strict=True):
-            for word in found:
-                if spelled := spell(word, alphabet):
-                    words[spelled] += chunks[chunk]
+        found = words_of_chunks(batch, orthography)
+        counts = (chunks[chunk] for chunk, own in zip(batch, found, strict=True) for _ in own)
+        for word, count in zip(spell_all(list(chain.from_iterable(found)), alphabet), counts, strict=True):
+            words[word] += count
+    del words[""]
     return words

@@ -16,7 +16,7 @@ class Characters(OrthographicTokenizer):
     """Letters, digits, punctuation and spaces, in lower case. ``"characters:cased"`` keeps the capitals."""
 
     unit = "character"
-    default_order = 6
+    default_order = 6  # Order 7 is a little better, but KenLM is usually built for orders up to 6.
     separator = SPACE
 
     @property

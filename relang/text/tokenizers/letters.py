@@ -1,8 +1,9 @@
 """``"letters"``: each word as a sentence of letters."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 
-from relang.text.alphabets import ALPHABETS, spell, words_of_chunks
+from relang.text.alphabets import ALPHABETS, spell_all, words_of_chunks
 from relang.text.tokenizers.base import OrthographicTokenizer
 
 
@@ -10,7 +11,7 @@ class Letters(OrthographicTokenizer):
     """Case-folded letters and marks. ``"letters:plain"`` and the like write them in a coarser alphabet."""
 
     unit = "letter"
-    default_order = 5
+    default_order = 6
     word_sentences = True
 
     @property
@@ -24,7 +25,8 @@ class Letters(OrthographicTokenizer):
         words, alphabet = words_of_chunks(chunks, self.orthography), self.alphabet
         if alphabet == ALPHABETS[0]:
             return words
-        return [[spelled for word in piece if (spelled := spell(word, alphabet))] for piece in words]
+        spelled = iter(spell_all(list(chain.from_iterable(words)), alphabet))
+        return [list(filter(None, islice(spelled, len(piece)))) for piece in words]
 
     def sentences(self, line: str) -> list[list[str]]:
         return [list(word) for piece in self.split_chunks(line.split()) for word in piece]

@@ -20,7 +20,9 @@ from relang.text.tokenizers.function import WORD_START
 #: The token for a ``▁`` in the text, as distinct from the mark at the start of a word.
 LITERAL_WORD_START = f"<{WORD_START}>"
 
-_PIECES_PER_WORD_TYPE = 0.25
+#: Pieces, beyond single characters, for each distinct word. Tuned on the dev sets of six languages with 400 to 11,000
+#: training sentences, where 0.02 to 0.1 were within 2% of each other and more was worse.
+_PIECES_PER_WORD_TYPE = 0.05
 _MAX_PIECES = 8000
 #: Pieces are learned from this many of the most frequent words, which bounds the time.
 _MAX_TRAINING_WORDS = 50_000
@@ -45,7 +47,7 @@ class Subwords(OrthographicTokenizer):
     pieces: tuple[tuple[str, float], ...] = ()
 
     unit = "subword"
-    default_order = 4
+    default_order = 5
     standard_text = True
 
     def split_chunks(self, chunks: Sequence[str]) -> list[list[str]]:
@@ -109,7 +111,7 @@ class Subwords(OrthographicTokenizer):
 
 
 def _training_words(chunk_counts: Mapping[str, int], rules: Orthography) -> list[tuple[str, int]]:
-    """The most frequent words, in an order and with counts that repeating or reordering the text does not change."""
+    """The words, the most frequent first, with counts that repeating the text does not change."""
     counts: Counter[str] = Counter()
     for text, count in zip(normalised_chunks(list(chunk_counts), rules), chunk_counts.values(), strict=True):
         for word in _RESERVED.sub(" ", text).split():
@@ -117,7 +119,7 @@ def _training_words(chunk_counts: Mapping[str, int], rules: Orthography) -> list
                 counts[word[start : start + _MAX_TRAINING_LENGTH]] += int(count)
     repeats = math.gcd(*counts.values())
     ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-    return [(word, count // repeats) for word, count in ranked[:_MAX_TRAINING_WORDS]]
+    return [(word, count // repeats) for word, count in ranked]
 
 
 def _learn_pieces(words: list[tuple[str, int]]) -> tuple[tuple[str, float], ...]:
@@ -125,13 +127,15 @@ def _learn_pieces(words: list[tuple[str, int]]) -> tuple[tuple[str, float], ...]
 
     if not words:
         return ((WORD_START, 0.0),)
+    size = min(int(_PIECES_PER_WORD_TYPE * len(words)), _MAX_PIECES)
+    words = words[:_MAX_TRAINING_WORDS]
     characters = len(set("".join(word for word, _ in words)))
     model = io.BytesIO()
     SentencePieceTrainer.train(
         sentence_iterator=(f"{word}\t{count}" for word, count in words),
         input_format="tsv",
         model_writer=model,
-        vocab_size=characters + 2 + min(int(_PIECES_PER_WORD_TYPE * len(words)), _MAX_PIECES),
+        vocab_size=characters + 2 + size,  # Also the word start and the unknown piece.
         hard_vocab_limit=False,
         character_coverage=1.0,
         max_sentencepiece_length=_MAX_PIECE_LENGTH,
