@@ -1,19 +1,25 @@
 """The words of a ``vocabulary=`` argument."""
 
+import csv
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable
 
 from relang.errors import InputError
-from relang.text.reading import Corpus, files_of, read_lines
+from relang.text.reading import Corpus, describe, files_of, read_lines
 from relang.text.tokenizers import Tokenizer
 
 _MARKERS = frozenset({"<s>", "</s>", "<unk>", "<UNK>"})
 # What OpenFst, Kaldi, SentencePiece and their kind list beside the words.
 _SYMBOL = re.compile(r"<(eps|epsilon|blank|blk|pad|sil|SIL|sos/eos)>|#\d+|#nonterm\S*|!SIL|!sil|;;;")
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
-_QUOTED = re.compile(r'"((?:[^"]|"")+)"')
+_NUMBER = re.compile(r"[-+]?(\d+([.,'’ \xa0\u202f]\d+)*|\.\d+)([eE][-+]?\d+)? ?%?")
+_SPACES = re.compile("[ \t]+")
+_CSV = re.compile(r"\.csv(\.(gz|bz2|xz))?$", re.IGNORECASE)
+_HEADERS = ("word", "words", "token", "tokens", "form", "lemma", "headword")
+#: A rank, a word, its count and its share.
+_MAX_COLUMNS = 4
 _PRONUNCIATION_NUMBER = re.compile(r"(?<=.)\(\d+\)$")  # As in the CMU dictionary's "read(2)".
 #: A phone's name is shorter than this on average (AH0, CH, B), and a word is longer.
 _MEAN_PHONE_LENGTH = 2.75
@@ -43,7 +49,7 @@ def read_vocabulary(words: Corpus, tokenizer: Tokenizer, encoding: str | None = 
     Raises
     ------
     InputError
-        If there is no word.
+        If there is no word, or a row of a table is not like the others.
 
     Examples
     --------
@@ -54,51 +60,67 @@ def read_vocabulary(words: Corpus, tokenizer: Tokenizer, encoding: str | None = 
     entries: set[str] = set()
     sources: Iterable[Corpus] = files_of(words) or ()
     for source in sources or [words]:
-        lines = [line.strip() for line in read_lines(source, encoding) if line.strip()]
-        if (column := _word_column(lines, source)) is not None:
+        lines = [line for line in read_lines(source, encoding) if line.strip()]
+        if (column := _word_column(lines, describe(source, "vocabulary="))) is not None:
             entries.update(word for word in column if not _SYMBOL.fullmatch(word))
         elif isinstance(source, str | os.PathLike | io.IOBase):
             entries.update(word for line in lines for word in line.split())
         else:
-            entries.update(lines)
+            entries.update(map(str.strip, lines))
     tokens = {word if word.startswith("<esc:") else tokenizer.as_token(word) for word in entries - _MARKERS}
     if not (tokens := tokens - _MARKERS - {""}):
         raise InputError("vocabulary= has no words")
     return frozenset(tokens)
 
 
-def _word_column(lines: list[str], source: object) -> Iterable[str] | None:
+def _word_column(lines: list[str], name: str) -> list[str] | None:
     """The words, if the lines are a table."""
-    if isinstance(source, os.PathLike) and ".csv" in os.fspath(source).lower()[-8:]:
-        rows = [list(_cells(line)) for line in lines if not line.startswith("sep=")]
-        rows = [row for row in rows if row]
-        if all(len(row) == 1 for row in rows):
-            return [row[0] for row in rows]
+    if delimited := _delimited_rows(lines, name):
+        return _first_text_column(delimited, name)
+    rows = [_SPACES.split(line.strip()) for line in lines if not line.startswith(";;;")]
+    if 2 * sum(map(_is_word_with_numbers, rows)) > len(rows):
+        return _first_text_column(rows, name)
+    return [_PRONUNCIATION_NUMBER.sub("", row[0]) for row in rows] if _is_lexicon(rows) else None
+
+
+def _delimited_rows(lines: list[str], name: str) -> list[list[str]]:
+    """The cells of a CSV file, or of lines with a tab on each; otherwise nothing."""
+    if _CSV.search(name):
+        lines = [line for line in lines if not line.startswith("sep=")]
+        delimiter = max(",;\t", key=lambda mark: sum(mark in line for line in lines))
+        try:
+            rows = list(csv.reader(lines, delimiter=delimiter))
+        except csv.Error as error:
+            raise InputError(f"{name}: {error}") from error
     else:
-        rows = [line.split() for line in lines if not line.startswith(";;;")]
-    if not rows:
-        return None
-    for body in (rows, rows[1:]) if len(rows) > 2 else (rows,):  # The first row may be a header.
-        if (column := _beside_numbers(body)) is not None:
-            return [row[column] for row in body]
-    if _is_lexicon(rows) or (isinstance(source, os.PathLike) and all("\t" in line for line in lines)):
-        return [_PRONUNCIATION_NUMBER.sub("", row[0]) for row in rows]
-    return None
+        rows = [line.split("\t") for line in lines if "\t" in line.strip()]
+        rows = rows if len(rows) == len(lines) > 1 else []
+    return [[cell.strip() for cell in row] for row in rows if "".join(row).strip()]
 
 
-def _cells(line: str) -> Iterator[str]:
-    for cell in re.findall(rf"{_QUOTED.pattern}|([^,;\t]+)", line):
-        if text := (cell[0].replace('""', '"') or cell[1]).strip():
-            yield text
+def _is_word_with_numbers(row: list[str]) -> bool:
+    return 2 <= len(row) <= _MAX_COLUMNS and sum(not _NUMBER.fullmatch(cell) for cell in row) == 1
 
 
-def _beside_numbers(rows: list[list[str]]) -> int | None:
-    """Which column has the words, if all rows are a word and its numbers: ``sol 1``, ``7 sol`` or ``1 sol 7``."""
-    width = len(rows[0])
-    if not 2 <= width <= 4 or any(len(row) != width for row in rows):
-        return None
-    words = [column for column in range(width) if not all(_NUMBER.fullmatch(row[column]) for row in rows)]
-    return words[0] if len(words) == 1 else None
+def _first_text_column(rows: list[list[str]], name: str) -> list[str]:
+    """The first column that is not mostly numbers, without its header."""
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    full = [row for row in rows if len(row) == width]
+    numeric = [2 * sum(bool(_NUMBER.fullmatch(row[column])) for row in full) >= len(full) for column in range(width)]
+    column = numeric.index(False) if False in numeric else 0
+
+    def fits(row: list[str]) -> bool:
+        numbers = (cell for place, cell in enumerate(row) if place != column and numeric[place])
+        return len(row) == width and all(map(_NUMBER.fullmatch, numbers))
+
+    if not fits(rows[0]) or (not any(numeric) and rows[0][column].lower() in _HEADERS):
+        rows = rows[1:]
+    if wrong := next((row for row in rows if not fits(row)), None):
+        raise InputError(
+            f"{name} is a table, but the row {' '.join(wrong)!r:.60} is not like the others: "
+            f"remove it, or give a word on each line"
+        )
+    return [_PRONUNCIATION_NUMBER.sub("", row[column]) for row in rows]
 
 
 def _is_lexicon(rows: list[list[str]]) -> bool:
