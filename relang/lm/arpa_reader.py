@@ -16,7 +16,7 @@ from relang.lm.arpa_writer import CONTINUATION, FORMAT, HEADER
 from relang.lm.backoff import Backoff
 from relang.lm.index import MAX_ORDER
 from relang.text.decoding import MAX_LINE_LENGTH, decode, too_long, unreadable
-from relang.text.decoding import _undecodable as undecodable
+from relang.text.decoding import undecodable as undecodable
 
 _MARKER = re.compile(rb"\n[ \t\xef\xbb\xbf]*(\\[^\n]*)")  # Perhaps after a byte order mark.
 _COUNT = re.compile(r"ngram\s+([0-9]{1,3})\s*=\s*([0-9]{1,30})")

@@ -8,7 +8,6 @@
 
 from relang.text.alphabets import ALPHABETS, letter_words, spell, spell_all, word_counts
 from relang.text.chunks import chunk_counts
-from relang.text.decoding import read_blocks
 from relang.text.orthography import (
     BASIC_ORTHOGRAPHY,
     DEFAULT_ORTHOGRAPHY,
@@ -61,7 +60,6 @@ __all__ = [
     "learn_tokenizer",
     "letter_words",
     "nfc",
-    "read_blocks",
     "read_lines",
     "read_text_blocks",
     "read_vocabulary",

@@ -41,7 +41,7 @@ def decode(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[str]:
         try:
             text = rest + decoder.decode(data, final)
         except UnicodeError as error:
-            raise _undecodable(error, name, encoding, seen) from error
+            raise undecodable(error, name, encoding, seen) from error
         end = len(text) if final else text.rfind("\n") + 1
         block, rest = text[:end], text[end:]
         if block.find("\n") > MAX_LINE_LENGTH or (final and len(block) > MAX_LINE_LENGTH):
@@ -53,7 +53,8 @@ def decode(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[str]:
             yield block
 
 
-def _undecodable(error: UnicodeError, name: str, encoding: str, seen: int) -> InputError:
+def undecodable(error: UnicodeError, name: str, encoding: str, seen: int) -> InputError:
+    """The error for bytes that are not in the encoding, after ``seen`` lines that were."""
     place, cause = seen + 1, str(error)
     if isinstance(error, UnicodeDecodeError):
         place += len(LINE_END.findall(error.object[: error.start].decode(encoding, "replace")))

@@ -16,12 +16,14 @@ LETTER_APOSTROPHES = "ʼʻʽʹˈꞌꞋ"
 APOSTROPHES = "'’‘`´′＇׳\x92" + LETTER_APOSTROPHES
 _CURLY = "‘’"
 
-# These shares were set by looking at the bundled texts, and at FLORES, Tatoeba, Europarl and novels. In English at most
-# 0.4% of the words have an unpaired apostrophe; Afrikaans has 1.4% or more, and the Mayan languages up to 14%.
+# These shares were set by looking at the bundled texts, and at FLORES, Tatoeba, Europarl and novels. In English about
+# 0.3% of the words or fewer end in an apostrophe; Afrikaans has 1.4% or more, and the Mayan languages up to 14%.
 #: An apostrophe is a letter if this share of all words have one that is unpaired,
 _UNPAIRED_SHARE = 0.01
 #: or this share, counting only the words that are less frequent without it,
 _BOUND_SHARE = 0.003
+#: if there are this many different ones;
+_MIN_WORDS = 4
 #: and unpaired ones are this share of those at that edge.
 _UNPAIRED_OF_EDGE = 1 / 3
 #: Where it is a letter at one edge, pairs prove nothing at the other. There, this share of its words must need it.
@@ -88,7 +90,9 @@ class _LetterTest:
         opening, closing, after_punctuation = words["initial"].total(), words["final"].total(), words["final"][""]
         # After s, an apostrophe is the possessive of English and its neighbours.
         words["final"] = Counter({word: count for word, count in words["final"].items() if word[-1:] not in ("s", "")})
-        unpaired = {"initial": opening - closing, "final": words["final"].total() - max(opening - after_punctuation, 0)}
+        # Some corpora, Europarl among them, have a space inside the possessive: "the Commission' s".
+        unexplained = words["final"].total() - self._chunk_counts.get("s", 0)
+        unpaired = {"initial": opening - closing, "final": unexplained - max(opening - after_punctuation, 0)}
         bound = {edge: self._bound_share(counts) for edge, counts in words.items()}
         edges = {
             edge
@@ -102,6 +106,8 @@ class _LetterTest:
         return edges
 
     def _bound_share(self, words: Counter[str]) -> float:
+        if len(words) < _MIN_WORDS:
+            return 0.0
         bound = sum(count for word, count in words.items() if self._chunk_counts.get(word, 0) < count)
         return bound / max(words.total(), 1)
 
