@@ -44,7 +44,6 @@ def words_of(code):
         ("tur", "için", "İçin İÇİN i\u0307çin"),
         ("eng", "i", "I i"),
         ("rus", "море", "море м\x6fре \x4dоре"),
-        ("rus", "с", "с \x63"),
         ("ukr", "він", "Він В\x69н"),
         ("eng", "most", "most m\u043est \u041cost"),
         ("ell_monotonic", "αυτά", "Αυτά \x41υτά"),
@@ -132,6 +131,11 @@ def test_quotation_marks_stay_apart_where_the_apostrophe_is_a_letter():
 
 def test_an_apostrophe_that_unicode_calls_a_letter_is_never_cut_off():
     assert words_of("eng")("ʻohana jaʼ") == ["ʼohana", "jaʼ"]
+
+
+def test_a_lone_latin_letter_is_a_cyrillic_word_only_in_cyrillic_text():
+    assert words_of("ukr")("ти \x69 я") == ["ти", "\u0456", "я"]
+    assert words_of("eng")("ти \x69 я") == ["ти", "\x69", "я"]
 
 
 def test_what_mixes_scripts_on_purpose_stays():
