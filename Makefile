@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/relang
 
-.PHONY: demo test lint kenlm bench api
+.PHONY: demo test lint docs kenlm bench
 
 demo: $(VENV)/.base
 	$(BIN)/python examples/demo.py
@@ -16,8 +16,8 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-api: $(VENV)/.dev
-	$(BIN)/python docs/make_api.py
+docs: $(VENV)/.dev
+	$(BIN)/mkdocs build
 
 # docs/benchmarks.md describes DATA. `make bench DATA=folder ONLY=selection` runs one benchmark.
 ONLY ?= cluster_speed cluster_quality factored word_models transliterate selection workers borrow translation

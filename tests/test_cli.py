@@ -75,6 +75,39 @@ def test_train_score_and_mix(run, texts):
     assert run("perplexity mix --by sentence --format tsv", stdin="=1+1").splitlines()[1].startswith("'=1+1\t-")
 
 
+def test_the_recipe_of_a_speech_engineer(run, texts):
+    run("train es -o cut.arpa --max-words 200 --min-count 1,1,2 --tokenizer speech")
+    cut = relang.train(texts["es"], max_words=200, min_count=(1, 1, 2), tokenizer="speech")
+    assert relang.load("cut.arpa").ngrams.equals(cut.ngrams)
+    run("train pt -o pt.relang --tokenizer speech")
+    Path("words.txt").write_text("<eps> 0\nde 1\nderecho 2\ndireito 3\n#0 4\n")
+    run("interpolate cut.arpa pt.relang --dev gl --vocabulary words.txt -o three.arpa")
+    assert relang.load("three.arpa").vocabulary == {"de", "derecho", "direito"}
+    (row,) = json.loads(run("prune cut.arpa --max-ngrams 400 -o small.arpa.gz --format json"))
+    assert 350 < row["ngrams"] <= 400
+    run("convert small.arpa.gz -o small.relang")
+    small = relang.load("small.relang")
+    assert small.perplexity(texts["gl"]) == pytest.approx(cut.prune(400).perplexity(texts["gl"]), rel=1e-3)
+    assert run("sample small.relang -n 3 --seed 5").splitlines() == small.sample(3, seed=5)
+    rows = json.loads(run("predict small.relang --format json --prefix d -n 2", "Toda persona tiene"))
+    assert [row["token"] for row in rows] == small.predict("Toda persona tiene", 2, prefix="d")["token"].tolist()
+
+
+def test_comparing_uses_the_librarys_measure(run, texts):
+    models = {"w.arpa": relang.train(texts["es"]), "c.arpa": relang.train(texts["es"], tokenizer="characters")}
+    run("train es -o w.arpa")
+    run("train es -o c.arpa --tokenizer characters")
+    rows = json.loads(run("perplexity w.arpa gl --compare c.arpa --dev pt --format json"))
+    expected = relang.compare(models, texts["gl"], dev=texts["pt"])["bits_per_character"].tolist()
+    assert [row["bits_per_character"] for row in rows] == pytest.approx(expected, rel=1e-4)
+
+
+def test_workers_give_the_same_model(run, texts):
+    run("train es pt gl -o shared.arpa --workers 2")
+    expected = relang.train([Path("es"), Path("pt"), Path("gl")]).perplexity(texts["nl"])
+    assert relang.load("shared.arpa").perplexity(texts["nl"]) == pytest.approx(expected, rel=1e-4)
+
+
 def test_select(run, texts):
     expected = relang.select(texts["gl"], pool=[Path("de"), Path("pt")], n=5).sentences
     assert run("select de pt --target gl -n 5 --plot scores.svg").splitlines() == expected
@@ -96,10 +129,12 @@ def test_borrow(run):
     assert "persoa" in relang.load("gl.arpa").vocabulary
 
 
-def test_translate(run):
-    Path("a.en").write_text("yes\nno\n")
-    Path("a.es").write_text("sí\nno\n", encoding="utf-8")
-    assert run("translate --train a.en a.es --save system.zip") == ""
+def test_translate(run, capsys):
+    Path("a.en").write_text("yes\nno\nalone\n")
+    Path("a.es").write_text("sí\nno\n\n", encoding="utf-8")
+    assert main(["translate", "--train", "a.en", "a.es", "--save", "system.zip", "--quiet"]) == 0
+    out, err = capsys.readouterr()
+    assert not out and "target 2; left out: 0 too long, 1 with a blank side" in err
     assert run("translate --system system.zip", stdin="yes\n\nno") == "sí\n\nno\n"
 
 
@@ -116,6 +151,7 @@ def test_backends(run):
         ("train absent -o lm", 1, "cannot read absent"),
         ("train es -o lm --order 11", 1, "--order 11 is not allowed"),
         ("train latin -o lm", 1, "--encoding cp1252"),
+        ("train es -o lm --min-count 1-2", 2, "1,2,2"),
         ("train -o lm", 1, "no tokens"),
         ("perplexity es es", 1, "not an ARPA file"),
         ("select es --target pt", 1, "--fraction"),
@@ -150,7 +186,12 @@ def test_a_disk_that_fills_keeps_the_old_file():
     Path("lm").write_text("old")
     before = sorted(Path().iterdir())
     child = process(
-        "train", "es", "-o", "lm", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
+        "train",
+        "es",
+        "-qo",
+        "lm",
+        "--backend=builtin",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)),
     )
     assert child.communicate()[1].startswith(b"relang: error: cannot write lm") and child.returncode == 1
     assert Path("lm").read_text() == "old" and sorted(Path().iterdir()) == before

@@ -40,14 +40,25 @@ def _named_path(argument: str) -> tuple[str, Path]:
     return (argument, Path(argument)) if not path or os.path.lexists(argument) else (name, Path(path))
 
 
+def _cut_offs(argument: str) -> int | list[int]:
+    try:
+        counts = [int(count) for count in argument.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError("give a whole number, or one for each order as in 1,2,2") from None
+    return counts[0] if len(counts) == 1 else counts
+
+
 _SHARED: dict[str, dict[str, Any]] = {
     "files": {"nargs": "*", "default": [], "type": Path, "metavar": "FILE", "help": "files or folders; none: stdin"},
     "--order": {"type": int, "help": "the longest n-gram, from 1 to 10"},
     "--smoothing": {"help": "kneser-ney, witten-bell or good-turing"},
-    "--tokenizer": {"help": "words, whitespace, letters or letters:ALPHABET"},
+    "--tokenizer": {"help": "words, subwords, characters, speech, whitespace, letters or letters:ALPHABET"},
     "--backend": {"help": "auto, srilm, kenlm or builtin"},
     "--encoding": {"help": "of the texts (default: UTF-8)"},
     "--dev": {"type": Path, "metavar": "FILE", "help": "held-out text to make the choices on"},
+    "model": {"type": Path, "metavar": "MODEL", "help": "an ARPA file, a .relang file or a KenLM binary"},
+    "--vocabulary": {"type": Path, "metavar": "FILE", "help": "the words to use; any other is unknown"},
+    "--workers": {"type": int, "help": "how many processes share the work"},
     "--seed": {"type": int, "help": "of whatever is random"},
     "--plot": _file(PICTURES, "also draw the result, as .png, .svg or .pdf"),
     "--format": {"choices": _FORMATS, "help": "of the result on standard output"},
@@ -88,28 +99,38 @@ def make_parser() -> argparse.ArgumentParser:
     add("-n", type=int, default=10, help="how many to list (default: 10)")
 
     training = "--order --smoothing --tokenizer --backend --encoding --format"
-    add = command("train", "train a language model", f"files {training}", model_file, required=True)
-    add("--vocabulary", type=Path, metavar="FILE", help="the model's words")
-    add("--min-count", type=int, help="count rarer words as unknown")
+    add = command("train", "train a language model", f"files {training} --vocabulary --workers", model_file, True)
+    add("--max-words", type=int, metavar="N", help="in place of --vocabulary: keep the N commonest words")
+    add("--min-count", type=_cut_offs, metavar="N[,N...]", help="drop rarer words; or n-grams too, as in 1,2,2")
 
-    add = command("perplexity", "score text with a model", "--tokenizer --encoding --format")
-    add("model", type=Path, metavar="MODEL", help="an ARPA file or a KenLM binary")
-    add("files", **_SHARED["files"])
+    add = command("perplexity", "score text with a model", "model files --tokenizer --encoding --format --vocabulary")
     add("--by", choices=["sentence", "token"], help="give a row for each")
-    add(
-        "--compare",
-        type=Path,
-        action="append",
-        metavar="MODEL",
-        help="score it too, on one vocabulary; may be repeated",
-    )
+    add("--compare", type=Path, action="append", metavar="MODEL", help="set it beside the first; may be repeated")
+    add("--dev", type=Path, metavar="FILE", help="for --compare: the text to scale each model's <unk> on")
 
-    shared = "--dev --tokenizer --backend --encoding --format"
+    shared = "--dev --vocabulary --tokenizer --backend --encoding --format"
     add = command("interpolate", "mix models", shared, model_file)
-    add("models", nargs="+", type=Path, metavar="MODEL", help="ARPA files")
+    add("models", nargs="+", type=Path, metavar="MODEL", help="the models' files")
     add("--weights", nargs="+", type=float, metavar="WEIGHT", help="in place of --dev: one for each model")
 
-    shared = f"files {training} --dev --seed --plot"
+    add = command("prune", "make a model smaller", "model --tokenizer --format", model_file, True)
+    add("--max-ngrams", type=int, metavar="N", help="the most n-grams to keep")
+    add("--threshold", type=float, help="drop the n-grams that change perplexity by less, such as 1e-8")
+
+    add = command("convert", "write a model in another format", "model --tokenizer --format", model_file, True)
+    add("--encoding", help="of an ARPA file (default: UTF-8)")
+
+    add = command("sample", "draw sentences from a model", "model --tokenizer --seed --format", lines_file)
+    add("-n", type=int, help="how many (default: 1)")
+    add("--context", metavar="TEXT", help="the start of every sentence")
+    add("--max-tokens", type=int, metavar="N", help="cut a sentence off after this many tokens")
+
+    add = command("predict", "list the likeliest next words", "model --tokenizer --format")
+    add("context", nargs="?", metavar="TEXT", help="the sentence so far")
+    add("-n", type=int, help="how many to list (default: 10)")
+    add("--prefix", metavar="TEXT", help="list only the words that start with this")
+
+    shared = f"files {training} --dev --seed --plot --workers"
     add = command("select", "pick the lines of FILE that are most like a target", shared, lines_file)
     add("--target", type=Path, metavar="FILE", required=True, help="the text to resemble")
     add("-n", type=int, help="how many lines to keep")

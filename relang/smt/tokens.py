@@ -55,8 +55,3 @@ def restore_numbers(words: Sequence[str], source: Sequence[str]) -> list[str]:
         first, *rest = word.split(NUMBER)
         restored.append(first + "".join(next(numbers, NUMBER) + part for part in rest))
     return restored
-
-
-def words_of(tokenizer: Tokenizer) -> Tokenizer:
-    """The tokenizer of whole words that has the same orthography."""
-    return Tokenizer("words", rules=tokenizer.orthography)  # type: ignore[call-arg]

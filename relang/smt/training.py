@@ -28,7 +28,7 @@ from relang.smt.rewriting import rewrite
 from relang.smt.storage import Parts
 from relang.smt.surface import Surface
 from relang.smt.system import System, thread_count
-from relang.smt.tokens import Tokenizers, makes_subwords, translation_tokenizer, words_of
+from relang.smt.tokens import Tokenizers, makes_subwords, translation_tokenizer
 from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, learn_tokenizer, read_lines
 from relang.text.sources import reads_files
 
@@ -165,7 +165,7 @@ def train(
     of_target = lm.tokenizer if lm is not None and chosen.unit == "subword" else learn_tokenizer(text, chosen)
     tokenizers = Tokenizers(learn_tokenizer(sources, chosen), of_target)
     subwords = makes_subwords(of_target, text)
-    words = words_of(of_target) if subwords else of_target
+    words = of_target.of_words() if subwords else of_target
     others, transliterators = prepare_related(own, text, others, methods, select, words, not subwords, seed, progress)
 
     corpora = {"pairs": own} | {f"related[{name!r}]": corpus for name, corpus in others.items()}

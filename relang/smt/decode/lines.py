@@ -9,7 +9,7 @@ import regex
 
 from relang.smt.decode.decoder import MAX_TOKENS
 from relang.smt.surface import Surface, gaps_in
-from relang.smt.tokens import restore_numbers, words_of
+from relang.smt.tokens import restore_numbers
 from relang.text import NUMBER, Tokenizer
 
 _BREAKS = [regex.compile(pattern) for pattern in (r"\p{Sentence_Terminal}$", r"\p{Terminal_Punctuation}$")]
@@ -53,7 +53,7 @@ class Line:
         if surface is None:
             return tokenizer.join(words)
         if tokenizer.unit == "subword":
-            return self._recased(Line.read(tokenizer.join(words), words_of(tokenizer)), words_of(tokenizer), surface)
+            return self._recased(Line.read(tokenizer.join(words), tokenizer.of_words()), tokenizer.of_words(), surface)
         forms = iter(surface.recase(words))
         tokens: list[str] = []
         origins: list[int | None] = []

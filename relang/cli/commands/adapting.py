@@ -1,0 +1,76 @@
+"""The commands that borrow from relatives."""
+
+import sys
+from argparse import Namespace
+from typing import Any
+
+import relang
+from relang.cli.commands.shared import by_name, corpus_of, given, report, workers
+from relang.cli.output import save_plot, show_lines
+from relang.errors import OptionError
+from relang.text import read_lines, rereadable
+
+
+def select(args: Namespace) -> None:
+    options = given(args, "n fraction dev method order smoothing tokenizer encoding backend seed")
+    with workers(args) as executor:
+        options |= {"executor": executor, "progress": not args.quiet}
+        picked = relang.select(corpus_of([args.target]), pool=corpus_of(args.files), **options)
+    save_plot(picked, args.plot)
+    if args.output or not args.format:
+        show_lines(picked.sentences, None, args.output)
+    if args.format:
+        report(picked.scores, args)
+
+
+def transliterate(args: Namespace) -> None:
+    from relang.adapt.transliteration.applying import converted
+
+    if (args.rules and args.builtin) or not (args.rules or args.builtin or args.learn):
+        raise OptionError(
+            "give the rules by one of --rules FILE and --builtin FROM TO, or learn them with --learn FILE"
+        )
+    corpus, options = corpus_of(args.files), {"encoding": args.encoding, "progress": not args.quiet}
+    rules: Any = relang.Transliterator.load(args.rules) if args.rules else None
+    rules = relang.Transliterator.builtin(*args.builtin) if args.builtin else rules
+    if args.learn:
+        corpus = rereadable(corpus, args.encoding)
+        rules = relang.learn_transliterator(corpus_of([args.learn]), related=corpus, rules=rules, **options)
+    if args.save_rules:
+        rules.save(args.save_rules)
+    if args.output:
+        relang.transliterate(corpus, rules, output=args.output, **options)
+    else:
+        show_lines(converted(rules, read_lines(corpus, args.encoding)), args.format, None)
+
+
+def borrow(args: Namespace) -> None:
+    related = by_name((name, corpus_of([path])) for name, path in args.related)
+    options = given(args, "dev test order tokenizer encoding backend seed")
+    result = relang.borrow(corpus_of(args.files), related=related, progress=not args.quiet, **options)
+    if args.output:
+        result.model.save(args.output)
+    save_plot(result, args.plot)
+    report(result.report, args)
+
+
+def translate(args: Namespace) -> None:
+    options = given(args, "dev related monolingual order tokenizer backend seed")
+    if bool(args.system) == bool(args.train) or (args.system and options):
+        raise OptionError("give either --system FILE, or --train SOURCE TARGET with the options for training")
+    # The text is read first, so that a mistake in it does not cost a training run.
+    lines = list(read_lines(corpus_of(args.files), args.encoding)) if args.files or not args.save else None
+    if args.system:
+        system = relang.smt.load(args.system)
+    else:
+        if args.dev:
+            options["dev"] = relang.Parallel(*args.dev)
+        if args.related:
+            options["related"] = by_name((str(pair[1]), relang.Parallel(*pair)) for pair in args.related)
+        pairs = relang.Parallel(*args.train)
+        system = relang.smt.train(pairs, encoding=args.encoding, progress=not args.quiet, **options)
+        print(repr(system)[1:-1], file=sys.stderr)  # Says how many pairs were used, and how many left out.
+    if args.save:
+        system.save(args.save)
+    if lines is not None:
+        show_lines(system.translate(lines, progress=not args.quiet), args.format, args.output)
