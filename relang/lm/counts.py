@@ -69,44 +69,58 @@ def _sum(first: Counts, second: Counts) -> Counts:
     size, higher_keys, sums = first.index.size, [], [first.counts[0] + second.counts[0]]
     rows = [np.arange(size, dtype=np.int32)] * 2
     for level in range(1, first.index.order):
-        inputs = []
-        for part, prefix_rows in zip((first, second), rows, strict=True):
-            keys = np.empty(part.index.sizes[level], np.int64)
-            _with_new_prefixes(kernel_input(part.index.keys[level], np.int64), size, prefix_rows, keys)
-            inputs += [keys, kernel_input(part.counts[level], np.int64)]
-        rows = [np.empty(part.index.sizes[level], np.int32) for part in (first, second)]
-        keys, counts = (np.empty(sum(map(len, rows)), np.int64) for _ in range(2))
-        length = _merge(*inputs, *rows, keys, counts)
+        a, b = ([kernel_input(x[level], np.int64) for x in (part.index.keys, part.counts)] for part in (first, second))
+        keys, counts = (np.empty(len(a[0]) + len(b[0]), np.int64) for _ in range(2))
+        wanted = level < first.index.order - 1  # Rows serve the level above.
+        new_rows = [np.empty(len(part[0]) if wanted else 1, np.int32) for part in (a, b)]
+        length = _merge(*a, rows[0], new_rows[0], *b, rows[1], new_rows[1], size, wanted, keys, counts)
         higher_keys.append(keys[:length])
         sums.append(counts[:length])
+        rows = new_rows
     return Counts(first.words, NgramIndex(size, higher_keys), sums)
 
 
 @kernel
-def _with_new_prefixes(keys: Ints, size: int, new_rows: Ints, new_keys: Ints) -> None:
-    for i in range(len(keys)):
-        prefix = uint64(keys[i]) // uint64(size)
-        new_keys[i] = keys[i] + (new_rows[prefix] - np.int64(prefix)) * size
+def _key(keys: Ints, row: int, new_prefixes: Ints, size: int) -> int:
+    """A row's key once its prefix has a new row. Past the last row it is above every key."""
+    if row >= len(keys):
+        return 1 << 62
+    prefix = uint64(keys[uint64(row)]) // uint64(size)
+    return keys[uint64(row)] + (new_prefixes[prefix] - np.int64(prefix)) * size
 
 
 @kernel
 def _merge(
-    keys_a: Ints, counts_a: Ints, keys_b: Ints, counts_b: Ints, rows_a: Ints, rows_b: Ints, keys: Ints, counts: Ints
+    keys_a: Ints,
+    counts_a: Ints,
+    prefixes_a: Ints,
+    rows_a: Ints,
+    keys_b: Ints,
+    counts_b: Ints,
+    prefixes_b: Ints,
+    rows_b: Ints,
+    size: int,
+    note_rows: bool,
+    keys: Ints,
+    counts: Ints,
 ) -> int:
-    """Merge two runs of sorted keys, adding the counts of equal ones. Notes each key's row, and returns the length."""
+    """Merge one level of two counts, whose prefixes have the given new rows, and return its length."""
     a = b = row = 0
-    while a < len(keys_a) and b < len(keys_b):
-        i, j = uint64(a), uint64(b)
-        # Masks in place of branches, which the processor could not predict: -1 for a run that has the least key.
-        from_a, from_b = ~sign_mask(keys_b[j] - keys_a[i]), ~sign_mask(keys_a[i] - keys_b[j])
-        keys[uint64(row)] = keys_a[i] & from_a | keys_b[j] & from_b
-        counts[uint64(row)] = (counts_a[i] & from_a) + (counts_b[j] & from_b)
-        rows_a[i] = rows_b[j] = row
+    key_a, key_b = _key(keys_a, 0, prefixes_a, size), _key(keys_b, 0, prefixes_b, size)
+    while a < len(keys_a) or b < len(keys_b):
+        # The next keys are worked out whether or not they are needed, so that no step waits for a division.
+        next_a, next_b = _key(keys_a, a + 1, prefixes_a, size), _key(keys_b, b + 1, prefixes_b, size)
+        # Masks in place of branches, which the processor could not predict: all ones for a side with the least key.
+        from_a, from_b = ~sign_mask(key_b - key_a), ~sign_mask(key_a - key_b)
+        keys[row], counts[row] = key_a & from_a | key_b & from_b, 0
+        if a < len(keys_a):
+            counts[row] += counts_a[a] & from_a
+            rows_a[a * note_rows] = row
+        if b < len(keys_b):
+            counts[row] += counts_b[b] & from_b
+            rows_b[b * note_rows] = row
+        key_a, key_b = next_a & from_a | key_a & ~from_a, next_b & from_b | key_b & ~from_b
         a, b, row = a - from_a, b - from_b, row + 1
-    for rest in range(a, len(keys_a)):
-        keys[row], counts[row], rows_a[rest], row = keys_a[rest], counts_a[rest], row, row + 1
-    for rest in range(b, len(keys_b)):
-        keys[row], counts[row], rows_b[rest], row = keys_b[rest], counts_b[rest], row, row + 1
     return row
 
 

@@ -16,6 +16,8 @@ from relang.lm.words import WordTable, vocabulary_of
 MAX_ORDER = 10
 #: Distinct n-grams of one order. Rows are stored as int32.
 MAX_NGRAMS = 2**31 - 1
+#: Keys that are converted at once, to stay in the processor's cache.
+_KEYS_AT_ONCE = 1 << 16
 
 
 class NgramIndex:
@@ -165,11 +167,13 @@ class NgramIndex:
 
 def _fill_level(keys: Ints, size: int, starts: Ints, words: Ints) -> None:
     """Write sorted keys as one level of a trie."""
-    prefixes = keys // size
-    starts[0] = 0
-    np.cumsum(np.bincount(prefixes, minlength=len(starts) - 1), out=starts[1:])
-    prefixes *= size
-    np.subtract(keys, prefixes, out=words, casting="unsafe")
+    starts[:] = 0
+    for first in range(0, len(keys), _KEYS_AT_ONCE):
+        rows = slice(first, first + _KEYS_AT_ONCE)
+        prefixes = keys[rows] // size
+        words[rows] = keys[rows] - prefixes * size
+        starts[prefixes[0] + 1 : prefixes[-1] + 2] += np.bincount(prefixes - prefixes[0])
+    np.cumsum(starts, out=starts)
 
 
 class Indexed(Protocol):
