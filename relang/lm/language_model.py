@@ -183,7 +183,16 @@ class LanguageModel(Distribution, Result):
         """Perplexity per token, sentence ends included. Blank lines are skipped.
 
         An unknown word is scored as ``<unk>``, or left out with ``oov="skip"``. Either way a model that knows fewer
-        words has an easier task, so use `relang.compare` to set models side by side.
+        words has an easier task.
+
+        Raises
+        ------
+        InputError
+            If the corpus cannot be read, or has no tokens.
+
+        See Also
+        --------
+        relang.compare : Figures that can stand side by side.
         """
         check_choice("oov", oov, scoring.OOV_CHOICES)
         result = self.evaluate(corpus, tokenizer=tokenizer, encoding=encoding, executor=executor, progress=progress)

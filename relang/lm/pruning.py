@@ -13,7 +13,7 @@ from relang.lm.closure import with_suffixes
 from relang.lm.expected_counts import ExpectedCounts, Level
 
 #: The greatest share of the n-grams that one round removes, and the steps of re-estimation after it and at the end.
-#: Chosen on Europarl's Spanish dev text, where smaller rounds or more steps gain less than 0.2% in perplexity.
+#: Chosen on Europarl's Spanish dev text, where half the share or more steps gain under 0.5% in perplexity.
 _ROUND_SHARE = 0.3
 _STEPS_PER_ROUND = 2
 _FINAL_STEPS = 10

@@ -29,7 +29,8 @@ def units():
 def test_the_figure_is_the_cost_with_spelling_and_the_best_factor():
     train, dev, test = ["la casa es blanca", "la cosa es", "es la masa"], ["la mesa es", "es la casa"], ["la sala es"]
     words = SlowModel(train, 2, "kneser-ney")
-    letters = SlowModel([" ".join(word) for word in set(" ".join(train).split())], 5, "witten-bell")
+    unseen = [f"unseen{i}" for i in range(9 * len(set("".join(train)) - {" "}))]
+    letters = SlowModel([" ".join(word) for word in set(" ".join(train).split())], 5, "witten-bell", unseen)
 
     def bits(lines, log_factor):
         total, factor = 0, math.exp(log_factor)
@@ -49,14 +50,20 @@ def test_the_figure_is_the_cost_with_spelling_and_the_best_factor():
         assert row["bits_per_character"] == pytest.approx(cost / len("la sala es\n"), rel=1e-4)
 
 
-def test_the_speller_is_a_distribution_that_pays_for_unseen_letters():
+def test_the_speller_is_a_distribution():
     speller = Speller(["ab", "b", "bb"])
     strings = [""]
     for string in strings:
         strings += [string + letter for letter in "ab" if len(string) < 9]
-    assert 0.7 < (10 ** speller.log10_probs(strings)).sum() < 1
-    one_byte, three_bytes = speller.log10_probs(["az", "a字"])
-    assert one_byte - three_bytes == pytest.approx(np.log10(256**2))
+    assert 0.5 < (10 ** speller.log10_probs(strings)).sum() < 1
+
+
+def test_the_unseen_letters_share_what_the_letter_model_leaves_them():
+    letters = SlowModel(["a b"], 5, "witten-bell", [f"unseen{i}" for i in range(18)])
+    # One letter from each range of Unicode stands for all of it, and the block of "a" is ASCII.
+    sizes = {"z": 128, "ж": 1_920, "字": 63_488, "😀": 0x100000}
+    total = list(sizes.values()) @ 10 ** Speller(["ab"]).log10_probs(["a" + letter for letter in sizes])
+    assert total == pytest.approx(19 * 10 ** sum(letters.log10_probs("a z")))
 
 
 @pytest.mark.parametrize("smoothing", relang.lm.SMOOTHINGS)
@@ -122,7 +129,8 @@ def test_a_character_model_is_a_distribution_around_a_number():
 
 def test_an_unseen_character_is_paid_for_in_any_unit(units):
     costs = [np.log2(relang.compare(units, f"toda {letter}", dev=DEV)["perplexity"]) * 3 for letter in "ж字"]
-    np.testing.assert_allclose(costs[1] - costs[0], 8)
+    # A letter of two bytes is one of 1,920, and one of three bytes is one of 63,488.
+    np.testing.assert_allclose(costs[1] - costs[0], np.log2(63_488 / 1_920))
 
 
 def test_subword_models_that_were_trained_apart(units):
