@@ -45,7 +45,7 @@ def select(files: list[Path], target: Path, client: Client | None) -> bytes:
 
 def warm_up() -> None:
     """Import relang and load its compiled code, as a worker that has done any work has."""
-    relang.train(["a b c", "a b d"], min_count=(1, 2), backend="builtin").score("a b")
+    relang.train(["a b c", "a b d"], min_count=(1, 2), backend="builtin", progress=False).score("a b")
 
 
 def run(job, files: list[Path], target: Path, workers: int) -> str:

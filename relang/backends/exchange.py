@@ -28,12 +28,14 @@ def aliases(size: int, *, training: bool) -> list[str]:
 
 
 def as_lines(batches: Iterable[Ints], names: Sequence[str]) -> Iterator[bytes]:
-    """Batches of sentences as the blocks of a text with a line for each sentence."""
-    spaced = np.array([f"{name} " for name in names], "S")
-    spaced[BOS], spaced[EOS] = b"", b"\n"
+    """Batches of sentences as the blocks of a text with a line for each. Spaces pad all tokens to one width."""
+    fields = [*names]
+    fields[BOS], fields[EOS] = "", "\n"
+    width = max(map(len, fields)) + 1
+    padded = np.array([field.rjust(width) for field in fields], "S")
     for ids in batches:
         for start in range(0, len(ids), _TOKENS_AT_ONCE):
-            yield spaced[ids[start : start + _TOKENS_AT_ONCE]].tobytes().replace(b"\0", b"")
+            yield padded.take(ids[start : start + _TOKENS_AT_ONCE]).tobytes()
 
 
 def spelled_out(text: Encoded) -> Ints:
