@@ -15,6 +15,9 @@ __all__ = ["ExecutorLike", "map_shards", "sum_shards"]
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
+#: A group of pieces is at most this many times as large as the sum that it is added to.
+_GROUP_GROWTH = 4
+
 
 def map_shards(
     job: Callable[..., Result],
@@ -79,9 +82,8 @@ def sum_shards(
             while given < len(pieces) or sums.running or len(sums.idle) > 1:
                 count = workers.count()  # Asked anew each time, since workers may join a cluster.
                 while given < len(pieces) and (sums.idle or len(sums.running) < count):
-                    # Adding to a sum takes time in step with its size, so groups grow with the sum. They shrink again
-                    # near the end, so that all workers finish together.
-                    size = min(sums.idle[-1].pieces if sums.idle else 1, math.ceil((len(pieces) - given) / count))
+                    held = sums.idle[-1].pieces if sums.idle else 0
+                    size = _group_size(held, len(pieces) - given, len(pieces), count)
                     sums.start(partial(_add_group, job, pieces[given : given + size]), inputs=1, new_pieces=size)
                     given += size
                 while len(sums.idle) > 1:
@@ -92,6 +94,16 @@ def sum_shards(
         finally:
             for step in sums.running:
                 step.future.cancel()
+
+
+def _group_size(held: int, left: int, total: int, workers: int) -> int:
+    """How many of the pieces that are ``left`` to add to a sum that has ``held`` of them.
+
+    Each addition takes time in step with the whole sum, so groups are few. They start small, which leaves work for
+    workers that join late, and grow until the sum has its even share. After that they help out slower workers.
+    """
+    to_even_share = math.ceil(total / workers) - held
+    return min(max(_GROUP_GROWTH * held, 1), max(to_even_share, math.ceil(left / (2 * workers))), left)
 
 
 class _Step(NamedTuple):
