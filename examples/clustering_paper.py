@@ -1,6 +1,6 @@
 """Redo Drellishak (2006): Table 1, the tree of 15 novels, and the tree of 49 languages.
 
-docs/paper-clustering.md lists the novels. A file's name starts with its language's two-letter code.
+docs/results.md lists the novels. A file's name starts with its language's two-letter code.
 """
 
 import argparse
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import relang
 from relang.lm import MAX_ORDER
-from relang.text import ALPHABETS, files_of, read_lines, without_gutenberg
+from relang.text import ALPHABETS, files_of, read_lines
 
 SETS = {"Romance": ["es", "fr", "it", "pt", "ro"], "Indo-European": ["cs", "en", "es", "pl", "pt", "ro"]}
 #: The other novels are in ISO-8859-1.
@@ -18,7 +18,7 @@ ENCODINGS = {"cs": "utf-8", "hu": "utf-8", "ro": "utf-8", "pl": "cp1250"}
 def read_novels(folder: Path) -> dict[str, list[str]]:
     files = {path.name[:2]: path for path in files_of(folder) or ()}
     return {
-        code: list(without_gutenberg(read_lines(path, ENCODINGS.get(code, "iso-8859-1"))))
+        code: list(read_lines(path, ENCODINGS.get(code, "iso-8859-1"), strip_gutenberg=True))
         for code, path in files.items()
     }
 

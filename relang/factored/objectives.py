@@ -18,7 +18,8 @@ from relang.lm import Encoded, vocabulary_of
 from relang.text import TokenizerLike, get_tokenizer
 from relang.text.named import Encodings, Texts, encodings_by_name, name_of, named_corpora
 from relang.trees.distances import centred
-from relang.trees.reading import clades_of, leaf_name
+from relang.trees.matching import match_leaves
+from relang.trees.reading import read_tree
 
 OBJECTIVES = ("held-out", "pooled", "target")
 
@@ -151,15 +152,18 @@ def target_distances(target: Any, labels: Sequence[str]) -> Floats:
 
 def _tree_distances(target: Any, labels: Sequence[str]) -> pd.DataFrame:
     """For each pair of the leaves in ``labels``, the size of the smallest clade that holds both."""
-    clades, wanted = clades_of(target, "target=", None), set(labels)
-    leaves = [clade for clade in clades if not clade.clades and leaf_name(clade) in wanted]
-    members = {id(leaf): [row] for row, leaf in enumerate(leaves)}
-    distances = np.zeros((len(leaves), len(leaves)))
-    for clade in reversed(clades):
-        parts = [members.pop(id(child), []) for child in clade.clades]
-        rows = members.setdefault(id(clade), [])
-        for part in parts:
-            distances[np.ix_(rows, part)] = distances[np.ix_(part, rows)] = sum(map(len, parts))
+    tree = read_tree(target, "target=", None)
+    nodes = match_leaves(labels, tree, "target=")
+    # The groups of leaves just below each node. The last list is for the node -1, which joins several trees.
+    parts: list[list[list[int]]] = [[] for _ in range(len(tree.parents) + 1)]
+    for row, node in enumerate(nodes.values()):
+        parts[node].append([row])
+    distances = np.zeros((len(nodes), len(nodes)))
+    for node in range(len(tree.parents) - 1, -2, -1):
+        rows: list[int] = []
+        for part in parts[node]:
+            distances[np.ix_(rows, part)] = distances[np.ix_(part, rows)] = sum(map(len, parts[node]))
             rows += part
-    names = [leaf_name(leaf) for leaf in leaves]
-    return pd.DataFrame(distances, names, names)
+        if rows and node >= 0:
+            parts[tree.parents[node]].append(rows)
+    return pd.DataFrame(distances, list(nodes), list(nodes))

@@ -97,15 +97,9 @@ class NgramTable:
 
         This is the sum of those texts' own `Counts`, found without sorting or searching.
         """
-        sums = np.zeros(self.starts[-1])
-        for text in texts:
-            cells = slice(*self.counts.indptr[text : text + 2])
-            np.add.at(sums, self.counts.indices[cells], self.counts.data[cells])
-        present = sums > 0
-        present[: len(SPECIALS)] = True
-        columns = np.flatnonzero(present)
+        columns, counts = self._summed(texts)
         levels = list(starmap(slice, pairwise(np.searchsorted(columns, self.starts))))
-        own_rows = np.empty(len(sums), np.int32)
+        own_rows = np.empty(self.starts[-1], np.int32)
         for level in levels:
             own_rows[columns[level]] = np.arange(level.stop - level.start, dtype=np.int32)
         size = int(levels[0].stop)
@@ -114,9 +108,21 @@ class NgramTable:
         suffixes = own_rows.take(self.suffix_columns.take(columns)).astype(np.int64)
         index = NgramIndex(size, [keys[level] for level in levels[1:]])
         index.suffixes = [suffixes[level] for level in levels]
-        counts = sums.take(columns).astype(np.int64)
         rows = [columns[level] - start for level, start in zip(levels, self.starts, strict=False)]
         return Counts([self.letters[i] for i in rows[0]], index, [counts[level] for level in levels]), rows
+
+    def _summed(self, texts: Sequence[int]) -> tuple[Ints, Ints]:
+        """The columns that some texts have, those of the special tokens included, and their total counts."""
+        cells = [slice(*self.counts.indptr[text : text + 2]) for text in texts]
+        if len(cells) == 1:
+            return self.counts.indices[cells[0]], self.counts.data[cells[0]].astype(np.int64)
+        sums = np.zeros(self.starts[-1])
+        for own in cells:
+            np.add.at(sums, self.counts.indices[own], self.counts.data[own])
+        present = sums > 0
+        present[: len(SPECIALS)] = True
+        columns = np.flatnonzero(present)
+        return columns, sums.take(columns).astype(np.int64)
 
     def columns(self, rows: Sequence[Ints]) -> Ints:
         """The columns of some rows of each level."""

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import compress
@@ -10,9 +10,9 @@ from itertools import compress
 import numpy as np
 
 from relang.errors import InputError
-from relang.text import Corpus, batches, chunk_counts, spell
+from relang.text import Corpus, batches, chunk_counts, spell_all
 from relang.text.alphabets import words_of_chunks
-from relang.text.orthography import Orthography, learn_orthography
+from relang.text.orthography import DEFAULT_ORTHOGRAPHY, Orthography, learn_orthography
 
 #: Scripts that leave most vowels unwritten.
 ABJADS = frozenset({"Arabic", "Hebrew", "Syriac", "Samaritan", "Phoenician"})
@@ -69,39 +69,35 @@ def read_sample(
         chunks = chunk_counts(corpus, encoding)
     except InputError as error:
         raise type(error)(f"{role}: {error}") from error
-    written, lower_case = _written_words(chunks, orthography or learn_orthography(chunks))
-    script = main_script(written)
-    spellings = spell_all(written, alphabet)
-    words = add_up(spellings, written.values())
-    foreign = {initial for initial in {word[0] for word in written} if script_of(initial) not in (script, "")}
-    ordinary = {
-        spelling
-        for word, spelling in zip(written, spellings, strict=True)
-        if (word in lower_case or not word.islower()) and word[0] not in foreign
-    }
-    if not words:
+    orthography = orthography or learn_orthography(chunks)
+    found = (words for batch in batches(chunks, _BATCH_CHARACTERS) for words in words_of_chunks(batch, orthography))
+    sample = _sample(chunks, found, alphabet)
+    if not sample.words:
         raise InputError(f"{role} has no letters" + " that can be romanised" * (alphabet != "orthography"))
-    return Sample(words, frozenset(words.keys() - ordinary), script)
+    return sample
 
 
-def _written_words(chunks: Mapping[str, int], orthography: Orthography) -> tuple[dict[str, int], set[str]]:
-    """The count of each case-folded word, and the words that occur in a chunk without capitals."""
-    counts: dict[str, int] = {}
-    lower_case: set[str] = set()
-    for batch in batches(chunks, _BATCH_CHARACTERS):
-        found = words_of_chunks(batch, orthography)
-        lower_case.update(*compress(found, map(str.islower, batch)))
-        for chunk, words in zip(batch, found, strict=True):
-            for word in words:
-                counts[word] = counts.get(word, 0) + chunks[chunk]
-    return counts, lower_case
+def line_samples(lines: Sequence[str]) -> list[Sample]:
+    """Each line as a sample of words as written, perhaps of none. No line depends on the others."""
+    chunks = [Counter(line.split()) for line in lines]
+    distinct = list(set().union(*chunks))
+    words_of = dict(zip(distinct, words_of_chunks(distinct, DEFAULT_ORTHOGRAPHY), strict=True))
+    return [_sample(own, map(words_of.__getitem__, own), "orthography") for own in chunks]
 
 
-def spell_all(words: Collection[str], alphabet: str) -> list[str]:
-    """`spell` for many words."""
-    lines = "\n".join(words)
-    table = {ord(letter): spell(letter, alphabet) for letter in set(lines)} | {ord("\n"): "\n"}
-    return lines.translate(table).split("\n") if words else []
+def _sample(chunks: Mapping[str, int], words_by_chunk: Iterable[list[str]], alphabet: str) -> Sample:
+    written: dict[str, int] = {}
+    uncapitalised = set()
+    for (chunk, count), words in zip(chunks.items(), words_by_chunk, strict=True):
+        for word in words:
+            written[word] = written.get(word, 0) + count
+            if chunk.islower() or not word.islower():  # The second is a word in a script without capitals.
+                uncapitalised.add(word)
+    script = main_script(written)
+    spellings = spell_all(list(written), alphabet)
+    ordinary = compress(spellings, [word in uncapitalised and script_of(word[0]) in (script, "") for word in written])
+    counts = add_up(spellings, written.values())
+    return Sample(counts, frozenset(counts).difference(ordinary), script)
 
 
 def add_up(words: Iterable[str], counts: Iterable[int]) -> dict[str, int]:

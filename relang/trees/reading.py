@@ -1,71 +1,89 @@
-"""Reading a user's tree."""
+"""Reading a user's tree or classification."""
 
-import io
 import os
-import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
+import pandas as pd
+
 from relang.errors import InputError
+from relang.text import describe, read_lines
 from relang.text.named import name_of
-from relang.text.reading import describe, read_lines
+from relang.trees.newick import Outline, parse_trees
 
 if TYPE_CHECKING:
     from Bio.Phylo.BaseTree import Clade, Tree
 
-#: Newick text, the ``Path`` of a Newick file, or a Biopython tree.
-TreeLike: TypeAlias = Union[str, Path, "Tree", "Clade"]
-
-#: Marks a name written in hexadecimal. No text's name has a control character.
-_HEX = "\x01"
-_COMMENT_OR_LABEL = re.compile(r"\[[^]]*]?|'(?P<quoted>(?:[^']|'')*)'|(?<=[(,])\s*(?P<bare>[^\s()\[':;,][^()\[:;,]*)")
+#: Newick or NEXUS text, the ``Path`` of such a file, a Biopython tree, or a mapping or Series from name to family.
+TreeLike: TypeAlias = Union[str, Path, "Tree", "Clade", Mapping[Any, Any], pd.Series]
 
 
-def clades_of(tree: TreeLike, role: str, encoding: str | None) -> list["Clade"]:
-    """The nodes of a tree in preorder, so that the leaves below any node are adjacent."""
+def read_tree(tree: TreeLike, role: str, encoding: str | None) -> Outline:
+    """The nodes and labels of a tree, or of several with different leaves. Every error names its ``role``."""
+    if isinstance(tree, str | os.PathLike):
+        return _from_text(tree, role, encoding)
+    if isinstance(tree, Mapping | pd.Series):
+        return _from_families(tree)
     from Bio.Phylo.BaseTree import Clade, Tree
 
-    parsed: Any = _read_newick(tree, role, encoding) if isinstance(tree, str | os.PathLike) else tree
-    if not isinstance(parsed, Tree | Clade):
-        raise InputError(f"{role} must be Newick text, a Path or a Bio.Phylo tree, not {type(tree).__name__}")
-    clades, stack = [], [parsed.root]
+    if not isinstance(tree, Tree | Clade):
+        raise InputError(
+            f"{role} must be Newick text, a Path, a Bio.Phylo tree or a mapping from name to family, "
+            f"not {type(tree).__name__}"
+        )
+    outline, stack = Outline([], []), [(-1, tree.root)]
     while stack:
-        clades.append(stack.pop())
-        stack += clades[-1].clades
-    return clades
+        parent, clade = stack.pop()
+        stack += [(len(outline.labels), child) for child in clade.clades]
+        outline.parents.append(parent)
+        outline.labels.append(name_of(clade.name or ""))
+    return outline
 
 
-def _read_newick(source: str | Path, role: str, encoding: str | None) -> "Tree":
-    from Bio import Phylo
-    from Bio.Phylo.NewickIO import NewickError
+def leaves_of(outline: Outline) -> list[int]:
+    """The nodes that have a label and no children."""
+    inner = set(outline.parents)
+    return [node for node, label in enumerate(outline.labels) if label and node not in inner]
 
-    text = _COMMENT_OR_LABEL.sub(_hex_label, " ".join(read_lines(source, encoding))).strip()
+
+def _from_text(source: Any, role: str, encoding: str | None) -> Outline:
+    text = "\n".join(read_lines(source, encoding))
+    start = f"{describe(source, role)} is not one tree in Newick or NEXUS format"
+    if "(" not in text and "#nexus" not in text.lower():
+        raise InputError(f"{start}: it has no '('" + ". Give a file as a pathlib.Path" * isinstance(source, str))
     try:
-        if text.startswith("("):
-            return Phylo.read(io.StringIO(text), "newick")
-        problem = "it does not start with '('" + (". Give a file as a pathlib.Path" if isinstance(source, str) else "")
-    except (NewickError, ValueError) as error:
-        problem = str(error)
-    raise InputError(f"{describe(source, role)} is not one tree in Newick format: {problem}")
+        outline = parse_trees(text)
+    except InputError as error:
+        raise InputError(f"{start}: {error}") from None
+    # Several trees are the families of one classification, unless they are alternatives, which share their leaves.
+    roots: list[int] = []
+    for node, parent in enumerate(outline.parents):
+        roots.append(node if parent < 0 else roots[parent])
+    trees_with = Counter(label for label, _ in {(outline.labels[leaf], roots[leaf]) for leaf in leaves_of(outline)})
+    if shared := [label for label, count in trees_with.items() if count > 1]:
+        label = min(shared)
+        raise InputError(f"{start}: {trees_with[label]:,} trees have the leaf {label!r}. Give one, or their consensus")
+    return outline
 
 
-def _hex_label(match: re.Match[str]) -> str:
-    """Biopython's parser misreads a name with a space, a backslash or an apostrophe first, so it is given none."""
-    label = (match["quoted"] or "").replace("''", "'") or (match["bare"] or "").strip()
-    return label and _HEX + label.encode(errors="surrogatepass").hex()
-
-
-def leaf_name(leaf: "Clade") -> str:
-    """The name of a leaf from `clades_of`."""
-    name = str(leaf.name or "")
-    return name_of(bytes.fromhex(name[1:]).decode(errors="replace") if name.startswith(_HEX) else name)
-
-
-def leaf_names(clades: Sequence["Clade"], role: str) -> set[str]:
-    """The names of the leaves, which must be distinct."""
-    names = Counter(leaf_name(clade) for clade in clades if not clade.clades and clade.name)
-    if repeated := [name for name, count in names.items() if count > 1]:
-        raise InputError(f"{role} has more than one leaf named {repeated[0]!r}")
-    return set(names)
+def _from_families(families: Any) -> Outline:
+    """A tree for each family. A list or tuple is a lineage, from the family down. A blank family is not known."""
+    paths = []
+    for name, family in families.items():
+        groups = family if isinstance(family, list | tuple) else [family]
+        if lineage := [name_of(group).strip() for group in groups if pd.notna(group) and str(group).strip()]:
+            paths.append((lineage, name_of(name)))
+    outline, nodes = Outline([], []), dict[tuple[int, str], int]()
+    for lineage, name in sorted(paths):
+        parent = -1
+        for group in lineage:
+            if (parent, group) not in nodes:
+                nodes[parent, group] = len(outline.labels)
+                outline.parents.append(parent)
+                outline.labels.append(group)
+            parent = nodes[parent, group]
+        outline.parents.append(parent)
+        outline.labels.append(name)
+    return outline

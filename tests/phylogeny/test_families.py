@@ -1,5 +1,7 @@
 """Real languages end up with their relatives."""
 
+import re
+
 import pytest
 
 import relang
@@ -79,20 +81,32 @@ def test_the_bootstrap_is_seeded_and_leaves_the_tree_alone(five, method):
     assert first.merges.drop(columns="support").equals(relang.cluster(short, method=method).merges)
 
 
-def test_nearest_finds_the_bundled_language_and_then_its_relatives():
-    ukrainian = "Діти бавилися біля річки, а їхні батьки розмовляли про те, що буде взимку і чи вистачить усім хліба."
-    table = relang.nearest(ukrainian)
-    assert list(table.columns) == ["code", "name", "iso639_3", "distance"]
-    assert len(table) == 433
-    assert table["distance"].is_monotonic_increasing
-    assert table.loc[0, "name"] == "Ukrainian"
-    closest = relang.nearest(udhr(["gl"])["gl"], n=4)
-    assert closest.loc[0, ["code", "distance"]].tolist() == ["glg", 0]
-    assert set(closest["iso639_3"][1:]) == {"por", "spa"}
+@pytest.mark.parametrize("apostrophe", ["ʼ", "’", "ˈ"])
+@pytest.mark.parametrize("alphabet", ["plain", "orthography"])
+def test_a_text_retyped_with_another_apostrophe_is_the_same_text(apostrophe, alphabet):
+    texts = udhr(["quc", "cak", "mam", "es"])
+    texts["quc"] = re.sub("[ʼ’ˈ]", "'", texts["quc"])
+    distances = relang.cluster(texts | {"again": texts["quc"].replace("'", apostrophe)}, alphabet=alphabet).distances
+    assert distances.loc["quc", "again"] < 0.02 * distances.loc["quc", "cak"]
 
 
-def test_nearest_among_ones_own_texts(five):
-    assert relang.nearest(udhr(["af"])["af"], among=five)["code"][:2].tolist() == ["nl", "de"]
-    assert relang.nearest("qué", among={"only": "a b"})["name"].tolist() == ["only"]
-    with pytest.raises(relang.InputError, match="the text has no letters"):
-        relang.nearest("1 2 3", among=five)
+@pytest.mark.parametrize("names", ["Washington Microsoft Johnson ", "вашингтон джонсон "])
+def test_shared_names_do_not_count(five, names):
+    texts = five | {name: f"{five[name]}\n{names * 30}" for name in ("es", "de")}
+    assert relang.cluster(texts).distances.equals(relang.cluster(five).distances)
+
+
+def test_international_words_do_not_count():
+    texts = udhr(["es", "pt", "it", "fr", "ca", "de", "nl", "da", "sv", "fi", "et", "hu", "tr", "eu"])
+    loans = "\n" + "transformator elektrostatik mikroskopist " * 60
+    with_loans = texts | {name: texts[name] + loans for name in ("es", "de", "fi", "tr", "eu")}
+    before, after = (relang.cluster(one, parallel=False).distances.to_numpy() for one in (texts, with_loans))
+    assert after == pytest.approx(before, abs=0.01)
+
+
+def test_languages_in_an_abjad_join_their_relatives_in_other_scripts():
+    codes = ["tgk", "pes_1", "urd", "hin", "arb", "heb", "rus", "ukr", "kaz", "tur", "uig_arab", "spa", "ita", "eng"]
+    distances = relang.cluster(udhr(codes), parallel=False).distances
+    closest = {code: distances[code].drop(code).idxmin() for code in codes}
+    assert (closest["tgk"], closest["hin"]) == ("pes_1", "urd")
+    assert closest["uig_arab"] in ("kaz", "tur")

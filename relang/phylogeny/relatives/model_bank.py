@@ -26,21 +26,6 @@ class _ByNgram(NamedTuple):
     values: Floats
 
 
-class WordScores(NamedTuple):
-    """Some words under every model of a bank.
-
-    Attributes
-    ----------
-    tokens
-        Words by n-grams: how many of a word's letters, and its end, are the last token of each n-gram.
-    probabilities
-        N-grams by models: the probability of the n-gram's last token after the others, as float32.
-    """
-
-    tokens: sparse.csr_array
-    probabilities: Floats
-
-
 class ModelBank:
     """The models of some texts. Scoring takes time for the n-grams of the new words, not for those of the texts."""
 
@@ -55,8 +40,8 @@ class ModelBank:
             if level < self._index.order - 1:
                 self._bows.append(_by_ngram(rows, [one.model.bows[level] for one in placed], size))
 
-    def score(self, words: Sequence[str]) -> WordScores:
-        """Score distinct words. An empty one has no tokens."""
+    def log2_probs(self, words: Sequence[str]) -> Floats:
+        """Distinct words by models, as float32. An empty word has no tokens, and gets 0."""
         text = encode_words(dict.fromkeys(words, 1))
         index = count_ngrams(text, self._index.order).index
         rows = self._index.rows_of(index, np.fromiter(map(self._letter_ids.get, text.words, repeat(-1)), np.int64))
@@ -71,6 +56,7 @@ class ModelBank:
                 own, contexts, *self._bows[level - 1] if level else self._probs[0], rows[level], *self._probs[level]
             )
             below = own
+        probabilities[BOS] = 1  # It is never predicted, and its probability of 0 has no logarithm.
 
         longest = text.ids.astype(np.int64)
         for start, found in zip(starts, index.walk(text.ids), strict=False):
@@ -78,7 +64,7 @@ class ModelBank:
         predicted = text.ids != BOS
         row_starts = offsets(predicted)[text.line_starts]
         cells = np.ones(row_starts[-1], np.float32), longest[predicted], row_starts
-        return WordScores(sparse.csr_array(cells, shape=(len(words), starts[-1])), probabilities)
+        return sparse.csr_array(cells, shape=(len(words), starts[-1])) @ np.log2(probabilities, out=probabilities)
 
 
 def _by_ngram(rows: Sequence[Ints], log10_values: Sequence[Floats], size: int) -> _ByNgram:
