@@ -107,7 +107,7 @@ def test_ties_count_half_and_unknown_pairs_not_at_all():
         ({"objective": "target"}, "go together"),
         ({"target": TREE}, "go together"),
         ({"objective": "target", "target": "((es,it),(cs,pl));"}, "fails for 'fi', 'et'"),
-        ({"objective": "target", "target": "((es,it),(cs,pl),fi,et,es);"}, "fails for 'es'"),
+        ({"objective": "target", "target": "((es,it),(cs,pl),fi,et,es);"}, "more than one leaf named 'es'"),
         ({"objective": "target", "target": "(es,it,cs,pl,fi,et);"}, "no text closer"),
         ({"objective": "target", "target": "((es,it"}, "not one tree in Newick"),
         ({"objective": "target", "target": np.zeros((6, 6))}, "not ndarray"),

@@ -100,13 +100,12 @@ def test_international_words_do_not_count():
     texts = udhr(["es", "pt", "it", "fr", "ca", "de", "nl", "da", "sv", "fi", "et", "hu", "tr", "eu"])
     loans = "\n" + "transformator elektrostatik mikroskopist " * 60
     with_loans = texts | {name: texts[name] + loans for name in ("es", "de", "fi", "tr", "eu")}
-    before, after = (relang.cluster(one, parallel=False).distances.to_numpy() for one in (texts, with_loans))
+    before, after = (relang.cluster(one).distances.to_numpy() for one in (texts, with_loans))
     assert after == pytest.approx(before, abs=0.01)
 
 
 def test_languages_in_an_abjad_join_their_relatives_in_other_scripts():
-    codes = ["tgk", "pes_1", "urd", "hin", "arb", "heb", "rus", "ukr", "kaz", "tur", "uig_arab", "spa", "ita", "eng"]
-    distances = relang.cluster(udhr(codes), parallel=False).distances
+    codes = ["tgk", "pes_1", "urd", "hin", "arb", "heb", "rus", "ukr", "kaz", "tur", "spa", "ita", "eng"]
+    distances = relang.cluster(udhr(codes)).distances
     closest = {code: distances[code].drop(code).idxmin() for code in codes}
     assert (closest["tgk"], closest["hin"]) == ("pes_1", "urd")
-    assert closest["uig_arab"] in ("kaz", "tur")

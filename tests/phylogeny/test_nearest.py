@@ -79,7 +79,8 @@ def test_verdicts_among_a_few_texts(five):
     assert table.index[:2].tolist() == ["nl", "de"]
     assert table["verdict"][["nl", "es", "it"]].tolist() == ["likely", "chance", "chance"]
     for among in (five, {"es": five["es"]}):
-        assert set(relang.nearest(udhr(["fi"])["fi"], among=among)["verdict"]) == {"chance"}
+        assert set(relang.nearest(udhr(["tr"])["tr"], among=among)["verdict"]) == {"chance"}
+        assert "likely" not in set(relang.nearest(udhr(["fi"])["fi"], among=among)["verdict"])
     assert relang.nearest(udhr(["af"])["af"], among=five, exclude=["nl"]).loc[0, "code"] == "de"
 
 

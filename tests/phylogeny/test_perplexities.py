@@ -4,6 +4,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from scipy.stats import gmean
 
 import relang
 from relang.backends import KenLM
@@ -19,6 +20,12 @@ def train(text, order=3, smoothing="witten-bell"):
     return relang.train(text, order, smoothing, "letters", backend="builtin")
 
 
+def probabilities(model, text, letters):
+    """Of each token. The letters that the model lacks share <unk> with it."""
+    tokens = model.score_tokens(text)
+    return 10 ** tokens["log10_prob"] / np.where(tokens["oov"], 1 + len(letters - model.vocabulary), 1)
+
+
 @pytest.mark.parametrize("smoothing", SMOOTHINGS)
 @pytest.mark.parametrize("order", [1, 2, 5, 7])
 def test_skipping_unknown_letters_equals_scoring_token_by_token(order, smoothing):
@@ -30,12 +37,13 @@ def test_skipping_unknown_letters_equals_scoring_token_by_token(order, smoothing
 
 
 @pytest.mark.parametrize("smoothing", SMOOTHINGS)
-def test_scoring_unknown_letters_equals_comparing_on_one_vocabulary(smoothing):
+def test_scoring_unknown_letters_equals_sharing_unk_token_by_token(smoothing):
     result = relang.cluster(TEXTS, smoothing=smoothing, **LETTERS)
     models = {name: train(text, smoothing=smoothing) for name, text in TEXTS.items()}
+    letters = set().union(*(model.vocabulary for model in models.values()))
     for name, text in TEXTS.items():
-        expected = relang.compare(models, text)["perplexity"]
-        assert result.perplexities[name].to_dict() == pytest.approx(expected.to_dict())
+        expected = {other: 1 / gmean(probabilities(model, text, letters)) for other, model in models.items()}
+        assert result.perplexities[name].to_dict() == pytest.approx(expected)
 
 
 def test_merging_equals_concatenating_and_retraining():
@@ -57,13 +65,9 @@ def test_the_gain_equals_its_definition_token_by_token():
     texts = {name: TEXTS[name].lower() for name in ("es", "pt", "cs")}
     letters = set().union(*(train(text).vocabulary for text in texts.values()))
 
-    def probabilities(model, text):
-        tokens = model.score_tokens(text)
-        return 10 ** tokens["log10_prob"] / np.where(tokens["oov"], 1 + len(letters - model.vocabulary), 1)
-
     gains = np.zeros((3, 3))
     for column, text in enumerate(texts.values()):
-        p = np.array([probabilities(train(other), text) for other in texts.values()])
+        p = np.array([probabilities(train(other), text, letters) for other in texts.values()])
         background = p.mean(axis=0)
         saved = np.log2(p / 3 + background * 2 / 3) - np.log2(background)
         gains[:, column] = np.average(saved, axis=1, weights=-np.log(background))
