@@ -264,6 +264,6 @@ def load(
     if kenlm_module.is_binary(path):
         return kenlm_module.BinaryModel(path, tokenizer, encoding)
     table, saved = read_model(path, encoding, tokenizer)
-    return NgramModel(
-        table, saved.tokenizer, saved.backend, saved.settings, scorer_for(table), saved.version, saved.rare_words
-    )
+    model = NgramModel(table, saved.tokenizer, saved.backend, saved.settings, scorer_for(table), saved.version)
+    model.rare_words, model.borrowed_words = saved.rare_words, saved.borrowed_words
+    return model

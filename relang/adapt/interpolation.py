@@ -58,6 +58,9 @@ class Mixture(LanguageModel):
         if vocabulary is None:
             rare_words = {word for model in parts.values() for word in model.rare_words}
             self.rare_words = rare_words_kept(rare_words.difference(words))
+            own = (model.vocabulary.difference(model.borrowed_words) for model in parts.values())
+            borrowed = {word for model in parts.values() for word in model.borrowed_words}
+            self.borrowed_words = sorted(borrowed.difference(rare_words, *own)) if borrowed else ()
         self._batch_size = min(model._batch_size for model in parts.values())
         self.scores_fragments = not self._closed and all(model.scores_fragments for model in parts.values())
 

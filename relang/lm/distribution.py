@@ -33,11 +33,14 @@ class Distribution(ABC):
         One more than the number of earlier tokens that a probability depends on.
     rare_words
         Words of the training text that were too rare for the vocabulary. They only help to spell unknown words.
+    borrowed_words
+        Words of the vocabulary that only a related language's text had. They do not help to spell unknown words.
     """
 
     words: Sequence[str]
     order: int
     rare_words: Sequence[str] = ()
+    borrowed_words: Sequence[str] = ()
     #: Whether it can score a text that does not start with ``<s>``.
     scores_fragments = False
 
@@ -60,8 +63,8 @@ class Distribution(ABC):
 
     @cached_property
     def speller(self) -> Speller:
-        """The letter model of the vocabulary and the rare words, by which `relang.compare` spells unknown words."""
-        return Speller([*self.words, *self.rare_words])
+        """The letter model of the training text's words, by which `relang.compare` spells unknown words."""
+        return Speller([*self.vocabulary.difference(self.borrowed_words), *self.rare_words])
 
     @abstractmethod
     def log10_probs(self, text: Encoded, vocabulary: Set[str] | None = None) -> Floats:

@@ -284,7 +284,8 @@ class LanguageModel(Distribution, Result):
 
         limits = pruning.check_limits(max_ngrams, threshold, len(self.words))
         table = pruning.prune(self.to_backoff(), max_ngrams, threshold, progress)
-        pruned = NgramModel(table, self.tokenizer, self.backend, limits, rare_words=self.rare_words)
+        pruned = NgramModel(table, self.tokenizer, self.backend, limits)
+        pruned.rare_words, pruned.borrowed_words = self.rare_words, self.borrowed_words
         pruned.add_sources(self.sources)
         return pruned
 
@@ -302,7 +303,9 @@ class LanguageModel(Distribution, Result):
             If the ending names a format that holds no model.
         """
         file_format = check_output(path, MODELS, self.sources)
-        metadata = Metadata(self.tokenizer, self.settings, self.backend, self.version, self.rare_words)
+        metadata = Metadata(
+            self.tokenizer, self.settings, self.backend, self.version, self.rare_words, self.borrowed_words
+        )
         if file_format == "kenlm":
             write_kenlm(path, self.to_backoff(), metadata)
         else:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence, Set
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,13 +24,14 @@ UNKNOWN = "unknown"
 
 
 class Metadata(NamedTuple):
-    """A model's tokenizer and settings, the backend and the version of relang that trained it, and its rare words."""
+    """A model's tokenizer and settings, the backend and version that trained it, and its rare and borrowed words."""
 
     tokenizer: Tokenizer
     settings: Mapping[str, Any]
     backend: str
     version: str = __version__
     rare_words: Sequence[str] = ()
+    borrowed_words: Sequence[str] = ()
 
     def to_data(self, words: Sequence[str]) -> dict[str, Any]:
         """The metadata of a model that has these words."""
@@ -42,7 +44,8 @@ class Metadata(NamedTuple):
             settings["vocabulary"] = _OWN_WORDS
         facts = {"backend": self.backend, "version": self.version, "settings": _plain(settings)}
         rare = {"rare_words": list(self.rare_words)} if self.rare_words else {}
-        return {"tokenizer": self.tokenizer.to_data(), **facts, **rare}
+        borrowed = {"borrowed_words": _to_mask(self.borrowed_words, words)} if self.borrowed_words else {}
+        return {"tokenizer": self.tokenizer.to_data(), **facts, **rare, **borrowed}
 
     @classmethod
     def from_data(
@@ -68,7 +71,23 @@ class Metadata(NamedTuple):
         rare_words = data.get("rare_words", [])
         if not isinstance(rare_words, list) or not all(isinstance(word, str) and word for word in rare_words):
             raise InputError(f"{source}: the saved rare words are damaged")
-        return cls(chosen, settings, str(data.get("backend", UNKNOWN)), str(version), rare_words)
+        borrowed = _from_mask(data["borrowed_words"], words, source) if "borrowed_words" in data else ()
+        return cls(chosen, settings, str(data.get("backend", UNKNOWN)), str(version), rare_words, borrowed)
+
+
+def _to_mask(some: Sequence[str], words: Sequence[str]) -> str:
+    """Some of a model's words, as one bit for each word in sorted order, in hexadecimal."""
+    members = set(some)
+    return np.packbits([word in members for word in sorted(words)]).tobytes().hex()
+
+
+def _from_mask(mask: object, words: Sequence[str], source: object) -> Sequence[str]:
+    if not isinstance(mask, str) or not re.fullmatch("(?:[0-9a-f]{2})*", mask):
+        raise InputError(f"{source}: the saved list of borrowed words is damaged")
+    bits = np.unpackbits(np.frombuffer(bytes.fromhex(mask), np.uint8))
+    if len(mask) != 2 * -(-len(words) // 8):  # Another tool has changed the vocabulary, and kept the comment.
+        return ()
+    return LazyWords.of(lambda: list(compress(sorted(words), bits)), int(bits.sum()), {})
 
 
 def _tokens(words: Sequence[str]) -> list[str]:

@@ -67,9 +67,11 @@ class NgramModel(SingleModel):
         scorer: Scorer | None = None,
         version: str = __version__,
         rare_words: Sequence[str] = (),
+        borrowed_words: Sequence[str] = (),
     ) -> None:
         super().__init__(table.words, table.order, tokenizer, backend, settings or {}, version)
-        self._table, self._corpus_scorer, self.rare_words = table, scorer, rare_words
+        self._table, self._corpus_scorer = table, scorer
+        self.rare_words, self.borrowed_words = rare_words, borrowed_words
         self._scores_on_threads = scorer is None
         if scorer is not None:
             self._batch_size = 30_000_000  # A toolkit loads the model anew for each batch.
