@@ -2,62 +2,89 @@ import pickle
 
 import numpy as np
 import pytest
-from adapt.invented_languages import related_sentences, target_sentences
+from adapt.invented_languages import lexicon, related_sentences, target_sentences
 
 import relang
-from relang.adapt.borrowing.blend import Likelihood, blend
-from relang.adapt.borrowing.evidence import Evidence
-from relang.adapt.borrowing.tables import Tables
+from relang.adapt.borrowing import blend_texts
+from relang.adapt.borrowing.relatives import Relative
+from relang.adapt.borrowing.splits import TargetText
 from relang.datasets import udhr
-from relang.lm import UNK, count_ngrams, encode, estimate
+from relang.lm import encode
 from relang.text import get_tokenizer
 
-TARGET, DEV, TEST = target_sentences(200, 1), target_sentences(100, 2), target_sentences(100, 3)
-RELATED = related_sentences(1500, 4)
-ENGLISH = udhr(["en"])["en"]
+TARGET, DEV, TEST = target_sentences(120, 1), target_sentences(60, 2), target_sentences(100, 3)
+RELATED = related_sentences(1000, 4)
+#: A related text that needs no rewriting, for tests of everything else.
+SAME = {"related": {"r": target_sentences(400, 5)}, "transliterators": {"r": relang.Transliterator()}}
+TEXTS = {name: text.splitlines() for name, text in udhr(["gl", "pt", "fi"]).items()}
 
 
-def encoded(lines):
-    return encode(lines, get_tokenizer("words"))
-
-
-def evidence_of(order, *corpora):
-    return Evidence(Tables.join([count_ngrams(encoded(lines), order) for lines in corpora]))
-
-
-def assert_normalised(table):
+def assert_normalised(model, lines=TEST):
+    table = model.to_backoff()
     assert all(np.isfinite(probs).all() for probs in table.probs)
-    words = np.arange(len(table.words))
-    for context in table.index.ngrams(max(table.order - 2, 0))[::97]:
-        ngrams = np.column_stack([np.tile(context, (len(words), 1)), words])
-        assert (10 ** table.score_ngrams(ngrams)).sum() == pytest.approx(1, abs=1e-4)
+    ids = encode(lines, model.tokenizer).with_words(table.words).ids
+    assert table.mass(np.ones(len(table.words)), ids) == pytest.approx(1, abs=1e-4)
+
+
+def perplexities(*models, test=TEST):
+    return relang.compare(list(models), test)["perplexity"].tolist()
 
 
 @pytest.fixture(scope="module")
 def result():
-    related = {"r": iter(RELATED), "<b>$en$": ENGLISH}
-    return relang.borrow(iter(TARGET), related=related, dev=iter(DEV), test=iter(TEST), backend="builtin")
+    related = {"r": iter(RELATED), "<b>$fi$": TEXTS["fi"]}
+    return relang.borrow(iter(TARGET), related=related, dev=iter(DEV), test=iter(TEST))
 
 
-def test_the_saved_model_wins_by_every_measure(result, tmp_path):
-    result.model.save(tmp_path / "model.arpa")
-    models = [relang.train(TARGET), relang.load(tmp_path / "model.arpa")]
-    assert_normalised(models[1].to_backoff())
-    known, shared = (relang.compare(models, TEST, oov=oov) for oov in ("skip", "score"))
-    assert known["perplexity"][1] < 0.8 * known["perplexity"][0]
-    assert shared["perplexity"][1] < shared["perplexity"][0]
-    assert models[1].perplexity(TEST) < models[0].perplexity(TEST)
-    assert known["oov_rate"][1] < known["oov_rate"][0]
-    ends = result.report.iloc[[0, -1]]
-    assert ends["test_perplexity"].tolist() == pytest.approx(known["perplexity"].tolist(), rel=1e-4)
-    assert ends["test_oov_rate"].tolist() == pytest.approx(known["oov_rate"].tolist())
+@pytest.mark.parametrize("name", ["model.arpa", "model.relang"])
+def test_the_report_has_what_compare_gives_for_the_saved_model(result, tmp_path, name):
+    result.model.save(tmp_path / name)
+    loaded = relang.load(tmp_path / name)
+    assert_normalised(loaded)
+    table, ends = relang.compare([relang.train(TARGET), loaded], TEST), result.report.iloc[[0, -1]]
+    assert table["perplexity"][1] < 0.7 * table["perplexity"][0]
+    assert ends["test_perplexity"].tolist() == pytest.approx(table["perplexity"].tolist(), rel=1e-4)
+    assert ends["test_oov_rate"].tolist() == pytest.approx(table["oov_rate"].tolist())
+    assert set(loaded.borrowed_words) == loaded.vocabulary - result.baseline.vocabulary != set()
 
 
-def test_an_unrelated_language_is_left_out(result):
-    assert result.weights["<b>$en$"] == 0 < result.weights["r"]
-    alone = relang.borrow(TARGET, related=ENGLISH, dev=DEV)
-    assert alone.model.perplexity(TEST) == pytest.approx(relang.train(TARGET).perplexity(TEST))
+def test_borrowed_words_stay_out_of_the_letter_model(result):
+    own = result.baseline.speller.log10_probs(lexicon())
+    mixture = relang.interpolate([result.model, result.baseline], dev=DEV)
+    for model in (result.model, result.model.prune(1000), mixture):
+        assert model.speller.log10_probs(lexicon()) == pytest.approx(own)
+
+
+def test_it_quotes_test_and_splits_the_gain(result):
+    before, after = perplexities(result.baseline, result.model)
+    assert f"test perplexity {before:.1f} to {after:.1f}" in str(result)
+    left = 1 - result.gains / 100
+    assert left["smoothing"] * left["borrowing"] == pytest.approx(left["total"]) == pytest.approx(after / before)
+    assert result.gains["borrowing"] > 20
+
+
+def test_without_test_it_quotes_an_estimate_that_was_not_fitted_on():
+    dev = TEXTS["gl"][30:33]
+    small = relang.borrow(TEXTS["gl"][:8], related=TEXTS["pt"][:30], dev=dev, tokenizer="whitespace")
+    estimate = small.report["dev_perplexity"].iloc[-1]
+    assert f"cross-validated perplexity {small.report['dev_perplexity'][0]:,.1f} to {estimate:,.1f}" in repr(small)
+    assert estimate > perplexities(small.model, test=dev)[0]
+
+
+def test_an_unrelated_language_is_left_out_with_a_reason(result):
+    assert result.weights["<b>$fi$"] == 0 < result.weights["r"] < 1
+    assert result.weights.sum() == pytest.approx(1)
+    assert "held-out perplexity" in result.dropped["<b>$fi$"] in str(result)
+    assert result.report["note"].str.startswith("left out").sum() == 1
+
+
+def test_with_no_relative_the_result_is_the_better_smoothed_target():
+    galician = TEXTS["gl"]
+    alone = relang.borrow(galician[::2], related=TEXTS["fi"], test=galician[1::2])
     assert "no language" in repr(alone)
+    assert alone.model.vocabulary == alone.baseline.vocabulary
+    before, after = perplexities(alone.baseline, alone.model, test=galician[1::2])
+    assert after < 0.95 * before
 
 
 def test_result_shows_itself(result):
@@ -65,68 +92,119 @@ def test_result_shows_itself(result):
     assert "<b>" not in result._repr_html_()
     ax = result.plot(measure="oov_rate")
     ax.figure.canvas.draw()
-    assert "<b>$en$: selected" in [label.get_text() for label in ax.get_yticklabels()]
+    assert "<b>$fi$: transliterated" in [label.get_text() for label in ax.get_yticklabels()]
     assert pickle.loads(pickle.dumps(result)).model.perplexity(TEST) == result.model.perplexity(TEST)
 
 
-def test_dev_is_never_counted_and_test_changes_nothing(result):
-    again = relang.borrow(TARGET, related={"r": RELATED}, dev=DEV)
-    assert again.model.perplexity(TEST) == pytest.approx(result.model.perplexity(TEST))
-    assert "zzz" not in relang.borrow(TARGET, related=RELATED, dev=[*DEV, "zzz"]).model.vocabulary
+def test_settings_give_it_again_whatever_the_order_of_lines_and_without_test(result):
+    related = {"r": RELATED[::-1], "<b>$fi$": TEXTS["fi"][::-1]}
+    again = relang.borrow(TARGET[::-1], related=related, dev=DEV[::-1], **result.settings)
+    assert again.model.perplexity(TEST) == result.model.perplexity(TEST)
 
 
-def test_held_out_sentences_are_put_back():
-    held = relang.borrow(TARGET, related=RELATED, test=TEST)
-    assert held.baseline.perplexity(TEST) == pytest.approx(relang.train(TARGET).perplexity(TEST))
-    assert held.model.vocabulary > held.baseline.vocabulary
-    assert held.report["sentences"].iloc[[0, -2]].tolist() == [180, 200]
-    assert held.report["test_gain"].iloc[-1] > 20
-    assert_normalised(held.model.to_backoff())
+def test_dev_is_never_counted():
+    assert "zzz" not in relang.borrow(TARGET, dev=[*DEV, "zzz"], **SAME).model.vocabulary
 
 
-def test_selection_drops_scrambled_sentences():
-    random = np.random.default_rng(0)
-    junk = [" ".join(random.permutation(line.split())) for line in target_sentences(3000, 5)]
-    pool = {"r": ["", *junk, *target_sentences(1000, 6)]}
-    report = relang.borrow(TARGET, related=pool, dev=DEV, transliterators={"r": relang.Transliterator()}).report
-    assert report.set_index("step")["sentences"]["selected"] in (1000, 2000)
+def test_copies_of_a_line_stay_on_one_side():
+    lines = TARGET + [line.upper().replace(".", " .") for line in TARGET]
+    whole = TargetText.of(lines, get_tokenizer("words"), 0, "the target text")
+    for train, held_out in [whole.hold_out(), *((fold.train, fold.held_out) for fold in map(whole.fold, range(5)))]:
+        assert len(train.lines) + len(held_out.lines) == len(lines)
+        assert {tuple(whole.tokenizer(line)) for line in train.lines}.isdisjoint(
+            tuple(whole.tokenizer(line)) for line in held_out.lines
+        )
+    twice = relang.borrow(TARGET * 2, **SAME)
+    assert twice.weights["r"] > 0.3
+    assert twice.baseline.perplexity(TEST) == pytest.approx(relang.train(TARGET * 2).perplexity(TEST))
+    assert twice.model.vocabulary > twice.baseline.vocabulary
+
+
+def test_a_held_out_word_is_not_leaked_through_the_dictionary():
+    tokenizer = get_tokenizer("words")
+    text = Relative.read("r", RELATED, tokenizer, None, False)
+    _, rewritten = text.learn_rewriting(TargetText.of(TARGET, tokenizer, 0, "the target text"), 0, False)
+    assert "el" in rewritten.encoded().words  # From "vuz", which no letter rule could give.
+    assert "el" not in rewritten.encoded({"el"}).words
+
+
+@pytest.mark.parametrize("tokenizer", ["characters", "subwords"])
+def test_smaller_units(tokenizer, tmp_path):
+    train, test = TEXTS["gl"][:25], TEXTS["gl"][50:]
+    small = relang.borrow(train, related=TEXTS["pt"][:45], test=test, tokenizer=tokenizer)
+    small.model.save(tmp_path / "model.arpa")
+    loaded = relang.load(tmp_path / "model.arpa")
+    assert_normalised(loaded, test)
+    words, before, after = perplexities(relang.train(train), small.baseline, loaded, test=test)
+    assert after < 0.9 * min(words, before)
+    assert after == pytest.approx(small.report["test_perplexity"].iloc[-1], rel=1e-4)
+    assert small.weights["related"] > 0.1
+
+
+def test_it_says_when_characters_would_do_much_better():
+    words = relang.borrow(TEXTS["gl"][:20], related=TEXTS["pt"], dev=TEXTS["gl"][40:])
+    assert "tokenizer='characters' would do much better" in str(words)
+
+
+def test_vocabulary_and_new_words():
+    listed = {*lexicon()[:150], "el", "de", "la", ".", "nowhere"}
+    closed = relang.borrow(TARGET, dev=DEV, vocabulary=iter(listed), **SAME)
+    assert closed.model.vocabulary == closed.baseline.vocabulary == listed == set(closed.settings["vocabulary"])
+    assert_normalised(closed.model)
+    added = [relang.borrow(TARGET, dev=DEV, new_words=n, **SAME).model.borrowed_words for n in (0, 5, "all")]
+    assert list(map(len, added[:2])) == [0, 5]
+    assert set(added[2]) == relang.train(SAME["related"]["r"]).vocabulary - relang.train(TARGET).vocabulary
+
+
+def test_by_default_words_that_do_not_look_like_the_target_are_not_added():
+    foreign = [f"xyw{letter}{other}h" for letter in "fjqwz" for other in "cfjvwz"]
+    related = [f"{line} {foreign[i % 30]}" if i < 60 else line for i, line in enumerate(SAME["related"]["r"])]
+    model = relang.borrow(TARGET, dev=DEV, **SAME | {"related": {"r": related}}).model
+    assert len(model.borrowed_words) > 30
+    assert model.vocabulary.isdisjoint(foreign)
+
+
+def test_selection_drops_sentences_of_another_domain():
+    other = dict(zip(lexicon(), lexicon()[::-1], strict=True))
+    junk = [" ".join(other.get(word, word) for word in line[:-1].split()) + "." for line in target_sentences(6000, 5)]
+    pool = {"related": {"r": ["", *junk, *target_sentences(2000, 6)]}}
+    report = relang.borrow(TARGET, dev=DEV, **SAME | pool).report
+    assert report.set_index("step")["sentences"]["selected"] in (2000, 4000)
+
+
+def test_its_parts_are_not_saved_over_an_input(tmp_path):
+    (path := tmp_path / "target.txt").write_text("\n".join(TARGET))
+    made = relang.borrow(path, related={"r": RELATED[:100]}, dev=DEV)
+    for part in (made.model, made.baseline):
+        with pytest.raises(relang.RelangError, match="input"):
+            part.save(path)
+
+
+def test_texts_that_are_rewritten_already():
+    tokenizer = relang.train(TARGET).tokenizer
+    related = encode([*SAME["related"]["r"], "xyz"], tokenizer)
+    model = blend_texts(TARGET, [related], tokenizer)
+    assert model.vocabulary > set(related.seen_words()) - {"el"}
+    before, after = perplexities(relang.train(TARGET), model)
+    assert after < 0.8 * before
 
 
 @pytest.mark.parametrize(
-    "options", [{"order": 1}, {"order": 2}, {"order": 10}, {"tokenizer": "whitespace"}, {"tokenizer": str.split}]
+    "options",
+    [{"order": 1}, {"order": 10}, {"tokenizer": "whitespace"}, {"tokenizer": "speech"}, {"tokenizer": str.split}],
 )
 def test_other_settings(options):
-    other = relang.borrow(TARGET, related=RELATED[:500], dev=DEV, **options)
-    assert other.model.perplexity(DEV) < other.baseline.perplexity(DEV)
-    assert_normalised(other.model.to_backoff())
+    other = relang.borrow(TARGET[:50], dev=DEV[:20], **SAME, **options)
+    before, after = perplexities(other.baseline, other.model)
+    assert after < before
+    assert_normalised(other.model)
 
 
-@pytest.mark.parametrize("text", ["a", ".", "<s> <unk> a\0b"])
-def test_never_worse_on_odd_texts(text):
-    for target, related, dev in ((text, RELATED[:50], DEV), (TARGET, text, DEV), (TARGET, RELATED[:50], text)):
-        odd = relang.borrow(target, related=related, dev=dev, tokenizer="whitespace")
-        assert odd.model.perplexity(dev) <= odd.baseline.perplexity(dev) < np.inf
-
-
-def test_without_weights_the_blend_is_kneser_ney():
-    evidence, dev = evidence_of(3, TARGET), encoded(DEV)
-    zero = [np.zeros_like(weights) for weights in Likelihood(evidence, dev).fit()]
-    expected, ids = estimate(count_ngrams(encoded(TARGET), 3), "kneser-ney"), dev.with_words(evidence.words).ids
-    scores = blend(evidence, zero, 10 ** expected.probs[0][UNK]).score(ids)
-    assert scores == pytest.approx(expected.score(ids), abs=0.002)
-
-
-def test_likelihood_and_gradient_are_those_of_the_model():
-    evidence, dev = evidence_of(3, TARGET, TEST, RELATED[:100]), encoded(DEV)
-    likelihood, random = Likelihood(evidence, dev), np.random.default_rng(0)
-    weights = [random.normal(0, 0.3, level.shape) for level in likelihood.fit()]
-    flat, ids = np.concatenate(weights, axis=None), dev.with_words(evidence.words).ids
-    value, gradient = likelihood.with_gradient(flat)
-    credit = np.where(evidence.known[ids], 1, 0.25 * (ids != UNK))
-    assert value == pytest.approx(np.log(10) * credit @ blend(evidence, weights, 1e-12).score(ids))
-    assert_normalised(blend(evidence, weights, 0.01))
-    step = random.normal(0, 1e-6, len(flat))
-    assert likelihood.with_gradient(flat + step)[0] - value == pytest.approx(gradient @ step, rel=1e-3)
+@pytest.mark.parametrize(("text", "tokenizer"), [("a", "characters"), (".", "words"), ("<s> <unk> a\0b", "whitespace")])
+def test_odd_texts_give_distributions(text, tokenizer):
+    some = TARGET[:9]
+    for target, related, dev in ((text, some, some), (some, text, some), (some, some, text)):
+        assert_normalised(relang.borrow(target, related=related, dev=dev, tokenizer=tokenizer, order=3).model)
 
 
 @pytest.mark.parametrize(
@@ -138,6 +216,9 @@ def test_likelihood_and_gradient_are_those_of_the_model():
         ({"transliterators": {"x": relang.Transliterator()}}, "names among"),
         ({"order": 0}, "order"),
         ({"dev": None}, "too few"),
+        ({"tokenizer": "letters"}, "characters"),
+        ({"new_words": -1}, "new_words"),
+        ({"new_words": 5, "vocabulary": ["el"]}, "leave it out"),
     ],
 )
 def test_bad_arguments(options, message):

@@ -1,6 +1,13 @@
-"""From a small text and related languages to a better model, in one call."""
+"""From a small text and related languages to a better model, in one call.
 
-from relang.adapt.borrowing.borrowing import borrow
+`borrow` returns a `Borrowing`; `blend_texts` is its last step alone, for texts that are already rewritten.
+
+- The texts: ``splits`` (the target and its folds), ``relatives`` (rewriting), ``new_words`` (the vocabulary).
+- The model: ``counting`` and ``tables``; ``evidence`` (features); ``network`` and ``likelihood`` (the fit); ``blend``.
+- The choices: ``validation`` (one trial), ``search`` (which trials), ``report`` and ``result``.
+"""
+
+from relang.adapt.borrowing.borrowing import blend_texts, borrow
 from relang.adapt.borrowing.result import Borrowing
 
-__all__ = ["Borrowing", "borrow"]
+__all__ = ["Borrowing", "blend_texts", "borrow"]

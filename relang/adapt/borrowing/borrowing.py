@@ -3,29 +3,31 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from relang._util.progress import progress_bar
-from relang.adapt.borrowing.blend import Likelihood, Weights, blend
-from relang.adapt.borrowing.evidence import Evidence
-from relang.adapt.borrowing.relative import Preparer, Version
-from relang.adapt.borrowing.report import Report, mixture
+from relang._util.threads import one_blas_thread
+from relang.adapt.borrowing.counting import in_vocabulary
+from relang.adapt.borrowing.new_words import NewWords
+from relang.adapt.borrowing.relatives import Ready, Relative
+from relang.adapt.borrowing.report import ALL, TARGET
 from relang.adapt.borrowing.result import Borrowing
-from relang.adapt.borrowing.tables import Tables
+from relang.adapt.borrowing.search import Search, orders_to_try
+from relang.adapt.borrowing.splits import TargetText
+from relang.adapt.borrowing.validation import Validator
 from relang.adapt.transliteration import Transliterator
-from relang.backends import BackendLike, choose_backend
-from relang.errors import InputError, OptionError, check_integer
-from relang.lm import UNK, Counts, Encoded, NgramModel, count_ngrams, encode
-from relang.models import estimate_model
-from relang.text import Corpus, Tokenizer, TokenizerLike
-from relang.text.tokenizers import word_tokenizer
+from relang.backends import BackendLike, choose_trainer
+from relang.errors import OptionError, check_choice, check_integer
+from relang.lm import Encoded, NgramModel, vocabulary_of
+from relang.lm.held_out import HeldOut, held_out_lines
+from relang.lm.vocabularies import word_list
+from relang.lm.words import unescape
+from relang.models import train_encoded
+from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer, learn_tokenizer
+from relang.text.sources import reads_files
 
-_TARGET, _ALL = "target", "all"
-_MAX_HELD_OUT = 2000
-_MIN_SENTENCES = 10
 
-
+@reads_files()
 def borrow(
     target: Corpus,
     *,
@@ -33,8 +35,10 @@ def borrow(
     dev: Corpus | None = None,
     test: Corpus | None = None,
     transliterators: Mapping[Any, Transliterator] | None = None,
-    order: int = 3,
+    order: int | None = None,
     tokenizer: TokenizerLike = "words",
+    vocabulary: Corpus | None = None,
+    new_words: NewWords = "auto",
     encoding: str | None = None,
     backend: BackendLike = "auto",
     seed: int = 0,
@@ -42,9 +46,9 @@ def borrow(
 ) -> Borrowing:
     """Make a better model of a language from a little of its text and more of its relatives'.
 
-    For each related language it learns a transliterator, applies it, and selects sentences. The languages that help
-    on ``dev`` are then interpolated with the target, by weights that depend on the context. If none helps, the result
-    is the baseline: Kneser-Ney on the target alone.
+    Each related text is rewritten word by word as the target language. The texts that help in cross-validation are
+    interpolated with the target, by weights that depend on the n-gram. If none helps, the result is the target alone,
+    smoothed by the same method.
 
     Parameters
     ----------
@@ -53,24 +57,54 @@ def borrow(
     related
         A corpus for each related language, by name; or one corpus.
     dev
-        Target text on which every choice is made. It is never counted. Without it, a tenth of ``target`` (at most
-        2,000 sentences) is held out for the choices, and put back for the final model.
+        Target text like that on which the model will be used. It serves for choices and weights, and is never counted.
+        Without it, a tenth of ``target`` (at most 2,000 sentences) is held out, and put back for the final model.
     test
         Target text that is only reported on.
     transliterators
         For some of the languages, a `Transliterator` to use instead of learning one.
     order
-        The longest n-gram.
+        The longest n-gram. The default is 3 for words, and is chosen by cross-validation for subwords (5, 7 or 9) and
+        characters (6, 8 or 10). The usual build of KenLM loads orders up to 6.
     tokenizer
-        ``"words"``, ``"whitespace"``, or a function from a line to its words.
+        The unit of the model: ``"words"``, ``"characters"``, ``"subwords"``, ``"speech"``, ``"whitespace"``, or a
+        function from a line to its words.
+    vocabulary
+        The model's words, as a collection or a file, such as a decoder's lexicon. All others are counted as ``<unk>``.
+    new_words
+        Without ``vocabulary``, how many words a word model takes from the related texts, the most useful first: a
+        number, ``"all"``, or ``"auto"`` for those that hold most of the gain. Not all are words of the target language.
     encoding
         The encoding of the files.
     backend
-        What trains the baseline. The search and the interpolation run in process.
+        What trains the baseline. Everything else runs in process.
     seed
-        For the held-out sentences, and for samples of large texts.
+        For the held-out sentences, the fit, and samples of large texts.
     progress
         Whether to show progress bars.
+
+    Returns
+    -------
+    Borrowing
+        The ``model``, with its ``baseline``, the ``transliterators`` and a ``report``.
+
+    Raises
+    ------
+    InputError
+        If a text is empty, or ``target`` has fewer than 10 different lines and there is no ``dev``.
+    OptionError
+        If an option has no meaning here, such as a letter tokenizer.
+
+    See Also
+    --------
+    learn_transliterator : The rewriting alone.
+    interpolate : A mixture of models with fixed weights.
+    compare : The measure of the report, for any models.
+
+    References
+    ----------
+    Currey and Karakanta (2016), *Using Related Languages to Enhance Statistical Language Models*.
+    Neubig and Dyer (2016), *Generalizing and Hybridizing Count-based and Neural Language Models*.
 
     Examples
     --------
@@ -80,133 +114,112 @@ def borrow(
     >>> len(result.model.vocabulary) > len(result.baseline.vocabulary)
     True
     """
-    choose_backend(backend, "kneser-ney", order)  # Fails before any work.
-    chosen, seed = word_tokenizer(tokenizer), check_integer("seed", seed, 0)
+    settings: dict[str, Any] = {"order": order, "tokenizer": tokenizer, "new_words": new_words}
+    settings |= {"backend": backend, "seed": seed}
     corpora, given = _languages(related, transliterators)
+    chosen = get_tokenizer(tokenizer)
+    _check_options(chosen, vocabulary, new_words, seed)
+    orders = orders_to_try(chosen) if order is None else [order]
+    choose_trainer(backend, orders[0])  # Fails before any work.
+    lines = held_out_lines(target, encoding, "the target text")
+    chosen = learn_tokenizer(lines, chosen)
+    whole, train, dev_text = _target_texts(lines, dev, chosen, encoding, seed)
+    test_text = None if test is None else HeldOut(held_out_lines(test, encoding, "test"), chosen, "test")
+    words = None if vocabulary is None else vocabulary_of(word_list(vocabulary, chosen, encoding))
+    settings["vocabulary"] = None if words is None else [unescape(word) for word in words[3:]]
+    texts = {name: Relative.read(name, corpus, chosen, encoding, progress) for name, corpus in corpora.items()}
 
-    def read(corpus: Corpus, role: str) -> Encoded:
-        return encode(corpus, chosen, encoding, role=role, progress=progress)
+    stages = 2 * len(texts) + 4
+    with one_blas_thread(), progress_bar(label="borrowing", show=progress, total=stages, unit="stages") as bar:
 
-    whole = read(target, "the target text")
-    train, dev_text = _hold_out(whole, seed) if dev is None else (whole, read(dev, "dev"))
-    held_out = {"dev": dev_text} | ({} if test is None else {"test": read(test, "test")})
-    texts = {name: read(corpus, f"the related text {name!r}") for name, corpus in corpora.items()}
-    settings = {"order": int(order), "related": [str(name) for name in texts], "seed": seed}
-
-    run = _Run(train, held_out, chosen, backend, settings)
-    preparer = Preparer(train, run.report, chosen, order, seed, progress)
-    with progress_bar(label="borrowing", show=progress, total=len(texts) + 1, unit="stages") as bar:
-        for name in corpora:
-            bar.set_postfix_str(str(name), refresh=False)
-            given[name], version = preparer.prepare(name, texts.pop(name), given.get(name))
-            run.offer(name, version)
+        def announce(stage: str) -> None:
+            bar.set_postfix_str(stage, refresh=False)
             bar.update()
-        bar.set_postfix_str("interpolating")
-        run.combine()
-        if train is not whole:
-            run.retrain(whole)
-    weights = pd.Series([run.weights.get(name, 0.0) for name in (_TARGET, *corpora)], name="weight")
-    weights.index = pd.Index([_TARGET, *corpora], name="language", tupleize_cols=False)
-    settings = settings | {"tokenizer": chosen.name, "backend": run.baseline.backend}
-    return Borrowing(run.model, run.baseline, given, weights, run.report.table(), settings)
 
-
-class _Run:
-    """The baseline, the related texts that help, and the best model so far."""
-
-    def __init__(
-        self, train: Encoded, held_out: dict[str, Encoded], tokenizer: Tokenizer, backend: BackendLike, settings: dict
-    ) -> None:
-        self._held_out, self._tokenizer, self._backend, self._settings = held_out, tokenizer, backend, settings
-        self._useful: dict[Hashable, Version] = {}
-        self._fitted: tuple[Weights, float] | None = None
-        self.weights: dict[Hashable, float] = {_TARGET: 1.0}
-        self._start(train)
-        self.report = Report(self.baseline, held_out)
-        self.report.add(_TARGET, "baseline", self._sentences, self.report.baseline, 1.0)
-        self.report.add(_TARGET, "smoothing tuned", self._sentences, self.report.score(self._fit([])[0]), 1.0)
-
-    def offer(self, name: Hashable, version: Version) -> None:
-        """Take a related text on, if it helps."""
-        if version.helps(self.report.baseline):
-            self._useful[name] = version
-
-    def combine(self) -> None:
-        """Interpolate the texts that were taken on, unless the baseline is better by some measure."""
-        scores = self.report.baseline
-        if versions := list(self._useful.values()):
-            mixed, weights = mixture([scores, *(version.own for version in versions)])
-            self.report.add(_ALL, "fixed weights", self._all_sentences(), mixed, 1 - weights[0])
-            model, fitted = self._fit([version.counts for version in versions])
-            if _never_worse(model, self.baseline, self._held_out["dev"]):
-                self.model, self._fitted, scores = model, fitted, self.report.score(model)
-                self.weights = dict(zip((_TARGET, *self._useful), weights.tolist(), strict=True))
+        tokens = sum(text.tokens() for text in texts.values())
+        validator = Validator(train, dev_text, orders[-1], tokens, vocabulary=words, new_words=new_words, seed=seed)
+        search, learned = Search(validator, orders, announce), {}
+        for name in corpora:
+            announce(f"rewriting {name}")
+            original = texts.pop(name)
+            if name in given:
+                rewritten = original.rewritten(given[name])
             else:
-                self._useful.clear()
-        self.report.add(_ALL, "final", self._all_sentences(), scores, 1 - self.weights[_TARGET])
+                learned[name], rewritten = original.learn_rewriting(train, seed, progress)
+            search.offer(name, original, rewritten)
+        search.combine()
+        other_unit = search.other_unit(dev_text, seed)
+        announce("building the model")
+        baseline = train_encoded(in_vocabulary(whole.text, words), chosen, search.baseline.order, backend=backend)
 
-    def retrain(self, whole: Encoded) -> None:
-        """Count the held-out sentences too, keeping every choice. Only the test text can still judge the result."""
-        self._start(whole)
-        if self._fitted:
-            self.model = self._blend(self._evidence([v.counts for v in self._useful.values()]), *self._fitted)
-        if "test" in self._held_out:
-            for language, step, sentences, model in (
-                (_TARGET, "baseline", self._sentences, self.baseline),
-                (_ALL, "final", self._all_sentences(), self.model),
-            ):
-                self.report.add(language, f"{step}, dev put back", sentences, self.report.score(model).only("test"))
+        def build(sources: Sequence[Relative], order: int) -> NgramModel:
+            if not sources and search.alone is search.baseline:
+                return baseline
+            return validator.build(sources, order, whole, settings)
 
-    def _start(self, text: Encoded) -> None:
-        order = self._settings["order"]
-        table, chosen = estimate_model(text, order, "kneser-ney", self._backend)
-        settings = {"order": order, "smoothing": "kneser-ney"} | chosen.settings()
-        self.model = self.baseline = NgramModel(table, self._tokenizer, chosen.name, settings)
-        self._counts, self._sentences = count_ngrams(text, order), len(text.filled_lines)
+        model = build(search.sources, search.best.order)
+        if test_text is not None:
+            alone = build([], search.alone.order) if search.sources else model
+            search.report.add_test(test_text, {"baseline": baseline, "smoothing tuned": alone, "final": model})
 
-    def _all_sentences(self) -> int:
-        return self._sentences + sum(version.sentences for version in self._useful.values())
-
-    def _evidence(self, related: Sequence[Counts]) -> Evidence:
-        return Evidence(Tables.join([self._counts, *related]))
-
-    def _fit(self, related: Sequence[Counts]) -> tuple[NgramModel, tuple[Weights, float]]:
-        evidence, dev = self._evidence(related), self._held_out["dev"]
-        likelihood = Likelihood(evidence, dev)
-        weights = likelihood.fit()
-        unknown = likelihood.unknown_probability(weights, self.baseline.to_backoff(), dev)
-        return self._blend(evidence, weights, unknown), (weights, unknown)
-
-    def _blend(self, evidence: Evidence, weights: Weights, unknown: float) -> NgramModel:
-        settings = self._settings | {"related": [str(name) for name in self._useful]}
-        return NgramModel(blend(evidence, weights, unknown), self._tokenizer, settings=settings)
+    names = pd.Index([TARGET, *corpora], name="language", tupleize_cols=False)
+    weights = pd.Series([search.weights().get(name, 0.0) for name in names], names, name="weight")
+    used = {name: (given | learned)[name] for name in corpora}
+    settings = settings | {"transliterators": given or None}
+    return Borrowing(model, baseline, used, weights, search.dropped, search.report.table(), other_unit, settings)
 
 
-def _never_worse(model: NgramModel, baseline: NgramModel, dev: Encoded) -> bool:
-    """Whether ``model`` does as well on the baseline's words, on all tokens as they are, and on one vocabulary."""
-    plain = model.log10_probs(dev) - baseline.log10_probs(dev)
-    shared = model.vocabulary.union(dev.seen_words())
-    comparable = model.log10_probs(dev, shared) - baseline.log10_probs(dev, shared)
-    return min(plain[dev.ids_in(baseline.word_ids) != UNK].sum(), plain.sum(), comparable.sum()) >= 0
+def blend_texts(
+    target: Corpus,
+    related: Sequence[Encoded],
+    tokenizer: Tokenizer,
+    dev: Corpus | None = None,
+    order: int = 3,
+    seed: int = 0,
+    progress: bool = True,
+) -> NgramModel:
+    """The model of a target text and related ones that are already rewritten. Every text and every word is kept.
 
-
-def _hold_out(text: Encoded, seed: int) -> tuple[Encoded, Encoded]:
-    lines = np.random.default_rng(seed).permutation(text.filled_lines)
-    if len(lines) < _MIN_SENTENCES:
-        raise InputError(
-            f"the target text has {len(lines)} line(s), too few to hold any out: put a sentence on each line, "
-            f"and give at least {_MIN_SENTENCES} or pass dev="
+    The tokenizer must have learned already, and the related texts are in its tokens.
+    """
+    lines = held_out_lines(target, None, "the target text")
+    whole, train, dev_text = _target_texts(lines, dev, tokenizer, None, seed)
+    with one_blas_thread(), progress_bar(label="language model", show=progress, total=1, unit="models"):
+        validator = Validator(
+            train, dev_text, order, sum(len(text.ids) for text in related), new_words="all", seed=seed
         )
-    size = min(len(lines) // 10, _MAX_HELD_OUT)
-    return text.take(lines[size:]).compact(), text.take(lines[:size]).compact()
+        sources = [Ready(text.compact()) for text in related]
+        return validator.build(sources, order, whole, {"order": order, "seed": seed})
+
+
+def _target_texts(
+    lines: list[str], dev: Corpus | None, tokenizer: Tokenizer, encoding: str | None, seed: int
+) -> tuple[TargetText, TargetText, TargetText]:
+    """The whole target text, the part that is counted while choices are made, and the dev text."""
+    whole = TargetText.of(lines, tokenizer, seed, "the target text")
+    if dev is None:
+        return whole, *whole.hold_out()
+    return whole, whole, TargetText.of(held_out_lines(dev, encoding, "dev"), tokenizer, seed, "dev")
+
+
+def _check_options(tokenizer: Tokenizer, vocabulary: Corpus | None, new_words: NewWords, seed: int) -> None:
+    check_integer("seed", seed, 0)
+    if isinstance(new_words, str):
+        check_choice("new_words", new_words, ("auto", "all"))
+    else:
+        check_integer("new_words", new_words, 0)
+    if tokenizer.word_sentences:
+        raise OptionError(f"tokenizer={tokenizer.name!r} models single words, but borrow models text: use 'characters'")
+    if new_words != "auto" and (vocabulary is not None or tokenizer.unit != "word"):
+        raise OptionError("new_words= is for word models without vocabulary=: leave it out")
 
 
 def _languages(related: Any, transliterators: Any) -> tuple[dict[Hashable, Corpus], dict[Hashable, Transliterator]]:
     corpora = dict(related) if isinstance(related, Mapping) else {"related": related}
     if not corpora:
         raise OptionError("related= is empty: give at least one language, as in related={'pt': corpus}")
-    if _TARGET in corpora or _ALL in corpora:
-        raise OptionError(f"the report uses the names {_TARGET!r} and {_ALL!r}: give the related language another")
+    if TARGET in corpora or ALL in corpora:
+        raise OptionError(f"the report uses the names {TARGET!r} and {ALL!r}: give the related language another")
     given = {} if transliterators is None else transliterators
     if not isinstance(given, Mapping) or not all(
         name in corpora and isinstance(rules, Transliterator) for name, rules in given.items()

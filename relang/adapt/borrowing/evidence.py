@@ -1,4 +1,4 @@
-"""What the texts say about each context and each n-gram, in the form that the blend weighs."""
+"""What the texts say about each n-gram: its odds in each text, and the features from which those are weighted."""
 
 from dataclasses import dataclass
 
@@ -6,99 +6,135 @@ import numpy as np
 
 from relang._util.types import Floats, Ints
 from relang.adapt.borrowing.tables import Tables
-from relang.lm.smoothing import kneser_ney_taken
+from relang.lm import BOS, EOS, UNK
+from relang.lm.words import unescape
+from relang.text import Tokenizer, is_word
+from relang.text.tokenizers.function import WORD_START
 
-#: How many bins each trait of an n-gram has: its count, who else has it, its last word, its suffix.
-TRAITS = (6, 4, 9, 10)
+#: The usual absolute discount. The network corrects it for each n-gram, so it need not be estimated.
+DISCOUNT = np.float32(0.75)
+#: The odds that an n-gram has for being listed at all, as a share of its word's probability one order down.
+_LISTED_SHARE = np.float32(0.1)
 
 
 @dataclass(frozen=True, eq=False)
-class Votes:
-    """One text's n-grams at one level, in the order of their rows.
+class _Contexts:
+    """The contexts of one level. The first four arrays have a row for each text.
 
     Attributes
     ----------
-    odds
-        An n-gram's discounted count, over all that was discounted in its context.
-    cells
-        Its bins in ``TRAITS``, as one number.
+    totals, types
+        How many tokens, and how many different ones, follow the context.
+    probs
+        The probability of the context's last token after its others, by that text's own Kneser-Ney model.
+    log_probs
+        The log probability of the whole context, by the same model.
+    boundaries
+        How many word boundaries the context holds.
     """
 
-    rows: Ints
-    contexts: Ints
-    odds: Floats
-    cells: Ints
+    totals: Floats
+    types: Floats
+    probs: Floats
+    log_probs: Floats
+    boundaries: Floats
 
 
 class Evidence:
-    """The `Votes` of each level and text, and the features of contexts."""
+    """The odds and features of the n-grams of some tables, whose first text is the target.
 
-    def __init__(self, tables: Tables) -> None:
-        self.words, self.index, self.texts = tables.words, tables.index, len(tables.raw[0])
-        self.votes: list[list[Votes]] = []
-        self._in_target = [raw[0] for raw in tables.raw]
-        self._totals: list[Floats] = []
-        self._types: list[Floats] = []
-        #: The log of each n-gram's count in the target over the count that the related texts lead one to expect.
-        self._agreement: list[Floats] = []
-        for level in range(self.index.order):
-            self._add_level(level, tables.raw[level], tables.adjusted[level])
+    ``word_features`` has any further rows of features, with a column for each word.
+    """
+
+    def __init__(self, tables: Tables, tokenizer: Tokenizer, word_features: Floats | None = None) -> None:
+        self.tables, self.words, self.index = tables, tables.words, tables.index
+        self.texts = len(tables.raw[0])
+        self.prefixes = [self.index.prefixes(level).astype(np.int32) for level in range(self.index.order)]
+        further = [] if word_features is None else [word_features]
+        self._word_features = np.concatenate([_token_features(tables, tokenizer), *further], dtype=np.float32)
+        self._contexts: list[_Contexts] = []
+        probs: Floats = np.full((self.texts, 1), self.uniform, np.float32)
+        log_probs, boundaries = np.zeros_like(probs), np.zeros(1, np.float32)
+        for level, prefixes in enumerate(self.prefixes):
+            counts = tables.continuation[level]
+            types = self._by_context(level, counts > 0)
+            self._contexts.append(
+                _Contexts(self._by_context(level, tables.raw[level]), types, probs, log_probs, boundaries)
+            )
+            if level < self.index.order - 1:
+                totals = self._by_context(level, counts)
+                spare = np.where(totals > 0, DISCOUNT * types, 1).take(prefixes, axis=1)
+                probs = _discounted(counts) + spare * self._probs_one_down(level, slice(None))
+                probs /= np.maximum(totals, 1).take(prefixes, axis=1)
+                log_probs = log_probs.take(prefixes, axis=1) + np.log(probs)
+                boundaries = boundaries[prefixes] + self._word_features[0, self.index.words[level]]
 
     @property
-    def known(self) -> np.ndarray:
-        """Which words the target text has."""
-        return self._in_target[0] > 0
+    def uniform(self) -> float:
+        """The probability that the unigrams back off to."""
+        return 1 / (self.index.size - 1)
 
     def context_count(self, level: int) -> int:
-        return len(self.index.keys[level - 1]) if level else 1
+        return self.index.sizes[level - 1] if level else 1
 
-    def features(self, level: int, contexts: Ints) -> Floats:
-        """A column of numbers, each of a size near 1, for each context. The first is constant."""
-        totals, types = self._totals[level][:, contexts], self._types[level][:, contexts]
-        rows: list[np.ndarray] = [np.ones((1, len(contexts)))]
-        if level:
-            agreement = self._agreement[level - 1][None, contexts] / 2
-            rows += [totals > 0, np.log1p(totals) / 3, np.log((totals + 1) / (types + 1)) / 2, (1 + totals) ** -0.5]
-            rows += [agreement, np.abs(agreement)]
-        return np.concatenate(rows, dtype=np.float64)
+    def odds(self, level: int, rows: Ints) -> Floats:
+        """For each text, an n-gram's discounted count over all that was discounted in its context.
 
-    def _add_level(self, level: int, raw: Ints, adjusted: Ints) -> None:
-        contexts, size = self.index.prefixes(level), self.context_count(level)
-        totals = np.array([np.bincount(contexts, counts, size) for counts in raw], np.float32)
-        self._totals.append(totals)
-        self._types.append(np.array([np.bincount(contexts[counts > 0], minlength=size) for counts in raw], np.float32))
-        borrowed = raw[1:].sum(axis=0, dtype=np.int32)
-        if level < max(1, self.index.order - 1):
-            expected = borrowed * (totals[0] / np.maximum(totals[1:].sum(axis=0), 1))[contexts]
-            self._agreement.append(np.log((raw[0] + 0.5) / (expected + 0.5)).astype(np.float32))
-        self.votes.append([])
-        for text, counts in enumerate(adjusted):
-            rows = np.flatnonzero(counts).astype(np.int32)
-            tally, own = counts[rows], contexts[rows].astype(np.int32)
-            given = kneser_ney_taken(tally)
-            # On very little text a discount can be the whole count, which would leave a borrowed word nothing.
-            odds = (np.maximum(tally - given, 0.01) / np.bincount(own, given, size)[own]).astype(np.float32)
-            if text == 0:
-                company = _bins(borrowed[rows], 1, 3, 11)
-            else:
-                company = _bins(raw[0, rows], 1) + 2 * _bins(borrowed[rows] - raw[text, rows], 1)
-            traits = (_bins(tally, 2, 3, 5, 13, 61), company, *self._word_and_suffix_bins(level, rows))
-            self.votes[-1].append(Votes(rows, own, odds, np.ravel_multi_index(traits, TRAITS).astype(np.int16)))
+        One more row has the odds for being listed, which give a word that no text has some probability of its own.
+        """
+        types = self._contexts[level].types.take(self.prefixes[level][rows], axis=1)
+        counted = _discounted(self.tables.continuation[level].take(rows, axis=1)) / (DISCOUNT * np.maximum(types, 1))
+        odds = np.vstack([counted, _LISTED_SHARE * self._probs_one_down(level, rows).mean(axis=0)])
+        return odds if level else odds * (rows != BOS)
 
-    def _word_and_suffix_bins(self, level: int, rows: Ints) -> tuple[Ints, Ints]:
-        """Whether the related texts overuse an n-gram's last word and its suffix, which is a sign of a wrong word."""
-        words = self.index.keys[level][rows] % self.index.size
-        word_bins = (self.known * (1 + _bins(self._agreement[0], -2.5, -1.5, -0.8, -0.3, 0.3, 0.8, 1.5)))[words]
-        if level < 2:
-            return word_bins, _bins(self._in_target[0], 1, 2, 3, 6, 16, 51, 201, 1000)[words]
-        agreement, seen = self._agreement[level - 1], self._in_target[level - 1] > 0
-        suffix_bins = np.where(seen, 4 + _bins(agreement, -1.2, -0.5, 0, 0.5, 1), _bins(agreement, -2, -1, -0.3))
-        return word_bins, suffix_bins[self.index.suffixes[level][rows]]
+    def features(self, level: int, rows: Ints) -> Floats:
+        """A column for each n-gram. The divisors only bring the features to a size near 1."""
+        raw = self.tables.raw[level].take(rows, axis=1).astype(np.float32)
+        continuation = self.tables.continuation[level].take(rows, axis=1).astype(np.float32)
+        one_down = np.log(self._probs_one_down(level, rows))
+        mean = one_down.mean(axis=0, keepdims=True)
+        own = [np.log1p(raw) / 2, np.log1p(continuation) / 2, continuation > 0, continuation == 1]
+        word = [(one_down - mean) / 2, mean / 4 + 1, self._word_features.take(self.index.words[level][rows], axis=1)]
+        return np.concatenate([*own, *word, *self._context_features(level, rows)], dtype=np.float32)
+
+    def _context_features(self, level: int, rows: Ints) -> list[np.ndarray]:
+        contexts, places = self._contexts[level], self.prefixes[level][rows]
+        totals, types = contexts.totals.take(places, axis=1), contexts.types.take(places, axis=1)
+        log_probs = contexts.log_probs.take(places, axis=1)
+        last_words = self.index.words[level - 1][places] if level else np.full(len(rows), BOS)
+        length = np.array([level == 0, level == 1, level > 1, level / 4], np.float32)
+        return [
+            np.log1p(totals) / 3,
+            np.log1p(types) / 2,
+            totals > 0,
+            np.tanh((log_probs[1:] - log_probs[0]) / 6),  # Which text the context looks like.
+            log_probs[:1] / (3 * max(level, 1)),
+            self._word_features.take(last_words, axis=1),
+            np.minimum(contexts.boundaries[None, places], 2),
+            np.broadcast_to(length[:, None], (len(length), len(rows))),
+        ]
+
+    def _probs_one_down(self, level: int, rows: Ints | slice) -> Floats:
+        return self._contexts[level].probs.take(self.index.suffixes[level][rows], axis=1)
+
+    def _by_context(self, level: int, values: np.ndarray) -> Floats:
+        size = self.context_count(level)
+        return np.array([np.bincount(self.prefixes[level], text, size) for text in values], np.float32)
 
 
-def _bins(values: np.ndarray, *edges: float) -> Ints:
-    """How many of the edges each value reaches."""
-    bins = np.zeros(len(values), np.int8)
-    for edge in edges:
-        bins += values >= edge
-    return bins
+def _discounted(counts: Ints) -> Floats:
+    return np.maximum(counts.astype(np.float32) - DISCOUNT, 0)
+
+
+def _token_features(tables: Tables, tokenizer: Tokenizer) -> Floats:
+    """Rows of features with a column for each token. The first marks word boundaries, and for words ``<unk>``."""
+    ids, counts = np.arange(len(tables.words)), tables.raw[0]
+    tokens = [unescape(word) if word.startswith("<") else word for word in tables.words]
+    if tokenizer.unit == "word":
+        boundaries = ids == UNK
+    else:
+        boundaries = np.array([token == tokenizer.separator or token.startswith(WORD_START) for token in tokens])
+    words = np.array([is_word(token) and token != tokenizer.separator for token in tokens]) & (ids > EOS)
+    lengths = np.log([max(len(token), 1) for token in tokens]) * words / 2
+    frequencies = np.log1p(1e4 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)) / 4
+    return np.vstack([boundaries, words, (ids == BOS) | (ids == EOS), lengths, counts[0] > 0, frequencies])

@@ -1,61 +1,50 @@
-"""Scores of candidate models on the dev and test texts, and the table of them."""
+"""The table of what each step gave."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from relang._util.types import Bools, Floats
-from relang.lm import EOS, UNK, Encoded, LanguageModel
-from relang.lm.mixing import fit_weights, mix
+from relang.adapt.borrowing.validation import Outcome
+from relang.lm import EOS, UNK, NgramModel
+from relang.lm.held_out import HeldOut
+from relang.lm.open_vocabulary import OpenScores
 
-
-@dataclass(frozen=True, eq=False)
-class Scores:
-    """By held-out text: log10 probabilities of the tokens that the baseline knows, and which words are unknown."""
-
-    log10_probs: dict[str, Floats]
-    unknown: dict[str, Bools]
-
-    def perplexity(self, name: str = "dev") -> float:
-        return float(10 ** -self.log10_probs[name].mean())
-
-    def only(self, name: str) -> "Scores":
-        return Scores({name: self.log10_probs[name]}, {name: self.unknown[name]})
-
-
-def mixture(parts: Sequence[Scores]) -> tuple[Scores, Floats]:
-    """The scores of the linear mixture that is best on dev, and its weights."""
-    weights, names = fit_weights(np.array([part.log10_probs["dev"] for part in parts])), parts[0].log10_probs
-    mixed = {name: mix([part.log10_probs[name] for part in parts], weights) for name in names}
-    return Scores(mixed, {name: np.all([part.unknown[name] for part in parts], axis=0) for name in names}), weights
+#: What the report calls the target language, and all the languages together.
+TARGET, ALL = "target", "all"
 
 
 class Report:
-    """Scores models on the same tokens, those whose words the baseline has, and keeps a row for each step."""
+    """A row for each step, with the figures that `relang.compare` would give."""
 
-    def __init__(self, baseline: LanguageModel, texts: Mapping[str, Encoded]) -> None:
-        self._texts, self._vocabulary = texts, baseline.vocabulary
-        self._scored = {name: text.predicted & (text.ids_in(baseline.word_ids) != UNK) for name, text in texts.items()}
+    def __init__(self, dev: HeldOut) -> None:
+        self._dev = dev
         self._rows: list[dict[str, Any]] = []
-        self.baseline = self.score(baseline)
 
-    def score(self, model: LanguageModel) -> Scores:
-        shared, texts = self._vocabulary | model.vocabulary, self._texts.items()
-        return Scores(
-            {name: model.log10_probs(text, shared)[self._scored[name]] for name, text in texts},
-            {name: (text.ids_in(model.word_ids) == UNK)[text.ids > EOS] for name, text in texts},
-        )
+    def add(self, language: Hashable, step: str, sentences: int, outcome: Outcome, note: str = "") -> None:
+        row = {"language": language, "step": step, "sentences": sentences, "order": outcome.order, "note": note}
+        row["weight"] = sum(outcome.weights) if language != TARGET else 1.0
+        self._rows.append(row | _figures("dev", self._dev, outcome.dev))
 
-    def add(self, language: Hashable, step: str, sentences: int, scores: Scores, weight: float = np.nan) -> None:
-        row = {"language": language, "step": step, "sentences": sentences, "weight": weight}
-        for name in scores.log10_probs:
-            row[f"{name}_perplexity"] = scores.perplexity(name)
-            row[f"{name}_gain"] = 100 * (1 - scores.perplexity(name) / self.baseline.perplexity(name))
-            row[f"{name}_oov_rate"] = scores.unknown[name].mean()
-        self._rows.append(row)
+    def add_test(self, test: HeldOut, models: Mapping[str, NgramModel]) -> None:
+        """Score the models of some steps on a test text."""
+        for row in self._rows:
+            if model := models.get(row["step"]):
+                row |= _figures("test", test, test.scores(model))
 
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame(self._rows)
+        table = pd.DataFrame(self._rows)
+        for name in ("dev", "test"):
+            if (column := f"{name}_perplexity") in table:
+                gains = 100 * (1 - table[column] / table[column].iloc[0])
+                table.insert(list(table).index(column) + 1, f"{name}_gain", gains)
+        return table[[*table.columns.drop("note"), "note"]]
+
+
+def _figures(name: str, held_out: HeldOut, scores: OpenScores) -> dict[str, float]:
+    tokens = np.count_nonzero((held_out.text.ids > EOS) | (held_out.text.ids == UNK))
+    return {
+        f"{name}_perplexity": held_out.perplexity(scores.log10_probs()),
+        f"{name}_oov_rate": np.count_nonzero(scores.unknown) / tokens,
+    }

@@ -1,12 +1,12 @@
 """What `relang.borrow` returns."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping
+from html import escape
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from relang._util.result import notebook_view
+from relang._util.result import Result
 from relang.adapt.transliteration import Transliterator
 from relang.errors import check_choice
 from relang.lm import NgramModel
@@ -14,37 +14,83 @@ from relang.lm import NgramModel
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+#: Another unit is recommended if it lowers perplexity by this share.
+_MUCH_BETTER = 0.15
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Borrowing:
-    """A model that has borrowed from related languages, and an account of what it gained.
+
+class Borrowing(Result):
+    """A model that has borrowed from related languages, and an account of what it gained. Printing it gives `notes`.
 
     Attributes
     ----------
     model : NgramModel
-        The result. ``model.save(path)`` writes it exactly, as one ARPA file.
+        The result. ``model.save(path)`` writes it exactly, as one back-off model.
     baseline : NgramModel
-        Kneser-Ney on the target text alone.
+        Kneser-Ney on the target text alone, in the same unit.
     transliterators : dict
         The `Transliterator` of each related language.
     weights : Series
-        How much of a linear mixture goes to ``"target"`` and to each language: 0 for one that was left out.
+        The share of held-out text that the counts of ``"target"`` and of each language account for; 0 for one that was
+        left out.
+    dropped : dict
+        For each language that was left out, the reason.
     report : DataFrame
-        A row per ``language`` and ``step``, with its ``sentences`` and ``weight``, and for ``dev`` and ``test`` the
-        ``_perplexity`` on the tokens that the target text has, its ``_gain`` in percent, and the ``_oov_rate``.
+        A row per ``language`` and ``step``, with its ``sentences``, ``order``, ``weight`` and ``note``. For ``dev`` and
+        ``test`` it has the ``_perplexity`` per word as `relang.compare` gives it, its ``_gain`` in percent, and the
+        ``_oov_rate``. No figure is of text that the model was fitted on.
     settings : dict
-        The arguments that would give the same result again.
+        Keywords that give the result again: ``relang.borrow(target, related=..., dev=..., **result.settings)``.
     """
 
-    model: NgramModel
-    baseline: NgramModel
-    transliterators: dict[Hashable, Transliterator]
-    weights: pd.Series
-    report: pd.DataFrame
-    settings: dict[str, Any]
+    def __init__(
+        self,
+        model: NgramModel,
+        baseline: NgramModel,
+        transliterators: dict[Hashable, Transliterator],
+        weights: pd.Series,
+        dropped: dict[Hashable, str],
+        report: pd.DataFrame,
+        other_unit: tuple[str, float] | None,
+        settings: Mapping[str, Any],
+    ) -> None:
+        super().__init__(settings, baseline.backend)
+        self.model, self.baseline, self.transliterators = model, baseline, transliterators
+        self.weights, self.dropped, self.report, self._other_unit = weights, dropped, report, other_unit
+
+    @property
+    def gains(self) -> pd.Series:
+        """The fall in perplexity in percent: by ``smoothing``, by ``borrowing`` after that, and in ``total``.
+
+        It is measured on ``test`` if there is one, and otherwise by cross-validation on dev.
+        """
+        baseline, smoothed, final = self._perplexities()
+        ratios = {"smoothing": smoothed / baseline, "borrowing": final / smoothed, "total": final / baseline}
+        return 100 * (1 - pd.Series(ratios, name="gain"))
+
+    @property
+    def notes(self) -> list[str]:
+        """In sentences: where the gain comes from, why a language was left out, and whether another unit is better."""
+        baseline, smoothed, final = self._perplexities()
+        notes = [
+            f"Smoothing takes perplexity from {baseline:,.1f} to {smoothed:,.1f} ({smoothed / baseline - 1:+.1%})."
+        ]
+        if self._used():
+            notes.append(f"Borrowing takes it from there to {final:,.1f} ({final / smoothed - 1:+.1%}).")
+        if new := len(self.model.vocabulary - self.baseline.vocabulary):
+            notes.append(f"The model has {new:,} {self.model.tokenizer.unit}s that the target text lacks.")
+        notes += [f"{name!r} was left out: {reason}." for name, reason in self.dropped.items()]
+        if self._other_unit and self._other_unit[1] >= _MUCH_BETTER:
+            name, gain = self._other_unit
+            notes.append(f"tokenizer={name!r} would do much better: in a quick trial, perplexity was {gain:.0%} lower.")
+        return notes
 
     def plot(self, ax: "Axes | None" = None, *, measure: str = "perplexity") -> "Axes":
-        """Draw the report, a step to a row. ``measure`` is ``"perplexity"`` or ``"oov_rate"``."""
+        """Draw the report, a step to a row. ``measure`` is ``"perplexity"`` or ``"oov_rate"``.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         import matplotlib.pyplot as plt
         from matplotlib.ticker import PercentFormatter
 
@@ -58,7 +104,7 @@ class Borrowing:
         labels = [f"{language}: {step}" for language, step in zip(report["language"], report["step"], strict=True)]
         ax.set_yticks(rows, labels, parse_math=False)
         ax.set_ylim(len(report) - 0.5, -0.5)
-        ax.set_xlabel("perplexity on the target's words" if measure == "perplexity" else "unknown words")
+        ax.set_xlabel("perplexity per word, open vocabulary" if measure == "perplexity" else "unknown words")
         if measure == "oov_rate":
             ax.xaxis.set_major_formatter(PercentFormatter(1))
         ax.grid(axis="y", color="0.92")
@@ -66,11 +112,32 @@ class Borrowing:
         ax.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
         return ax
 
-    def __repr__(self) -> str:
-        used = ", ".join(repr(name) for name, weight in self.weights.iloc[1:].items() if weight) or "no language"
-        before, after = self.report["dev_perplexity"].dropna().iloc[[0, -1]]
-        return f"<Borrowing from {used}: dev perplexity {before:.1f} to {after:.1f} ({after / before - 1:+.1%})>"
+    def __str__(self) -> str:
+        return "\n".join([repr(self), *self.notes])
 
-    def _repr_html_(self) -> str:
-        table = self.report.to_html(index=False, na_rep="", float_format="{:.3f}".format)
-        return notebook_view(repr(self)[1:-1], table)
+    def _used(self) -> list[Hashable]:
+        return [name for name in self.weights.index[1:] if name not in self.dropped]
+
+    def _judged_on(self) -> str:
+        return "test" if "test_perplexity" in self.report else "dev"
+
+    def _perplexities(self) -> list[float]:
+        """Those of the baseline, of the target alone with fitted smoothing, and of the model."""
+        return self.report[f"{self._judged_on()}_perplexity"].iloc[[0, 1, -1]].tolist()
+
+    def _parts(self) -> Iterable[Result]:
+        return [
+            self.model,
+            self.baseline,
+            *(each for each in self.transliterators.values() if isinstance(each, Result)),
+        ]
+
+    def _summary(self) -> str:
+        before, _, after = self._perplexities()
+        text = "test" if self._judged_on() == "test" else "cross-validated"
+        used = ", ".join(map(repr, self._used())) or "no language"
+        return f"from {used}, {text} perplexity {before:,.1f} to {after:,.1f} ({after / before - 1:+.1%})"
+
+    def _details_html(self) -> str:
+        notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
+        return f"<ul>{notes}</ul>" + self.report.to_html(index=False, na_rep="", float_format="{:.3f}".format)

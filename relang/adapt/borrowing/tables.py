@@ -5,43 +5,62 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from relang._util.arrays import unique_keys
-from relang._util.types import Ints
-from relang.lm.counts import Counts
-from relang.lm.encoding import vocabulary_of, word_ids
-from relang.lm.index import NgramIndex
+from relang._util.types import Bools, Ints
+from relang.lm import Encoded, NgramIndex, count_ngrams
+from relang.lm.index import shared_index
 from relang.lm.smoothing import continuation_counts
 
 
 @dataclass(frozen=True, eq=False)
 class Tables:
-    """For each level, ``raw`` counts and Kneser-Ney's ``adjusted`` ones, by text and row. Text 0 is the target."""
+    """For each level, ``raw`` counts and Kneser-Ney's ``continuation`` counts, with a row for each text."""
 
     words: Sequence[str]
     index: NgramIndex
     raw: list[Ints]
-    adjusted: list[Ints]
+    continuation: list[Ints]
 
     @classmethod
-    def join(cls, parts: Sequence[Counts]) -> "Tables":
-        words = vocabulary_of(*(part.words for part in parts))
-        number = word_ids(words)
-        ids = rows = [np.array([number[word] for word in part.words]) for part in parts]
-        adjusted = [continuation_counts(part) for part in parts]
-        order, size = parts[0].index.order, len(words)
-        tables: tuple[list[Ints], list[Ints]] = ([], [])
-        higher_keys = []
-        for level in range(order):
-            if level:
-                keys = [
-                    prefixes[part.index.prefixes(level)] * len(words) + new_ids[part.index.last_words(level)]
-                    for part, prefixes, new_ids in zip(parts, rows, ids, strict=True)
-                ]
-                joined, places = unique_keys(np.concatenate(keys))
-                rows, size = np.split(places, np.cumsum([len(k) for k in keys[:-1]])), len(joined)
-                higher_keys.append(joined)
-            for table, counts in zip(tables, ([part.counts for part in parts], adjusted), strict=True):
-                table.append(np.zeros((len(parts), size), np.int32))
-                for text, own_rows in enumerate(rows):
-                    table[-1][text, own_rows] = counts[text][level]
-        return cls(words, NgramIndex(len(words), higher_keys), *tables)
+    def count(cls, text: Encoded, order: int) -> "Tables":
+        """The tables of one text."""
+        counts = count_ngrams(text, order)
+        raw = [level.astype(np.int32)[None] for level in counts.counts]
+        continuation = [level.astype(np.int32)[None] for level in continuation_counts(counts)[:-1]]
+        # A new index holds none of the look-up tables that were built on the way.
+        index = NgramIndex(counts.index.size, counts.index.keys[1:])
+        return cls(counts.words, index, raw, [*continuation, raw[-1]])
+
+    @classmethod
+    def join(cls, parts: Sequence["Tables"]) -> "Tables":
+        """The tables of single texts, of one order, on the union of their n-grams."""
+        words, index, rows = shared_index(parts)
+
+        def stacked(level: int, counts: Sequence[list[Ints]]) -> Ints:
+            table = np.zeros((len(parts), index.sizes[level]), np.int32)
+            for text, own_rows, own_counts in zip(table, rows, counts, strict=True):
+                text[own_rows[level]] = own_counts[level][0]
+            return table
+
+        raw = [stacked(level, [part.raw for part in parts]) for level in range(index.order)]
+        continuation = [stacked(level, [part.continuation for part in parts]) for level in range(index.order - 1)]
+        return cls(words, index, raw, [*continuation, raw[-1]])
+
+    def up_to(self, order: int) -> "Tables":
+        """The tables that counting to a lower order would give."""
+        index = NgramIndex(self.index.size, self.index.keys[1:order])
+        return Tables(self.words, index, self.raw[:order], [*self.continuation[: order - 1], self.raw[order - 1]])
+
+    def for_scoring(self, text: Encoded) -> "Tables":
+        """Just the n-grams whose context occurs in a text. A model of them scores that text as the whole one does."""
+        kept: list[Bools] = []
+        for level, rows in zip(
+            range(1, self.index.order), self.index.walk(text.with_words(self.words).ids), strict=False
+        ):
+            occurs = np.zeros(self.index.sizes[level - 1], bool)
+            occurs[rows[rows >= 0]] = True
+            kept.append(self.index.per_row(level, occurs))
+
+        def subset(levels: list[Ints]) -> list[Ints]:
+            return [levels[0], *(counts[:, mask] for counts, mask in zip(levels[1:], kept, strict=True))]
+
+        return Tables(self.words, self.index.subset(kept), subset(self.raw), subset(self.continuation))

@@ -1,0 +1,165 @@
+"""Cross-validation of blends: how well the target does with some related texts, at some order."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from relang._util.types import Floats
+from relang.adapt.borrowing.blend import blend
+from relang.adapt.borrowing.counting import SubwordCounter, WordCounter, in_vocabulary
+from relang.adapt.borrowing.likelihood import batches_of
+from relang.adapt.borrowing.network import Network
+from relang.adapt.borrowing.new_words import NewWords
+from relang.adapt.borrowing.relatives import Source
+from relang.adapt.borrowing.splits import FOLDS, Split, TargetText
+from relang.lm import Backoff, NgramModel, count_ngrams, estimate
+from relang.lm.held_out import HeldOut
+from relang.lm.open_vocabulary import OpenScores, open_scores
+
+# These were chosen on the dev texts of the little benchmark.
+_TRIAL_STEPS, _FINAL_STEPS = 120, 300
+#: Folds are held out until they and dev have this many tokens, or until counting for them would pass this many n-grams.
+_ENOUGH_TOKENS, _MAX_COUNTED = 50_000, 45_000_000
+#: The least share of dev in the final fit. Dev is most like the text to come, which a fold of the training text is not.
+_DEV_SHARE = 0.4
+#: See `blend`.
+_DROPPED_SHARE = 2e-5
+#: A gain counts if it lowers perplexity by this share, and is this many standard errors above zero.
+MIN_GAIN, _MIN_STANDARD_ERRORS = 0.01, 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A model's scores on text that it was not fitted on, with an open vocabulary.
+
+    Attributes
+    ----------
+    log10_probs
+        That of each different held-out line, of the folds and of dev.
+    words
+        The number of words in those lines.
+    dev
+        The scores of the dev text.
+    weights
+        The share of the held-out tokens that each related text accounts for.
+    """
+
+    log10_probs: Floats
+    words: int
+    dev: OpenScores
+    order: int
+    weights: Sequence[float] = ()
+
+    def gain_over(self, other: "Outcome") -> float:
+        """The share by which perplexity is lower."""
+        return float(1 - 10 ** ((other.log10_probs - self.log10_probs).sum() / self.words))
+
+    def beats(self, other: "Outcome") -> bool:
+        """Whether the gain is worth having, and more than chance by a paired test over lines."""
+        differences = self.log10_probs - other.log10_probs
+        error = differences.std() * np.sqrt(len(differences))
+        return self.gain_over(other) >= MIN_GAIN and differences.sum() > _MIN_STANDARD_ERRORS * error
+
+
+class Validator:
+    """Tries and builds blends of one target text, of orders up to ``max_order``.
+
+    The held-out text is dev and, while that is small, folds of the training text. In a trial it is cut in two halves,
+    and each is scored with factors that were fitted on the other. ``related_tokens`` says what a fold costs to count.
+    """
+
+    def __init__(
+        self,
+        train: TargetText,
+        dev: TargetText,
+        max_order: int,
+        related_tokens: int,
+        *,
+        vocabulary: Sequence[str] | None = None,
+        new_words: NewWords = "auto",
+        max_folds: int = FOLDS,
+        seed: int = 0,
+    ) -> None:
+        self.train, self.tokenizer, self.vocabulary, self._seed = train, train.tokenizer, vocabulary, seed
+        self._borrows_words = self.tokenizer.unit == "word" and vocabulary is None
+        tokens = len(train.text.ids)
+        wanted = -(-FOLDS * (_ENOUGH_TOKENS - len(dev.text.ids)) // tokens)
+        affordable = _MAX_COUNTED // (max_order * (tokens + related_tokens))
+        possible = min(max_folds, train.distinct_lines) if train.distinct_lines > 1 else 0
+        self._folds = [train.fold(number) for number in range(min(wanted, affordable, possible))]
+        self._dev, self._splits = dev, [*self._folds, Split(train, dev)]
+        self._counter: WordCounter | SubwordCounter
+        if self.tokenizer.unit == "word":
+            # New words are learned from a fold if there can be one, so that dev is left to judge them.
+            word_folds = self._folds or ([train.fold(0)] if possible else self._splits)
+            self._counter = WordCounter(self._splits, vocabulary, new_words, word_folds)
+        else:
+            self._counter = SubwordCounter(self._splits, vocabulary, max_order)
+
+    @cached_property
+    def dev(self) -> HeldOut:
+        """The dev text as `relang.compare` scores it."""
+        return HeldOut(self._dev.lines, self.tokenizer, "dev")
+
+    def kneser_ney(self, order: int) -> Outcome:
+        """The outcome of plain Kneser-Ney on the target alone."""
+        texts = (in_vocabulary(split.train.text, self.vocabulary) for split in self._splits)
+        *folds, dev = (estimate(count_ngrams(text, order), "kneser-ney") for text in texts)
+        return self._outcome(folds, [dev])
+
+    def trial(self, sources: Sequence[Source], order: int) -> Outcome:
+        """The outcome of a blend of the target with some related texts."""
+        random = np.random.default_rng(self._seed)
+        *folds, dev = self._counter.held_out(sources, order)
+        dev_halves = (self._dev.text.take(np.flatnonzero(self._dev.groups % 2 == half)) for half in (0, 1))
+        halves = [batches_of(dev, half, random) for half in dev_halves]
+        for number, (evidence, split) in enumerate(zip(folds, self._folds, strict=True)):
+            halves[number % 2] += batches_of(evidence, split.held_out.text, random)
+        start = Network.start(dev, random)
+        networks = [start.fitted(other_half, _TRIAL_STEPS, random) for other_half in reversed(halves)]
+        tokens = np.add(*map(Network.tokens_by_text, networks, halves))
+        weights = tokens[dev.texts - len(sources) :] / sum(batch.tokens for half in halves for batch in half)
+        fold_models = [blend(evidence, networks[number % 2]) for number, evidence in enumerate(folds)]
+        return self._outcome(fold_models, [blend(dev, network) for network in networks], weights.tolist())
+
+    def build(
+        self, sources: Sequence[Source], order: int, target: TargetText, settings: Mapping[str, Any]
+    ) -> NgramModel:
+        """The whole model of a target text, with factors that are fitted on all the held-out text."""
+        network = self._fit(sources, order)
+        table = blend(self._counter.whole(target, sources, order), network, _DROPPED_SHARE if sources else 0)
+        borrowed = sorted(set(table.words).difference(target.text.words)) if self._borrows_words else ()
+        return NgramModel(table, self.tokenizer, settings=settings, borrowed_words=borrowed)
+
+    def _model(self, table: Backoff, target: TargetText) -> NgramModel:
+        model = NgramModel(table, self.tokenizer)
+        if self._borrows_words:
+            model.speller = target.speller
+        return model
+
+    def _fit(self, sources: Sequence[Source], order: int) -> Network:
+        random = np.random.default_rng(self._seed)
+        evidence = self._counter.held_out(sources, order)
+        splits = zip(evidence, self._splits, strict=True)
+        *folds, dev = (batches_of(each, split.held_out.text, random) for each, split in splits)
+        batches = [batch for fold in folds for batch in fold]
+        repeats = max(1, round(_DEV_SHARE / (1 - _DEV_SHARE) * len(batches) / len(dev)))
+        return Network.start(evidence[-1], random).fitted(batches + repeats * dev, _FINAL_STEPS, random)
+
+    def _outcome(self, folds: Sequence[Backoff], dev: Sequence[Backoff], weights: Sequence[float] = ()) -> Outcome:
+        """Given a model for each fold, and one for dev or for each of its halves."""
+        halves = [self.dev.scores(self._model(table, self.train)) for table in dev]
+        in_first = np.repeat(self._dev.groups % 2 == 0, np.diff(self.dev.text.line_starts))
+        dev_scores = OpenScores(
+            *(np.where(in_first, getattr(halves[0], f.name), getattr(halves[-1], f.name)) for f in fields(OpenScores))
+        )
+        by_line = [np.bincount(self._dev.groups, self.dev.text.line_sums(dev_scores.log10_probs()))]
+        for table, split in zip(folds, self._folds, strict=True):
+            text = split.held_out.text
+            log10_probs = open_scores(self._model(table, split.train), text).log10_probs()
+            by_line.append(np.bincount(split.held_out.groups, text.line_sums(log10_probs)))
+        words = sum(int(split.held_out.words.predicted.sum()) for split in self._splits)
+        return Outcome(np.concatenate(by_line), words, dev_scores, dev[0].order, weights)
