@@ -139,16 +139,10 @@ def train_encoded(
 
     The model scores in process, and its ``backend`` says what trained it.
     """
-    table, trainer = estimate_model(text, order, smoothing, backend)
-    return NgramModel(
-        table, tokenizer, trainer.name, {"order": int(order), "smoothing": smoothing, "tokenizer": tokenizer}
-    )
-
-
-def estimate_model(text: Encoded, order: int, smoothing: str, backend: BackendLike) -> tuple[Backoff, Trainer]:
     training_text = TrainingText.of(text, order)
     trainer = choose_trainer(backend, order, smoothing, text=training_text)
-    return trainer.train(training_text, smoothing), trainer
+    settings = {"order": int(order), "smoothing": smoothing, "tokenizer": tokenizer}
+    return NgramModel(trainer.train(training_text, smoothing), tokenizer, trainer.name, settings)
 
 
 @dataclass(frozen=True)

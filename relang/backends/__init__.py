@@ -6,22 +6,13 @@
 """
 
 from relang.backends.base import BuiltIn, Mixer, Scorer, Trainer
-from relang.backends.base import BuiltIn as Backend
-from relang.backends.choice import (
-    BackendLike,
-    choose_backend,
-    choose_mixer,
-    choose_scorer,
-    choose_trainer,
-    named_backend,
-)
+from relang.backends.choice import BackendLike, choose_mixer, choose_scorer, choose_trainer
 from relang.backends.diagnosis import check
 from relang.backends.kenlm import KenLM
 from relang.backends.srilm import SRILM
 
 __all__ = [
     "SRILM",
-    "Backend",
     "BackendLike",
     "BuiltIn",
     "KenLM",
@@ -29,9 +20,7 @@ __all__ = [
     "Scorer",
     "Trainer",
     "check",
-    "choose_backend",
     "choose_mixer",
     "choose_scorer",
     "choose_trainer",
-    "named_backend",
 ]

@@ -33,9 +33,6 @@ class Backend:
 class Trainer(Backend, ABC):
     """A backend that estimates models."""
 
-    def settings(self) -> dict[str, list[str]]:
-        return {}
-
     def why_not_train(self, order: int, smoothing: str) -> str | None:
         """What is missing or unsupported, as far as can be told without the text."""
         return None

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from relang._util.types import Floats, Ints
 from relang.backends.base import BuiltIn, Mixer, Scorer, Trainer, refuse
@@ -10,7 +10,7 @@ from relang.backends.kenlm import KenLM
 from relang.backends.srilm import SRILM
 from relang.backends.training_text import TrainingText
 from relang.errors import check_choice, check_integer
-from relang.lm import MAX_ORDER, SMOOTHINGS, Backoff, Encoded
+from relang.lm import MAX_ORDER, SMOOTHINGS, Backoff
 
 #: ``"auto"``, ``"srilm"``, ``"kenlm"``, ``"builtin"``, or an instance such as ``SRILM(train_flags=[...])``.
 BackendLike: TypeAlias = str | Trainer
@@ -86,11 +86,3 @@ def _named(backend: BackendLike) -> Trainer | None:
 
 def _candidates() -> list[Trainer]:
     return [make() for make in BACKENDS.values()]
-
-
-def named_backend(backend: BackendLike) -> Any:
-    return _named(backend)
-
-
-def choose_backend(backend: BackendLike, smoothing: str, order: int, *texts: Encoded) -> Any:
-    return choose_trainer(backend, order, smoothing, many=bool(texts))

@@ -29,7 +29,13 @@ _MISSING = "KenLM's lmplz cannot be found: run `make kenlm` in a clone of relang
 
 
 class KenLM(Trainer):
-    """KenLM, which trains with Kneser-Ney smoothing only. Its models score in process."""
+    """KenLM, which trains with Kneser-Ney smoothing only. Its models score in process.
+
+    References
+    ----------
+    Heafield, K., Pouzyrevsky, I., Clark, J. H. and Koehn, P. (2013). Scalable modified Kneser-Ney language model
+    estimation. Proceedings of ACL.
+    """
 
     name = "kenlm"
 

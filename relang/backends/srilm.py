@@ -39,9 +39,28 @@ class SRILM(Trainer, Scorer, Mixer):
     Parameters
     ----------
     train_flags
-        Added to the command line of ``ngram-count``, as in ``["-prune", "1e-8"]``.
+        Added to the command line of ``ngram-count``, as in ``["-prune", "1e-8"]``. The model is then taken as
+        SRILM writes it.
     score_flags
         Added to the command line of ``ngram``.
+
+    Raises
+    ------
+    OptionError
+        If the flags are one string and not a list.
+
+    See Also
+    --------
+    check : Try the installed programs against the built-in estimator.
+
+    References
+    ----------
+    Stolcke, A. (2002). SRILM: an extensible language modeling toolkit. Proceedings of ICSLP.
+
+    Examples
+    --------
+    >>> SRILM(train_flags=["-prune", "1e-8"])
+    SRILM(train_flags=['-prune', '1e-8'])
     """
 
     name = "srilm"
