@@ -1,7 +1,14 @@
-"""Which languages are related: distances between texts, trees, their comparison and their pictures."""
+"""Which languages are related.
+
+- `cluster` builds a tree from texts or from a `Wordlist`, and gives a `Clustering`.
+- `Clustering.explain` gives an `Explanation` for letter models, and a `WordExplanation` for words.
+- `nearest` ranks languages by how close they are to one text.
+- `compare_trees` measures a tree against a known classification.
+"""
 
 from relang.phylogeny.clustering import cluster
-from relang.phylogeny.explanation import Explanation
+from relang.phylogeny.explanation import Explanation, WordExplanation
+from relang.phylogeny.lexical.wordlist import Wordlist
 from relang.phylogeny.relatives import nearest
 from relang.phylogeny.result import Clustering
 from relang.phylogeny.settings import DISTANCES, METHODS, PRESETS
@@ -15,6 +22,8 @@ __all__ = [
     "PRESETS",
     "Clustering",
     "Explanation",
+    "WordExplanation",
+    "Wordlist",
     "cluster",
     "compare_trees",
     "nearest",

@@ -1,24 +1,26 @@
-"""`cluster`: from texts to a family tree."""
+"""`cluster`: from texts or a word list to a family tree."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Literal
 
 from relang.backends import BackendLike, BuiltIn, Trainer, choose_trainer
 from relang.errors import BackendError
-from relang.phylogeny.fitting import Fit
+from relang.phylogeny.lexical.wordlist import Wordlist
 from relang.phylogeny.result import Clustering
-from relang.phylogeny.settings import Settings, resolve
-from relang.phylogeny.texts import read_texts
+from relang.phylogeny.settings import Settings, resolve, resolve_for_wordlist
+from relang.phylogeny.texts import read_evidence
 from relang.text import TokenizerLike
-from relang.text.named import Encodings, Texts
-from relang.text.orthography import BASIC_ORTHOGRAPHY
+from relang.text.named import Encodings, Texts, named_corpora
+from relang.text.sources import reads_files
 
 if TYPE_CHECKING:
     from relang.factored import FactoredSpec
 
 
+@reads_files()
 def cluster(
-    texts: Texts,
+    texts: Texts | Wordlist,
     *,
+    parallel: bool | Literal["auto"] = "auto",
     preset: str | None = None,
     method: str | None = None,
     distance: str | None = None,
@@ -34,21 +36,29 @@ def cluster(
     encoding: Encodings = None,
     progress: bool = True,
 ) -> Clustering:
-    """Build a family tree of languages from a text in each, by how well their letter models predict each other.
+    """Build a family tree of languages from a text in each, or from a word list.
 
-    The texts may be in any script, of any length from a page up, and on any subject.
+    Texts may be in any script, of any length from a page up, and on any subject. They are compared by how well their
+    letter models predict each other. Translations that are aligned by line, and word lists, are compared by their
+    words for the same concepts, which finds much older relationships.
 
     Parameters
     ----------
     texts
         Up to 5,000 texts: a mapping or Series from name to corpus, a list of corpora, or the ``Path`` of a folder (or a
-        glob) with a file for each.
+        glob) with a file for each. Or a `Wordlist`, which takes only ``method``, ``bootstrap`` and ``seed``.
+    parallel
+        Whether the texts are translations, aligned by line, with a blank line for a missing one. ``"auto"`` finds out
+        from the lengths of the lines, if there are at least 100, and compares any text that is not aligned by its
+        letters. It does not look if ``preset``, ``method="merge"``, ``distance``, ``alphabet`` or ``model`` asks for
+        another comparison than the default.
     preset
-        ``"paper"`` is the method of Drellishak [1]_: ``method="merge"``, ``distance="cross-entropy"``, ``order=5``,
+        ``"paper"`` is the method of Drellishak (2006): ``method="merge"``, ``distance="cross-entropy"``, ``order=5``,
         ``alphabet="plain"``, ``smoothing="good-turing"`` and ``oov="skip"``. A keyword given beside it wins.
     method
-        ``"unj"`` (the default: neighbour joining in which every text counts the same), ``"nj"`` (neighbour joining),
-        ``"average"`` (average linkage, UPGMA) or ``"merge"`` (join the pair with the lowest perplexity and retrain).
+        ``"unj"`` (the default for texts: neighbour joining in which every text counts the same), ``"nj"`` (neighbour
+        joining), ``"average"`` (the default for a word list: average linkage, UPGMA) or ``"merge"`` (join the pair with
+        the lowest perplexity and retrain).
     distance
         ``"gain"`` (the default: from the bits that one text's model saves on the other, over a background model of all
         the texts), ``"cross-entropy"`` (the mean of both directions) or ``"centred"`` (that, corrected for texts which
@@ -66,7 +76,8 @@ def cluster(
         A factored model to use instead of n-grams. It settles ``order``, ``alphabet``, ``smoothing`` and ``oov``, and
         the default distance is then ``"centred"``.
     bootstrap
-        How many times to resample the words of every text and build the tree again, to find each branch's support.
+        How many times to resample and build the tree again, to find each branch's support. What is resampled is the
+        concepts of a word list or of translations, and otherwise the words of every text.
     seed
         The seed of that resampling.
     backend
@@ -78,25 +89,59 @@ def cluster(
     progress
         Whether to show progress bars.
 
+    Returns
+    -------
+    Clustering
+        The tree, its families and the distances. Its ``compared_by`` says which comparison ran.
+
+    Raises
+    ------
+    InputError
+        If a text cannot be read or has no letters, or ``parallel=True`` and the texts are not aligned.
+    OptionError
+        If an option is not known, or does not go with another.
+    BackendError
+        If the backend that was named is missing, or cannot train the models.
+
+    See Also
+    --------
+    nearest : The closest languages to one text.
+    Wordlist : Reads a word list.
+
     References
     ----------
-    .. [1] Scott Drellishak (2006), *Comparative Linguistics via Language Modeling*.
+    Scott Drellishak (2006), *Comparative Linguistics via Language Modeling*.
+
+    Olivier Gascuel (1997), *Concerning the NJ algorithm and its unweighted version, UNJ*.
+
+    Joseph Felsenstein (1985), *Confidence limits on phylogenies: an approach using the bootstrap*, Evolution 39.
 
     Examples
     --------
     >>> from relang.datasets import udhr
-    >>> cluster(udhr(["es", "de", "it", "nl", "pt"])).newick(lengths=False)
+    >>> result = cluster(udhr(["es", "de", "it", "nl", "pt"]))
+    >>> result.newick(lengths=False)
     '((de,nl),(it,(es,pt)));'
+    >>> result.families.to_dict()
+    {'es': 1, 'de': 2, 'it': 1, 'nl': 2, 'pt': 1}
     """
-    ngrams = {"order": order, "alphabet": alphabet, "smoothing": smoothing, "oov": oov}
+    letter_options: dict[str, Any] = {"distance": distance, "model": model, "order": order, "alphabet": alphabet}
+    letter_options |= {"smoothing": smoothing, "oov": oov}
+    if isinstance(texts, Wordlist):
+        from relang.phylogeny.lexical.wordlist_evidence import WordlistEvidence
+
+        others: dict[str, Any] = {"preset": preset, "tokenizer": tokenizer, "encoding": encoding}
+        others["backend"] = None if backend in ("auto", BuiltIn.name) else backend
+        settings = resolve_for_wordlist(method, bootstrap, seed, **letter_options, **others)
+        keywords = {"method": settings.method, "bootstrap": bootstrap, "seed": seed}
+        return Clustering(list(texts.languages.index), WordlistEvidence(texts, settings, progress), keywords)
     settings = resolve(
-        preset, tokenizer, method=method, distance=distance, model=model, bootstrap=bootstrap, seed=seed, **ngrams
+        preset, tokenizer, method=method, parallel=parallel, bootstrap=bootstrap, seed=seed, **letter_options
     )
-    trainer = _trainer(backend, settings)
-    words = read_texts(texts, settings.alphabet, encoding, progress, BASIC_ORTHOGRAPHY if preset == "paper" else None)
-    # Working in the order of the names makes ties, and so the tree, independent of the order of the input.
-    counts = [words[name] for name in sorted(words)]
-    return Clustering(list(words), Fit(counts, settings, trainer, progress))
+    trainer, corpora = _trainer(backend, settings), named_corpora(texts)
+    evidence = read_evidence(corpora, settings, trainer, encoding, progress)
+    keywords = settings.keywords() | {"backend": trainer.name if isinstance(backend, str) else backend}
+    return Clustering(list(corpora), evidence, keywords, trainer.name)
 
 
 def _trainer(backend: BackendLike, settings: Settings) -> Trainer:

@@ -1,11 +1,11 @@
-"""Why two texts are close: their gain, split up by n-gram and by word."""
+"""Why two languages are close: by n-gram and word for letter models, and by concept for word lists."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd
 
 from relang._util.result import notebook_view
-from relang.phylogeny.fitting import Fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,5 +40,43 @@ class Explanation:
         return notebook_view(heading, f'<div style="display:flex;gap:2em">{tables}</div>')
 
 
-def explain(fit: Fit, pair: tuple[int, int], names: tuple[str, str], n: int) -> Explanation:
-    return Explanation(names, *fit.shared(pair, n))
+@dataclass(frozen=True, eq=False)
+class WordExplanation:
+    """Two languages' words for the concepts that do most to make them close.
+
+    Attributes
+    ----------
+    names : tuple of str
+    likeness : float
+        How alike their words for the same concepts are: 1 if the same, and about 0 by chance.
+    words : pandas.DataFrame
+        The ``concept``; each language's word for it (``first`` and ``second``); the words' ``similarity``, from 0 to
+        1; and the concept's part of the ``likeness``. The largest part is first.
+    letter_share : float
+        For translations with few words in common, the share of their distance that comes from letter models.
+    """
+
+    names: tuple[str, str]
+    likeness: float
+    words: pd.DataFrame
+    letter_share: float = 0.0
+
+    def _heading(self) -> str:
+        share = f", and {self.letter_share:.0%} of their distance is from letters" * (self.letter_share > 0)
+        return f"{self.names[0]} and {self.names[1]} have likeness {self.likeness:.3f} in their words{share}"
+
+    def __repr__(self) -> str:
+        pairs = self.words["first"][:8] + "/" + self.words["second"][:8]
+        return f"<{self._heading()}: {' '.join(pairs)}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_view(self._heading(), self.words.to_html(index=False, float_format="{:.4f}".format))
+
+
+def explain_by_words(
+    names: tuple[str, str], rows: Iterable[tuple[str, str, str, float, float]], n: int
+) -> WordExplanation:
+    """The explanation with the ``n`` largest of `Comparison.rows`."""
+    table = pd.DataFrame(list(rows), columns=["concept", "first", "second", "similarity", "likeness"])
+    largest = table.sort_values(["likeness", "concept"], ascending=[False, True], ignore_index=True).head(n)
+    return WordExplanation(names, float(table["likeness"].sum()), largest)

@@ -1,35 +1,36 @@
-"""From word counts to a tree, and the bootstrap."""
+"""From evidence to a tree with its families and its bootstrap support."""
 
 from collections import Counter
-from functools import cached_property
 
 import numpy as np
 
 from relang._util.progress import progress_bar
 from relang._util.types import Floats
-from relang.phylogeny.letter_models import LetterModels
+from relang.phylogeny.evidence import Evidence
+from relang.phylogeny.families import find_families
 from relang.trees.dendrogram import Dendrogram, split_key
-from relang.trees.joining import join
+from relang.trees.formats import NamedTree
 
 
-class Fit(LetterModels):
-    """The steps from some texts to their tree, each taken when it is first needed."""
+def fit(evidence: Evidence) -> NamedTree:
+    """Build the tree, find its families and, if the settings ask for it, the support of its branches."""
+    tree = evidence.tree()
+    support = _support(tree, evidence) if evidence.settings.bootstrap else None
+    return NamedTree(tree, evidence.names, support, find_families(tree, evidence.kinship(tree)))
 
-    @cached_property
-    def tree(self) -> Dendrogram:
-        if self.settings.method == "merge":
-            return self.merged_tree()
-        return join(self.separation.distances, self.settings.method, self.separation.apart, self.progress)
 
-    def support(self) -> Floats:
-        """For each join, the percentage of trees from resampled texts that have its group."""
-        random, found = np.random.default_rng(self.settings.seed), Counter[int]()
-        for _ in progress_bar(range(self.settings.bootstrap), label="bootstrap", show=self.progress, unit="rounds"):
-            found.update(set(Fit([one.resampled(random) for one in self.samples], self.settings)._groups()))
-        return np.array([100 * found[group] / self.settings.bootstrap for group in self._groups()[self.tree.size :]])
+def _support(tree: Dendrogram, evidence: Evidence) -> Floats:
+    """For each join, the percentage of bootstrap trees that have its group."""
+    rounds, unrooted = evidence.settings.bootstrap, evidence.settings.method in ("nj", "unj")
+    trees, found = evidence.resampled_trees(rounds, np.random.default_rng(evidence.settings.seed)), Counter[int]()
+    for other in progress_bar(trees, label="bootstrap", show=evidence.progress, total=rounds, unit="rounds"):
+        found.update(set(_groups(other, unrooted)))
+    support = np.array([100 * found[group] / rounds for group in _groups(tree, unrooted)])
+    if unrooted:  # Every unrooted tree parts one leaf from all the others.
+        support[[len(leaves) >= tree.size - 1 for leaves in tree.members[tree.size :]]] = np.nan
+    return support
 
-    def _groups(self) -> list[int]:
-        """A key for each node. Neighbour joining is unrooted, so there a group and all the rest have the same key."""
-        if self.settings.method in ("nj", "unj"):
-            return [split_key(leaves, self.tree.size) for leaves in self.tree.leaf_sets]
-        return self.tree.leaf_sets
+
+def _groups(tree: Dendrogram, unrooted: bool) -> list[int]:
+    """A key for each join. In an unrooted tree, a group and all the rest have the same key."""
+    return [split_key(leaves, tree.size) if unrooted else leaves for leaves in tree.leaf_sets[tree.size :]]

@@ -12,20 +12,24 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 
 from relang._util.types import Floats
+from relang.errors import check_choice
 from relang.phylogeny.labels import INK, group_colours, text_style
-from relang.trees.dendrogram import Dendrogram
+from relang.phylogeny.support_labels import place_numbers
 from relang.trees.formats import NamedTree
 
 #: The width of an average character, as a share of the font size.
 _CHARACTER_WIDTH = 0.58
 _POINTS_PER_INCH = 72
+#: Above this many leaves, a tree is drawn as a circle.
+_MAX_ROWS = 120
+_DOTTED: dict[str, Any] = {"color": "#999999", "linestyle": (0, (1, 1.6))}
 
 
 def tree_figure_size(leaves: int, circular: bool) -> tuple[float, float]:
     """Inches that leave room for a readable label on every leaf, up to some 1,500 in a circle."""
     if circular:
         side = float(np.clip(3.5 + leaves / 33, 7, 40))
-        return side, side
+        return side + 1.5, side
     return 7.5, min(1.3 + leaves * (0.25 if leaves < 20 else 0.17), 200)
 
 
@@ -34,49 +38,66 @@ def matrix_figure_size(texts: int) -> tuple[float, float]:
     return side + 1, side
 
 
+def is_circular(layout: str, leaves: int) -> bool:
+    check_choice("layout", layout, ("auto", "rectangular", "circular"))
+    return layout == "circular" or (layout == "auto" and leaves > _MAX_ROWS)
+
+
+def new_axes(size: tuple[float, float]) -> Axes:
+    from matplotlib import pyplot
+
+    return pyplot.figure(figsize=size, layout="constrained").add_subplot()
+
+
 def draw_tree(ax: Axes, tree: NamedTree, groups: Sequence[str | None], circular: bool, unit: str | None) -> None:
     """Draw to the scale of ``unit`` or, without one, the branching alone."""
-    shape, colours = tree.shape, group_colours(groups)
-    depths, rows = shape.depths() if unit else _steps(shape), _rows(shape)
+    colours = group_colours(groups)
+    depths, rows = tree.shape.depths() if unit else _steps(tree), _rows(tree)
     style = text_style([*tree.names, *colours])
-    inks = [colours.get(group or "", INK) for group in groups]
-    for left, right in shape.joins:
-        inks.append(inks[left] if inks[left] == inks[right] else INK)
+    inks = {leaf: colours.get(group or "", INK) for leaf, group in enumerate(groups)}
     canvas = (_Circle if circular else _Rectangle)(ax, tree.names, float(depths.max()) or 1.0)
-    paths = [
-        canvas.elbow(depths[parent], rows[parent], depths[node], rows[node])
-        for node, parent in enumerate(shape.parents()[:-1])
-    ]
+    paths: dict[int, Any] = {}
+    for node, children in tree.children.items():
+        paths |= {child: canvas.elbow(depths[node], rows[node], depths[child], rows[child]) for child in children}
+        below = {inks[child] for child in children}
+        inks.setdefault(node, below.pop() if len(below) == 1 else INK)
     width = min(1.3, canvas.font_size / 7)
-    ax.add_collection(LineCollection(paths, colors=inks[:-1], linewidths=width, capstyle="round"), autolim=False)
+    solid, dotted = ([node for node in paths if tree.within_family[node] == flag] for flag in (True, False))
+    lines = LineCollection([paths[node] for node in solid], colors=[inks[node] for node in solid], capstyle="round")
+    ax.add_collection(
+        LineCollection([paths[node] for node in dotted], linewidths=width * 0.8, **_DOTTED), autolim=False
+    )
+    lines.set_linewidth(width)
+    ax.add_collection(lines, autolim=False)
     for leaf, name in enumerate(tree.names):
         canvas.label(name, depths[leaf], rows[leaf], color=inks[leaf], fontsize=canvas.font_size, **style)
-    for node in range(shape.size, shape.root):
-        if (support := tree.support_of(node)) is not None:
-            place = canvas.point(depths[node], rows[node])
-            beside: dict[str, Any] = {"xytext": (1.5, 0), "textcoords": "offset points", "va": "center_baseline"}
-            beside["bbox"] = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0}
-            ax.annotate(f"{support:.0f}", place, fontsize=canvas.font_size * 0.65, color="#666666", **beside)
     canvas.scale(unit)
-    if colours:
-        _legend(ax, colours, (0, 1) if circular else (1, 1), style)
+    _legend(ax, groups, bool(dotted), style, loc="upper left", bbox_to_anchor=(1, 1))
+    numbers = [
+        (f"{support:.0f}", canvas.point(depths[node], rows[node]))
+        for node in tree.children
+        if (support := tree.support_of(node)) is not None
+    ]
+    if numbers:
+        place_numbers(ax, numbers, list(paths.values()), canvas.font_size * 0.65)
 
 
-def _rows(shape: Dendrogram) -> Floats:
+def _rows(tree: NamedTree) -> Floats:
     """Each leaf's place from the top, and each join's between its children."""
-    rows = np.zeros(shape.root + 1)
-    rows[shape.members[shape.root]] = np.arange(shape.size)
-    for node, pair in enumerate(shape.joins, shape.size):
-        rows[node] = rows[list(pair)].mean()
+    rows = np.zeros(tree.shape.root + 1)
+    rows[tree.shape.members[-1]] = np.arange(tree.shape.size)
+    for node, children in tree.children.items():
+        if children:
+            rows[node] = (rows[children[0]] + rows[children[-1]]) / 2
     return rows
 
 
-def _steps(shape: Dendrogram) -> Floats:
-    """Depths that line the leaves up and put each join one step from its nearer child."""
-    heights = [0] * shape.size
-    for left, right in shape.joins:
-        heights.append(max(heights[left], heights[right]) + 1)
-    return heights[-1] - np.array(heights, float)
+def _steps(tree: NamedTree) -> Floats:
+    """Depths that line the leaves up and put each join one step from its nearest child."""
+    heights = np.zeros(tree.shape.root + 1)
+    for node, children in tree.children.items():
+        heights[node] = heights[children].max(initial=-1) + 1
+    return heights[-1] - heights
 
 
 def _size_in_points(ax: Axes) -> tuple[float, float]:
@@ -84,13 +105,19 @@ def _size_in_points(ax: Axes) -> tuple[float, float]:
     return ax.bbox.width * points_per_pixel, ax.bbox.height * points_per_pixel
 
 
-def _legend(ax: Axes, colours: dict[str, str], corner: tuple[int, int], style: dict[str, Any]) -> None:
-    handles = [Line2D([], [], color=colour, linewidth=4) for colour in colours.values()]
-    font = FontProperties(family=style["fontfamily"], size=max(9, min(_size_in_points(ax)) / 80))
-    with rc_context({"text.parse_math": False, "text.usetex": False}):
-        ax.legend(
-            handles, list(colours), prop=font, frameon=False, handlelength=1, loc="upper left", bbox_to_anchor=corner
-        )
+def _legend(ax: Axes, groups: Sequence[str | None], dotted: bool, style: dict[str, Any], **place: Any) -> None:
+    """A key to every colour, and to the dotted lines if there are any."""
+    colours = group_colours(groups)
+    entries = [(group, Line2D([], [], color=colour, linewidth=4)) for group, colour in colours.items()]
+    if colours and any(group not in colours for group in groups):
+        entries.append(("other", Line2D([], [], color=INK, linewidth=4)))
+    if dotted:
+        entries.append(("no evidence\nof kinship", Line2D([], [], **_DOTTED)))
+    if entries:
+        names, handles = zip(*entries, strict=True)
+        font = FontProperties(family=style["fontfamily"], size=max(9, min(_size_in_points(ax)) / 80))
+        with rc_context({"text.parse_math": False, "text.usetex": False}):
+            ax.legend(handles, names, prop=font, frameon=False, handlelength=1.4, **place)
 
 
 class _Rectangle:
@@ -155,12 +182,12 @@ class _Circle:
         if unit is not None:
             length, corner = float(f"{self.depth / 4:.1g}"), 0.95 * self.ax.get_xlim()[0]
             self.ax.plot([corner, corner + length], [corner, corner], color=INK)
-            self.ax.annotate(f"{length:g} {unit}", (corner, corner), (0, 5), textcoords="offset points")
+            self.ax.annotate(f"{length:g} ({unit})", (corner, corner), (0, 5), textcoords="offset points")
 
 
 def draw_matrix(ax: Axes, values: Floats, labels: Sequence[str], groups: Sequence[str | None], unit: str) -> None:
     """A heat map without its diagonal, which would take up the range of the colours."""
-    n, colours, style = len(values), group_colours(groups), text_style(labels)
+    n, colours, style = len(values), group_colours(groups), text_style([*labels, *filter(None, groups)])
     # Most pairs are unrelated, so most of the colours go to the large distances.
     image = ax.imshow(np.ma.masked_array(values, np.eye(n, dtype=bool)), "magma", PowerNorm(2), interpolation="nearest")
     ax.figure.colorbar(image, ax=ax, label=f"distance ({unit})", shrink=0.5, fraction=0.04, pad=0.02)
@@ -171,3 +198,4 @@ def draw_matrix(ax: Axes, values: Floats, labels: Sequence[str], groups: Sequenc
     for ticks in (ax.get_xticklabels(), ax.get_yticklabels()):
         for tick, group in zip(ticks, groups, strict=True):
             tick.set_color(colours.get(group or "", INK))
+    _legend(ax, groups, False, style, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4)

@@ -38,6 +38,7 @@ class Settings:
     smoothing: str = "witten-bell"
     oov: str = "score"
     model: "FactoredSpec | None" = None
+    parallel: bool | str = "auto"
     bootstrap: int = 0
     seed: int = 0
     #: Besides its defaults, ``"paper"`` fixes what a word is: a run of letters, which an apostrophe ends.
@@ -52,6 +53,22 @@ class Settings:
         check_choice("oov", self.oov, OOV_CHOICES)
         check_integer("bootstrap", self.bootstrap, 0, MAX_BOOTSTRAP)
         check_integer("seed", self.seed, 0)
+        if not isinstance(self.parallel, bool) and self.parallel != "auto":
+            raise OptionError(f"parallel={self.parallel!r} is not known: choose from 'auto', True, False")
+        if self.parallel is True and self.letters_only:
+            raise OptionError(f"parallel=True cannot be given beside {self.letters_only}, which compares letters alone")
+
+    @property
+    def letters_only(self) -> str | None:
+        """The option, if any, that asks for one comparison of letters, which a word list must not replace."""
+        asked = {
+            "preset='paper'": self.preset == "paper",
+            "method='merge'": self.method == "merge",
+            "model=": self.model is not None,
+            f"distance={self.distance!r}": self.distance != "gain",
+            f"alphabet={self.alphabet!r}": self.alphabet != "plain",
+        }
+        return next((option for option, is_asked in asked.items() if is_asked), None)
 
     def keywords(self) -> dict[str, Any]:
         """The arguments that give these settings."""
@@ -73,6 +90,15 @@ def resolve(preset: str | None, tokenizer: object, **keywords: Any) -> Settings:
         _check_model(given)
         chosen = {"distance": "centred", **chosen, "alphabet": _alphabet_of(given["model"].tokenizer)}
     return Settings(**chosen, preset=preset)
+
+
+def resolve_for_wordlist(method: str | None, bootstrap: int, seed: int, **for_texts: Any) -> Settings:
+    """The settings for a word list, which has no letter models. Each of ``for_texts`` must be ``None``."""
+    if given := [name for name, value in for_texts.items() if value is not None]:
+        raise OptionError(f"{given[0]}= is for texts: a word list takes method=, bootstrap= and seed=")
+    # Basic vocabulary is replaced at a fairly even rate, and on Lexibank lists average linkage beat neighbour joining.
+    method = check_choice("method", "average" if method is None else method, ("average", "unj", "nj"))
+    return Settings(method=method, bootstrap=bootstrap, seed=seed)
 
 
 def _alphabet_of(tokenizer: Any) -> str:

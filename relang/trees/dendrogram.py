@@ -54,6 +54,10 @@ class Dendrogram:
             sets.append(sets[left] | sets[right])
         return sets
 
+    def sides(self, join: int) -> frozenset[int]:
+        """The leaf sets of the two groups of a join."""
+        return frozenset(self.leaf_sets[node] for node in self.joins[join])
+
     def children(self, node: int) -> list[int]:
         """In the order in which they are shown: the smaller group first, or else the one with the first leaf."""
         if node < self.size:

@@ -138,7 +138,7 @@ def test_a_result_survives_pickling(supported):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda result: result.save("tree.doc"), "'.doc'"),
+        (lambda result: result.save("tree.doc"), "tree.doc: its ending does not fit"),
         (lambda result: result.save("tree.nwk", layout="circular"), "for pictures"),
         (lambda result: result.plot(layout="round"), "layout='round'"),
         (lambda result: result.plot(groups=["a", "b"]), "mapping"),
