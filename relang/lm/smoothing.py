@@ -102,7 +102,9 @@ def _interpolated(counts: Counts, levels: Iterable[tuple[Ints, Sequence[float], 
 
     Each level has its counts, what a count of 1, 2 and more loses, and what it gives.
     """
-    index, probs, bows = counts.index, [], []
+    index = counts.index
+    probs: list[Floats] = []
+    bows: list[Floats] = []
     below: Floats = np.array([1 / (index.size - 1)])  # Uniform over all words but <s>.
     for level, (level_counts, lost, given) in enumerate(levels):
         arrays = (kernel_input(level_counts, np.int64), np.array([[0, *lost], [0, *given]], float))
