@@ -6,6 +6,7 @@ import tempfile
 from functools import cache
 from itertools import permutations
 from pathlib import Path
+from statistics import median
 
 from measure import measure
 
@@ -13,9 +14,10 @@ import relang
 from relang._util.programs import find_program
 from relang.datasets import udhr
 from relang.phylogeny import compare_trees
-from relang.text import word_counts
+from relang.text import BASIC_ORTHOGRAPHY, word_counts
 
-QUIET = {"backend": "builtin", "progress": False}
+QUIET = {"progress": False}
+RUNS = 3
 
 
 def merge_with_kenlm(texts: dict[str, str], lmplz: Path, folder: Path) -> str:
@@ -25,7 +27,8 @@ def merge_with_kenlm(texts: dict[str, str], lmplz: Path, folder: Path) -> str:
     config = kenlm.Config()
     config.show_progress, config.arpa_complain = False, kenlm.ARPALoadComplain.NONE
     words = {
-        f"'{name}'": [" ".join(word) for word in word_counts(text, "plain").elements()] for name, text in texts.items()
+        f"'{name}'": [" ".join(word) for word in word_counts(text, "plain", orthography=BASIC_ORTHOGRAPHY).elements()]
+        for name, text in texts.items()
     }
 
     @cache
@@ -46,25 +49,31 @@ def merge_with_kenlm(texts: dict[str, str], lmplz: Path, folder: Path) -> str:
 
 
 def merging() -> None:
-    texts = udhr("europe")
-    with measure("merging 49 texts, order 5, Kneser-Ney") as ours:
-        result = relang.cluster(texts, method="merge", order=5, smoothing="kneser-ney", **QUIET)
+    """KenLM has no Good-Turing smoothing, so the script's tree is checked against ours with Kneser-Ney."""
+    texts, times = udhr("europe"), []
+    for _ in range(RUNS):
+        with measure("merging 49 texts, preset='paper'") as ours:
+            relang.cluster(texts, preset="paper", **QUIET)
+        times.append(ours)
+    with measure("the same with Kneser-Ney"):
+        result = relang.cluster(texts, preset="paper", smoothing="kneser-ney", **QUIET)
     if (lmplz := find_program("lmplz")) is None:
         print("no lmplz to compare with: run `make kenlm`")
         return
     with tempfile.TemporaryDirectory() as folder, measure("the same over lmplz and the kenlm module") as theirs:
         newick = merge_with_kenlm(texts, lmplz, Path(folder))
+    wall, cpu = theirs.wall / median(run.wall for run in times), theirs.cpu / median(run.cpu for run in times)
     distance = compare_trees(result.tree, reference=newick)["quartet_distance"]
-    print(f"{theirs.wall / ours.wall:.1f} times as fast; quartet distance between the two trees {distance:.3f}")
+    print(f"{wall:.1f} times as fast ({cpu:.1f} in CPU time); quartet distance between the two trees {distance:.3f}")
 
 
 def world() -> None:
-    with measure("420 texts, the default"):
+    with measure("414 texts, the default"):
         relang.cluster(udhr("world"), **QUIET)
 
 
 def neighbour_joining() -> None:
-    with measure("420 texts, neighbour joining on cross-entropy at order 5"):
+    with measure("414 texts, neighbour joining on cross-entropy at order 5"):
         relang.cluster(udhr("world"), method="nj", distance="cross-entropy", order=5, **QUIET)
 
 
@@ -75,19 +84,14 @@ def bootstrap() -> None:
         relang.cluster(udhr("europe"), bootstrap=100, **QUIET)
 
 
-def nearest() -> None:
-    for call, text in zip(("first", "second"), udhr(["gl", "uk"]).values(), strict=True):
-        with measure(f"nearest, {call} call"):
-            relang.nearest(text, **QUIET)
-
-
 #: In order of their need for memory, since the peak is that of the whole process.
-CASES = {case.__name__: case for case in (bootstrap, merging, nearest, world, neighbour_joining)}
+CASES = {case.__name__: case for case in (bootstrap, merging, world, neighbour_joining)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=CASES)
     only = parser.parse_args().only
-    relang.cluster({"a": "imports are", "b": "not timed"}, **QUIET)
+    for preset in (None, "paper"):
+        relang.cluster({"a": "imports and compiling", "b": "are not timed"}, preset=preset, **QUIET)
     for name in [only] if only else CASES:
         CASES[name]()

@@ -13,7 +13,7 @@ from relang.backends import BuiltIn, Trainer
 from relang.phylogeny.consonants import consonant_classes, respelled
 from relang.phylogeny.corrections import across_scripts, identical, standardised, to_distances
 from relang.phylogeny.gain import Gain
-from relang.phylogeny.international import are_international
+from relang.phylogeny.international import STEM_LENGTH, are_international
 from relang.phylogeny.merging import merge
 from relang.phylogeny.ngrams import WordCounts
 from relang.phylogeny.perplexity import AllPairs, Totals
@@ -75,7 +75,9 @@ class LetterModels:
         if self.settings.alphabet != "plain":
             return texts
         consonants = [consonant_classes(text) for text in texts]
-        first_estimate = standardised(self._gain(list(map(respelled, texts, consonants))).matrix())
+        # The first estimate of which texts are related rests on the words that are too short to be in question.
+        short = [[word * (len(word) < STEM_LENGTH) for word in words] for words in consonants]
+        first_estimate = standardised(self._gain(list(map(respelled, texts, short))).matrix())
         dropped = are_international(consonants, first_estimate)
         return [dict(compress(text.items(), ~mask)) or text for text, mask in zip(texts, dropped, strict=True)]
 

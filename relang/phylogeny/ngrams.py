@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, repeat, starmap
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from relang._util.arrays import offsets
+from relang._util.jit import kernel, kernel_input
 from relang._util.types import Bools, Floats, Ints
 from relang.lm import (
     BOS,
@@ -44,6 +45,14 @@ def count_letters(text: WordCounts, order: int) -> Counts:
     return count_batches(spelled_batches(text), order)
 
 
+class Links(NamedTuple):
+    """For each column of a table, the columns of its n-gram's parts. A unigram's prefix and suffix are 0."""
+
+    prefixes: Ints
+    suffixes: Ints
+    last_letters: Ints
+
+
 class NgramTable:
     """The n-grams of some texts. Those of all orders are numbered in one run of *columns*.
 
@@ -76,21 +85,14 @@ class NgramTable:
         return [self.index.prefixes(level) for level in range(self.order)]
 
     @cached_property
-    def prefix_columns(self) -> Ints:
-        """For each column, that of the n-gram without its last letter; 0 for a unigram."""
-        return np.concatenate([rows + start for rows, start in zip(self.prefixes, [0, *self.starts], strict=False)])
-
-    @cached_property
-    def suffix_columns(self) -> Ints:
-        """For each column, that of the n-gram without its first letter; 0 for a unigram."""
-        return np.concatenate(
-            [rows + start for rows, start in zip(self.index.suffixes, [0, *self.starts], strict=False)]
+    def links(self) -> Links:
+        """How each n-gram is made of shorter ones."""
+        below = [0, *self.starts]
+        prefixes, suffixes = (
+            np.concatenate([rows + start for rows, start in zip(levels, below, strict=False)]).astype(np.uint32)
+            for levels in (self.prefixes, self.index.suffixes)
         )
-
-    @cached_property
-    def last_letters(self) -> Ints:
-        """For each column, the id of the n-gram's last letter."""
-        return np.concatenate(self.index.words)
+        return Links(prefixes, suffixes, np.concatenate(self.index.words).astype(np.uint32))
 
     def counts_of(self, texts: Sequence[int]) -> tuple[Counts, list[Ints]]:
         """The counts of some of the texts joined, and for each level the table's rows of their n-grams.
@@ -98,14 +100,12 @@ class NgramTable:
         This is the sum of those texts' own `Counts`, found without sorting or searching.
         """
         columns, counts = self._summed(texts)
-        levels = list(starmap(slice, pairwise(np.searchsorted(columns, self.starts))))
-        own_rows = np.empty(self.starts[-1], np.int32)
-        for level in levels:
-            own_rows[columns[level]] = np.arange(level.stop - level.start, dtype=np.int32)
-        size = int(levels[0].stop)
-        keys = own_rows.take(self.prefix_columns.take(columns)) * np.int64(size)
-        keys += own_rows.take(self.last_letters.take(columns))
-        suffixes = own_rows.take(self.suffix_columns.take(columns)).astype(np.int64)
+        bounds = np.searchsorted(columns, self.starts)
+        levels, size = list(starmap(slice, pairwise(bounds))), int(bounds[1])
+        keys, suffixes = np.empty((2, len(columns)), np.int64)
+        _renumber(
+            kernel_input(columns, np.int64), bounds, *self.links, np.empty(self.starts[-1], np.int32), keys, suffixes
+        )
         index = NgramIndex(size, [keys[level] for level in levels[1:]])
         index.suffixes = [suffixes[level] for level in levels]
         rows = [columns[level] - start for level, start in zip(levels, self.starts, strict=False)]
@@ -160,6 +160,19 @@ class NgramTable:
     def place(self, model: Backoff) -> "PlacedModel":
         """Find the n-grams of a model of some of the table's texts."""
         return PlacedModel(self, model, self.index.rows_of(model.index, self.ids_of(model.words)))
+
+
+@kernel
+def _renumber(
+    columns: Ints, bounds: Ints, prefixes: Ints, suffixes: Ints, letters: Ints, rows: Ints, keys: Ints, lower: Ints
+) -> None:
+    """Fill the ``keys`` and suffixes (``lower``) of an index of some columns, whose levels start at ``bounds``."""
+    for level in range(len(bounds) - 1):
+        for i in range(bounds[level], bounds[level + 1]):
+            column = np.uint64(columns[i])
+            rows[column] = i - bounds[level]
+            keys[i] = rows[prefixes[column]] * bounds[1] + rows[letters[column]]
+            lower[i] = rows[suffixes[column]]
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,8 +45,8 @@ class AllPairs:
         self._table, self._skip = table, oov == "skip"
         by_column = table.counts.tocsc()
         self._counts = (
-            kernel_input(by_column.indptr, np.int64),
-            kernel_input(by_column.indices, np.int32),
+            kernel_input(by_column.indptr, np.uint32),
+            kernel_input(by_column.indices, np.uint16),
             by_column.data,
         )
         self._words = by_column[:, [EOS]].sum(axis=1)
@@ -83,13 +83,13 @@ class AllPairs:
         bows = np.zeros(table.starts[-2] + 1)
         if table.order > 1:
             bows[table.columns(placed.rows[:-1])] = np.concatenate(placed.model.bows)
-        weights = np.where(columns < table.starts[1], placed.unknown, bows[table.prefix_columns[columns]])
+        weights = np.where(columns < table.starts[1], placed.unknown, bows[table.links.prefixes[columns]])
         return self._weighted_counts(columns, weights)
 
     @cached_property
     def _by_last_letter(self) -> tuple[Ints, Ints]:
         """The columns sorted by their last letter, and where those of each letter start."""
-        last = self._table.last_letters
+        last = self._table.links.last_letters
         return np.argsort(last.astype(np.min_scalar_type(last.max())), kind="stable"), offsets(np.bincount(last))
 
     def _weighted_counts(self, columns: Ints, weights: Floats) -> Floats:
@@ -101,6 +101,8 @@ class AllPairs:
 
 @kernel
 def _add_columns(starts: Ints, texts: Ints, counts: Floats, columns: Ints, weights: Floats, sums: Floats) -> None:
+    """The indices are unsigned, which spares numba a test for negative ones."""
     for i in range(len(columns)):
+        weight = weights[i]
         for cell in range(starts[columns[i]], starts[columns[i] + 1]):
-            sums[texts[cell]] += weights[i] * counts[cell]
+            sums[texts[np.uint64(cell)]] += weight * counts[np.uint64(cell)]

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
 from relang.errors import InputError
-from relang.text import Corpus, batches, chunk_counts, spell_all
+from relang.text import Corpus, chunk_counts, spell_all
 from relang.text.alphabets import words_of_chunks
 from relang.text.orthography import DEFAULT_ORTHOGRAPHY, Orthography, learn_orthography
 
@@ -20,7 +20,7 @@ ABJADS = frozenset({"Arabic", "Hebrew", "Syriac", "Samaritan", "Phoenician"})
 #: If more of a text's words than this look like names, it is typed in capitals or is a list, and none is taken for one.
 #: German, which capitalises its nouns, has about 0.3.
 _MAX_NAME_SHARE = 0.6
-_BATCH_CHARACTERS = 200_000
+_BATCH_CHUNKS = 20_000
 #: The first words of Unicode's character names that are not the name of a script.
 _SCRIPTS = {"CJK": "Han", "IDEOGRAPHIC": "Han", "HIRAGANA": "Han", "KATAKANA": "Han", "KATAKANA-HIRAGANA": "Han"}
 _SCRIPTS |= dict.fromkeys(["MODIFIER", "COMBINING", "APOSTROPHE", "FEMININE", "MASCULINE", "MICRO", ""], "")
@@ -70,7 +70,9 @@ def read_sample(
     except InputError as error:
         raise type(error)(f"{role}: {error}") from error
     orthography = orthography or learn_orthography(chunks)
-    found = (words for batch in batches(chunks, _BATCH_CHARACTERS) for words in words_of_chunks(batch, orthography))
+    distinct = list(chunks)
+    batches = (distinct[start : start + _BATCH_CHUNKS] for start in range(0, len(distinct), _BATCH_CHUNKS))
+    found = chain.from_iterable(words_of_chunks(batch, orthography) for batch in batches)
     sample = _sample(chunks, found, alphabet)
     if not sample.words:
         raise InputError(f"{role} has no letters" + " that can be romanised" * (alphabet != "orthography"))

@@ -32,12 +32,6 @@ from relang.text.tokenizers import (
 from relang.text.unicode import nfc
 from relang.text.vocabulary import read_vocabulary
 
-
-def without_gutenberg(lines: Corpus) -> list[str]:
-    """`read_lines` with ``strip_gutenberg=True``."""
-    return list(read_lines(lines, strip_gutenberg=True))
-
-
 __all__ = [
     "ALPHABETS",
     "BASIC_ORTHOGRAPHY",
@@ -68,7 +62,6 @@ __all__ = [
     "spell",
     "spell_all",
     "tokenizer_from_data",
-    "without_gutenberg",
     "word_counts",
     "word_tokenizer",
 ]
