@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from relang._util.outputs import PathLike
+from relang._util.progress import progress_bar
 from relang._util.workers import ExecutorLike
 from relang.backends import SRILM, BackendLike, BuiltIn, Trainer, choose_scorer, choose_trainer, kenlm_module
 from relang.backends.on_workers import ShardedText, Trained
@@ -18,7 +19,7 @@ from relang.lm.reshaping import cuts_ngrams, without_rare_ngrams
 from relang.lm.vocabularies import word_list
 from relang.lm.word_choice import WordChoice
 from relang.lm.words import unescape
-from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer
+from relang.text import Corpus, Tokenizer, TokenizerLike, files_of, get_tokenizer
 from relang.text.sources import reads_files
 
 
@@ -114,10 +115,11 @@ def train(
         smoothing,
         _min_counts(min_count, order),
         None if max_words is None else check_integer("max_words", max_words, 1),
-        list(vocabulary) if isinstance(vocabulary, Iterator) else vocabulary,
+        vocabulary,
         encoding,
     )
-    options.word_choice(unlearned)  # A bad vocabulary fails before the corpus is read.
+    if (files := files_of(vocabulary)) and not any(path.is_fifo() or path.is_char_device() for path in files):
+        options.word_choice(unlearned)  # A bad file fails before the corpus is read. A pipe can be read only once.
 
     if executor is None:
         learned, trainer, (table, rare_words) = _train_here(corpus, unlearned, options, backend, progress)
@@ -183,7 +185,10 @@ def _train_here(
         chosen = options.word_choice(learned).choose(word_counts)
 
         def batches() -> Iterator[Encoded]:
-            return (batch.with_words(chosen.words) for batch in spooled.batches(learned, chosen.counted))
+            with progress_bar(label="counting", show=progress, unit="lines") as bar:
+                for batch in spooled.batches(learned, chosen.counted):
+                    yield batch.with_words(chosen.words)
+                    bar.update(batch.lines)
 
         if not word_counts and not any(len(batch.ids) for batch in batches()):  # It may have nothing but <unk>.
             raise no_tokens(corpus, "the corpus")

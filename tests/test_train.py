@@ -1,5 +1,6 @@
 """`train`: its vocabulary, its cut-offs and its settings."""
 
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -107,3 +108,12 @@ def test_a_model_is_not_saved_over_its_corpus_or_its_vocabulary():
     for name in ("corpus", "words"):
         with pytest.raises(relang.OutputError, match="also an input"):
             model.save(name)
+
+
+def test_a_vocabulary_that_can_be_read_only_once():
+    reading, writing = os.pipe()
+    os.write(writing, b"a\nc\n")
+    os.close(writing)
+    for vocabulary in (Path(f"/dev/fd/{reading}"), iter(["a", "c"])):
+        assert relang.train("a b", vocabulary=vocabulary).vocabulary == {"a", "c"}
+    os.close(reading)

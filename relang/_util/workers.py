@@ -122,7 +122,8 @@ def workers_of(executor: ExecutorLike) -> Iterator[Workers]:
         yield workers
     except workers.deaths as error:
         raise BackendError(
-            f"a worker died, which usually means that memory ran out: use fewer workers, or give each more ({error})"
+            "a worker died. Usually memory ran out: use fewer workers, or give each more. A script that starts "
+            f"processes also needs `if __name__ == '__main__':` around its work ({error})"
         ) from error
     finally:
         workers.close()
