@@ -141,6 +141,17 @@ def test_smaller_units(tokenizer, tmp_path):
     assert small.weights["related"] > 0.1
 
 
+def test_a_subword_function_gets_text_that_was_rewritten_by_words():
+    def pieces(line):
+        return [piece for word in line.split() for piece in ("▁" + word[:2], word[2:]) if piece]
+
+    made = relang.borrow(TARGET, related=RELATED[:400], dev=DEV, tokenizer=pieces, order=4)
+    assert made.transliterators["related"]("zu") == "de la"
+    assert made.model.tokenizer.function is made.baseline.tokenizer.function is pieces
+    before, after = perplexities(made.baseline, made.model)
+    assert after < 0.9 * before
+
+
 def test_it_says_when_characters_would_do_much_better():
     words = relang.borrow(TEXTS["gl"][:20], related=TEXTS["pt"], dev=TEXTS["gl"][40:])
     assert "tokenizer='characters' would do much better" in str(words)

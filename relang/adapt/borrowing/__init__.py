@@ -2,7 +2,7 @@
 
 `borrow` returns a `Borrowing`; `blend_texts` is its last step alone, for texts that are already rewritten.
 
-- The texts: ``splits`` (the target and its folds), ``relatives`` (rewriting), ``new_words`` (the vocabulary).
+- The texts: ``units``, ``splits`` (the target and its folds), ``relatives`` (rewriting), ``new_words`` (vocabulary).
 - The model: ``counting`` and ``tables``; ``evidence`` (features); ``network`` and ``likelihood`` (the fit); ``blend``.
 - The choices: ``validation`` (one trial), ``search`` (which trials), ``report`` and ``result``.
 """

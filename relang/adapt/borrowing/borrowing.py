@@ -14,6 +14,7 @@ from relang.adapt.borrowing.report import ALL, TARGET
 from relang.adapt.borrowing.result import Borrowing
 from relang.adapt.borrowing.search import Search, orders_to_try
 from relang.adapt.borrowing.splits import TargetText
+from relang.adapt.borrowing.units import working_tokenizer
 from relang.adapt.borrowing.validation import Validator
 from relang.adapt.transliteration import Transliterator
 from relang.backends import BackendLike, choose_trainer
@@ -68,7 +69,7 @@ def borrow(
         characters (6, 8 or 10). The usual build of KenLM loads orders up to 6.
     tokenizer
         The unit of the model: ``"words"``, ``"characters"``, ``"subwords"``, ``"speech"``, ``"whitespace"``, or a
-        function from a line to its words.
+        function from a line to its words or subwords.
     vocabulary
         The model's words, as a collection or a file, such as a decoder's lexicon. All others are counted as ``<unk>``.
     new_words
@@ -117,12 +118,14 @@ def borrow(
     settings: dict[str, Any] = {"order": order, "tokenizer": tokenizer, "new_words": new_words}
     settings |= {"backend": backend, "seed": seed}
     corpora, given = _languages(related, transliterators)
-    chosen = get_tokenizer(tokenizer)
-    _check_options(chosen, vocabulary, new_words, seed)
-    orders = orders_to_try(chosen) if order is None else [order]
-    choose_trainer(backend, orders[0])  # Fails before any work.
+    _check_options(get_tokenizer(tokenizer), vocabulary, new_words, seed)
+    choose_trainer(
+        backend, get_tokenizer(tokenizer).default_order if order is None else order
+    )  # Fails before any work.
     lines = held_out_lines(target, encoding, "the target text")
-    chosen = learn_tokenizer(lines, chosen)
+    users = learn_tokenizer(lines, tokenizer)
+    chosen = working_tokenizer(users, lines)
+    orders = orders_to_try(chosen) if order is None else [int(order)]
     whole, train, dev_text = _target_texts(lines, dev, chosen, encoding, seed)
     test_text = None if test is None else HeldOut(held_out_lines(test, encoding, "test"), chosen, "test")
     words = None if vocabulary is None else vocabulary_of(word_list(vocabulary, chosen, encoding))
@@ -150,12 +153,12 @@ def borrow(
         search.combine()
         other_unit = search.other_unit(dev_text, seed)
         announce("building the model")
-        baseline = train_encoded(in_vocabulary(whole.text, words), chosen, search.baseline.order, backend=backend)
+        baseline = train_encoded(in_vocabulary(whole.text, words), users, search.baseline.order, backend=backend)
 
         def build(sources: Sequence[Relative], order: int) -> NgramModel:
             if not sources and search.alone is search.baseline:
                 return baseline
-            return validator.build(sources, order, whole, settings)
+            return validator.build(sources, order, whole, users, settings)
 
         model = build(search.sources, search.best.order)
         if test_text is not None:
@@ -183,13 +186,13 @@ def blend_texts(
     The tokenizer must have learned already, and the related texts are in its tokens.
     """
     lines = held_out_lines(target, None, "the target text")
-    whole, train, dev_text = _target_texts(lines, dev, tokenizer, None, seed)
+    whole, train, dev_text = _target_texts(lines, dev, working_tokenizer(tokenizer, lines), None, seed)
     with one_blas_thread(), progress_bar(label="language model", show=progress, total=1, unit="models"):
         validator = Validator(
             train, dev_text, order, sum(len(text.ids) for text in related), new_words="all", seed=seed
         )
         sources = [Ready(text.compact()) for text in related]
-        return validator.build(sources, order, whole, {"order": order, "seed": seed})
+        return validator.build(sources, order, whole, tokenizer, {"order": order, "seed": seed})
 
 
 def _target_texts(

@@ -12,7 +12,8 @@ import regex
 from relang._util.arrays import Numbering, offsets
 from relang._util.ragged import Ragged
 from relang._util.types import Ints
-from relang.adapt.borrowing.splits import TargetText, word_tokenizer_of
+from relang.adapt.borrowing.splits import TargetText
+from relang.adapt.borrowing.units import word_tokenizer_of
 from relang.adapt.transliteration import Transliterator
 from relang.adapt.transliteration.learning import learn
 from relang.lm import EOS, Encoded, concatenate, count_ngrams, estimate, vocabulary_of

@@ -76,8 +76,8 @@ class Borrowing(Result):
         ]
         if self._used():
             notes.append(f"Borrowing takes it from there to {final:,.1f} ({final / smoothed - 1:+.1%}).")
-        if new := len(self.model.vocabulary - self.baseline.vocabulary):
-            notes.append(f"The model has {new:,} {self.model.tokenizer.unit}s that the target text lacks.")
+        if self.model.borrowed_words:
+            notes.append(f"The model has {len(self.model.borrowed_words):,} words that the target text lacks.")
         notes += [f"{name!r} was left out: {reason}." for name, reason in self.dropped.items()]
         if self._other_unit and self._other_unit[1] >= _MUCH_BETTER:
             name, gain = self._other_unit

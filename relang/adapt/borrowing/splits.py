@@ -7,6 +7,7 @@ import numpy as np
 
 from relang._util.ragged import Ragged
 from relang._util.types import Bools, Ints
+from relang.adapt.borrowing.units import word_tokenizer_of
 from relang.errors import InputError
 from relang.lm import Encoded, Encoder, vocabulary_of
 from relang.lm.encoding import no_tokens
@@ -17,11 +18,6 @@ FOLDS = 5
 #: The fewest different lines of which a tenth can be held out.
 _MIN_LINES = 10
 _MAX_DEV_LINES = 2000
-
-
-def word_tokenizer_of(tokenizer: Tokenizer) -> Tokenizer:
-    """What finds the words of a text that is modelled in some unit."""
-    return tokenizer if tokenizer.unit == "word" else tokenizer.of_words()
 
 
 @dataclass(frozen=True, eq=False)

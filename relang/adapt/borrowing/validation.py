@@ -18,6 +18,7 @@ from relang.adapt.borrowing.splits import FOLDS, Split, TargetText
 from relang.lm import Backoff, NgramModel, count_ngrams, estimate
 from relang.lm.held_out import HeldOut
 from relang.lm.open_vocabulary import OpenScores, open_scores
+from relang.text import Tokenizer
 
 # These were chosen on the dev texts of the little benchmark.
 _TRIAL_STEPS, _FINAL_STEPS = 120, 300
@@ -126,13 +127,21 @@ class Validator:
         return self._outcome(fold_models, [blend(dev, network) for network in networks], weights.tolist())
 
     def build(
-        self, sources: Sequence[Source], order: int, target: TargetText, settings: Mapping[str, Any]
+        self,
+        sources: Sequence[Source],
+        order: int,
+        target: TargetText,
+        tokenizer: Tokenizer,
+        settings: Mapping[str, Any],
     ) -> NgramModel:
-        """The whole model of a target text, with factors that are fitted on all the held-out text."""
+        """The whole model of a target text, with factors that are fitted on all the held-out text.
+
+        ``tokenizer`` and ``settings`` are only stored in it.
+        """
         network = self._fit(sources, order)
         table = blend(self._counter.whole(target, sources, order), network, _DROPPED_SHARE if sources else 0)
         borrowed = sorted(set(table.words).difference(target.text.words)) if self._borrows_words else ()
-        return NgramModel(table, self.tokenizer, settings=settings, borrowed_words=borrowed)
+        return NgramModel(table, tokenizer, settings=settings, borrowed_words=borrowed)
 
     def _model(self, table: Backoff, target: TargetText) -> NgramModel:
         model = NgramModel(table, self.tokenizer)
