@@ -15,14 +15,18 @@ Output = TypeVar("Output")
 _MAX_THREADS = 4
 
 
-def thread_map(function: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
-    """Like ``map``, on a thread for each core (or ``NUMBA_NUM_THREADS``). Only a few items are read ahead."""
+def thread_map(function: Callable[[Item], Output], items: Iterable[Item], *, in_turn: bool = False) -> Iterator[Output]:
+    """Like ``map``, on a thread for each core (or ``NUMBA_NUM_THREADS``). Only a few items are read ahead.
+
+    With ``in_turn``, one thread makes all the calls, in order, while the caller's produces the next items.
+    """
     items = iter(items)
     head = list(islice(items, 2))
     threads = min(numba.config.NUMBA_NUM_THREADS, _MAX_THREADS)  # type: ignore[attr-defined]
     if len(head) < 2 or threads == 1:
         yield from map(function, chain(head, items))
         return
+    threads = 1 if in_turn else threads
     running: deque[Future[Output]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for item in chain(head, items):

@@ -20,6 +20,12 @@ MAX_NGRAMS = 2**31 - 1
 _KEYS_AT_ONCE = 1 << 16
 
 
+def check_ngram_count(count: int) -> None:
+    """Refuse more n-grams of one order than an index can hold."""
+    if count > MAX_NGRAMS:
+        raise LimitError(f"there are more than {MAX_NGRAMS:,} n-grams of one order: use a lower order or less text")
+
+
 class NgramIndex:
     """Gives each n-gram a row in the table of its order. Level ``k`` holds the n-grams of ``k + 1`` tokens.
 
@@ -40,8 +46,7 @@ class NgramIndex:
 
     def __init__(self, size: int, higher_keys: Sequence[Ints] = ()) -> None:
         self.size, self.sizes = size, [size, *map(len, higher_keys)]
-        if max(self.sizes) > MAX_NGRAMS:
-            raise LimitError(f"there are more than {MAX_NGRAMS:,} n-grams of one order: use a lower order or less text")
+        check_ngram_count(max(self.sizes))
         self.keys = [np.arange(size), *higher_keys]
 
     @classmethod

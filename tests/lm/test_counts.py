@@ -50,10 +50,16 @@ def test_the_counts_of_two_halves_add_up_to_those_of_the_whole(seed):
 def test_batches_and_streams_give_the_same_counts(monkeypatch):
     lines, types = random_lines(random.Random(1), 200), {"abba": 3, "b": 2, "cabacabacabacabac": 1, "ca": 7}
     weighted = as_dict(count_ngrams(encode_words(types), 3))
-    monkeypatch.setattr(counts_module, "BATCH_TOKENS", 8)
+    monkeypatch.setattr(counts_module, "BATCH_TOKENS", 2)
     assert as_dict(counted(lines, 4)) == slow_counts(lines, 4)
     assert as_dict(add_counts(counted([line], 4) for line in lines)) == slow_counts(lines, 4)
     assert as_dict(count_ngrams(encode_words(types), 3)) == weighted
+
+
+def test_counts_outlast_the_growth_of_their_tables():
+    rng = random.Random(0)
+    lines = [" ".join(str(rng.randrange(150)) for _ in range(20)) for _ in range(700)]
+    assert as_dict(counted(lines, 3)) == slow_counts(lines, 3)
 
 
 def test_counts_in_a_smaller_vocabulary():

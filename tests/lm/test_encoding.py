@@ -126,4 +126,4 @@ def test_memory_follows_the_distinct_ngrams(monkeypatch):
         return result
 
     peak(1)  # Compiles.
-    assert peak(10) < 1.2 * peak(2)
+    assert peak(10) < 1.05 * peak(1)
