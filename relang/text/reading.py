@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -130,6 +130,9 @@ def _texts(corpus: Corpus, encoding: str | None, block_size: int) -> Iterable[It
 
 
 def _item_texts(items: Iterable[Any], encoding: str | None, block_size: int) -> Iterator[Iterable[str]]:
+    if isinstance(items, list | tuple) and set(map(type, items)) == {str}:
+        yield _listed_blocks(items, block_size)
+        return
     for is_text, run in groupby(enumerate(items, 1), lambda item: isinstance(item[1], str)):
         if is_text:
             yield _sentence_blocks(run, block_size)
@@ -141,6 +144,18 @@ def _as_path(number: int, item: object) -> Path:
     if isinstance(item, os.PathLike):
         return Path(item)
     raise InputError(f"sentence {number:,} is {item!r:.40} ({type(item).__name__}): every sentence must be a str")
+
+
+def _listed_blocks(sentences: Sequence[str], block_size: int) -> Iterator[str]:
+    """`_sentence_blocks` for a list, with no step per sentence in a block whose sentences are each one short line."""
+    step = 1 + block_size * len(sentences) // (len(sentences) + sum(map(len, sentences)))
+    for start in range(0, len(sentences), step):
+        part = sentences[start : start + step]
+        block = "\n".join([*part, ""])
+        if len(block) <= MAX_LINE_LENGTH and "\r" not in block and block.count("\n") == len(part):
+            yield block
+        else:
+            yield from _sentence_blocks(enumerate(part, start + 1), block_size)
 
 
 def _sentence_blocks(sentences: Iterable[tuple[int, str]], block_size: int) -> Iterator[str]:

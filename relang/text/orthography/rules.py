@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, fields, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 from unicodedata import normalize
 
@@ -182,9 +182,15 @@ class Orthography:
         return self.patterns.apostrophes.sub(self._written_apostrophes, text) if self.apostrophes else text
 
     def _without_variants(self, text: str) -> str:
-        for typed, written in self.variants:
-            text = text.replace(typed, written)
+        if self._variant_signs.search(beyond_ascii(text)):
+            for typed, written in self.variants:
+                text = text.replace(typed, written)
         return text
+
+    @cached_property
+    def _variant_signs(self) -> "re.Pattern[str]":
+        """Matches in the characters beyond ASCII of any text that has a variant, so that most texts are passed over."""
+        return re.compile("|".join(re.escape(beyond_ascii(typed)[-1:]) for typed, _ in self.variants))
 
     def _written_apostrophes(self, run: "re.Match[str]") -> str:
         text, (start, end) = run.string, run.span()
