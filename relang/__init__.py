@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from relang.adapt.transliteration.learning import learn_transliterator
     from relang.lm import LanguageModel, compare
     from relang.models import load, train
-    from relang.phylogeny import Clustering, cluster, nearest
+    from relang.phylogeny import Clustering, Wordlist, cluster, nearest
     from relang.text import Parallel
 
 
@@ -39,6 +39,7 @@ __all__ = [
     "Result",
     "Selection",
     "Transliterator",
+    "Wordlist",
     "backends",
     "borrow",
     "cluster",
@@ -64,6 +65,7 @@ _HOMES = {
     "LanguageModel": "lm",
     "Parallel": "text",
     "Transliterator": "adapt.transliteration",
+    "Wordlist": "phylogeny",
     "borrow": "adapt.borrowing",
     "cluster": "phylogeny",
     "compare": "lm",
