@@ -3,11 +3,7 @@ import pytest
 from adapt.invented_languages import CYRILLIC, IRREGULAR, lexicon, related_sentences, target_sentences, to_related
 
 from relang import InputError, OptionError, Parallel, Transliterator, learn_transliterator
-from relang.adapt.transliteration.learning.lexicon import Lexicon
-from relang.adapt.transliteration.learning.target import Target
 from relang.datasets import udhr
-from relang.lm import encode
-from relang.text import get_tokenizer
 
 TARGET, RELATED = target_sentences(300, 1), related_sentences(1000, 2)
 
@@ -59,24 +55,6 @@ def test_a_third_language_tells_false_friends_apart(tmp_path):
     from_file = (parallel[0], Parallel(english[::-1], path))
     learned = learn_transliterator(target, related=related, parallel=from_file, encoding="utf-16")
     assert learned("tolo mira") == "mira tolo"
-
-
-def test_expected_uses_against_enumeration():
-    target = Target(encode(TARGET[:50], get_tokenizer("words")))
-    random = np.random.default_rng(0)
-    words = np.repeat(np.arange(5), 3)
-    table = Lexicon.of(words, random.integers(len(target.names), size=15), random.random(15), most=3)
-    ids, expected = random.integers(5, size=30), np.zeros(len(table.words))
-    for before, word, after in zip(np.roll(ids, 1), ids, np.roll(ids, -1), strict=True):
-        left, own, right = (np.flatnonzero(table.words == w) for w in (before, word, after))
-        weights = [
-            table.probs[entry]
-            * (table.probs[left] @ target.affinity(table.units[left], table.units[[entry] * len(left)])) ** 0.5
-            * (table.probs[right] @ target.affinity(table.units[[entry] * len(right)], table.units[right])) ** 0.5
-            for entry in own
-        ]
-        expected[own] += np.array(weights) / sum(weights)
-    assert table.expected_uses(ids, target) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("text", ["a", ". , 1", "<s> <unk> a\0b", "日本語", "x" * 70_000, "İı ß ǅ a\u200d"])

@@ -57,7 +57,7 @@ def test_agrees_with_a_slow_version_and_survives_saving(tmp_path):
     rng = random.Random(0)
 
     def letters(low, high):
-        return "".join(rng.choices("abж", k=rng.randint(low, high)))
+        return "".join(rng.choices("abñ", k=rng.randint(low, high)))
 
     for _ in range(30):
         tables = {kind: {letters(1, 3): letters(0, 2) for _ in range(4)} for kind in ("final", "initial", "general")}
@@ -96,7 +96,7 @@ def test_file_as_people_type_it(tmp_path):
     [
         ("", "is empty"),
         ("[final]\n", "line 1: a rule file starts with"),
-        ("format: 2\n", "line 1: format '2'"),
+        ("format: 3\n", "line 1: format '3'"),
         ("format: 1\na -> b\n", "line 2: .*section heading"),
         ("format: 1\n[finale]\n", "line 2: .*not a section"),
         (HEADER + "\na b\n", "line 4: .*not a rule"),

@@ -1,95 +1,89 @@
 """What each rule of a transliterator does for perplexity."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from relang._util.progress import progress_bar
-from relang.adapt.transliteration.rules import Rule
+from relang.adapt.transliteration.rewriter import Rewriter
+from relang.adapt.transliteration.rule_set import RuleSet
+from relang.adapt.transliteration.rules import LETTER_KINDS, Rule
+from relang.backends import choose_trainer
 from relang.errors import check_integer
-from relang.lm.counts import count_ngrams
-from relang.lm.encoding import UNK, Encoder, no_tokens
-from relang.lm.index import MAX_ORDER
-from relang.lm.smoothing import estimate
-from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer, read_lines
-
-if TYPE_CHECKING:
-    from relang.adapt.transliteration.transliterator import Transliterator
+from relang.lm import MAX_ORDER, Encoder, NgramModel
+from relang.lm.held_out import HeldOut, held_out_lines
+from relang.text import Corpus, TokenizerLike, learn_tokenizer
 
 
 def ablation_table(
-    transliterator: "Transliterator",
+    rule_set: RuleSet,
     related: Corpus,
     dev: Corpus,
-    *,
-    entries: int = 0,
-    order: int = 3,
-    tokenizer: TokenizerLike = "words",
-    encoding: str | None = None,
-    progress: bool = True,
+    entries: int,
+    order: int | None,
+    tokenizer: TokenizerLike,
+    backend: str,
+    encoding: str | None,
+    progress: bool,
 ) -> pd.DataFrame:
     """See `Transliterator.ablation`."""
-    entries, order = check_integer("entries", entries, 0), check_integer("order", order, 1, MAX_ORDER)
-    lines, dev_lines = list(read_lines(related, encoding)), list(read_lines(dev, encoding))
-    for corpus, role, text in ((related, "related", lines), (dev, "dev", dev_lines)):
-        if not any(map(get_tokenizer(tokenizer), text)):
-            raise no_tokens(corpus, role)
-    uses, places = _find_uses(transliterator, lines)
+    entries = check_integer("entries", entries, 0)
+    lines, dev_lines = held_out_lines(related, encoding, "related"), held_out_lines(dev, encoding, "dev")
+    rewriter = Rewriter(rule_set)
+    converted = list(map(rewriter, lines))
+    learned = learn_tokenizer(converted, tokenizer)
+    order = learned.default_order if order is None else check_integer("order", order, 1, MAX_ORDER)
+    trainer = choose_trainer(backend, order, "kneser-ney", many=True)
+    encoder, held_out = Encoder(learned), HeldOut(dev_lines, learned, "dev")
+
+    def perplexity(text: list[str]) -> float:
+        model = NgramModel(trainer.estimate(encoder.encode(text).compact(), order, "kneser-ney"), learned)
+        return held_out.perplexity(held_out.scores(model).log10_probs())
+
+    uses, places = _find_uses(rewriter, lines)
     words = [rule for rule, _ in uses.most_common() if rule.kind == "dictionary"]
-    rules = [*transliterator.rules, *words[:entries]]
-    word_uses = sum(uses[word] for word in words)
-    groups = {"nothing": 0, "dictionary": word_uses, "rules": uses.total() - word_uses, "everything": uses.total()}
+    letter_rules = list(rule_set.rules(*LETTER_KINDS))
+    rules = [*letter_rules, *words[:entries]]
+    word_uses, rule_uses = (sum(uses[rule] for rule in group) for group in (words, letter_rules))
+    groups = {"nothing": 0, "dictionary": word_uses, "rules": rule_uses, "everything": word_uses + rule_uses}
     table = pd.DataFrame(
         [*((group, "", "", count) for group, count in groups.items()), *((*rule, uses[rule]) for rule in rules)],
         columns=[*Rule._fields, "uses"],
     )
-    variants = _variants(transliterator, lines, {rule: places[rule] for rule in rules})
+    variants = _variants(rule_set, lines, converted, {rule: places[rule] for rule in rules})
     bar = progress_bar(variants, label="leaving out rules", show=progress, total=len(table), unit="models")
-    table["perplexity"] = _perplexities(bar, dev_lines, get_tokenizer(tokenizer), order)
+    table["perplexity"] = list(map(perplexity, bar))
     table["change"] = 100 * (table["perplexity"] / table["perplexity"][0] - 1)
     ranked = table[len(groups) :].sort_values("change", ascending=False, kind="stable")
     return pd.concat([table[: len(groups)], ranked], ignore_index=True)
 
 
-def _find_uses(transliterator: "Transliterator", lines: list[str]) -> tuple[Counter[Rule], dict[Rule, set[int]]]:
+def _find_uses(rewriter: Rewriter, lines: list[str]) -> tuple[Counter[Rule], dict[Rule, set[int]]]:
     """How often each rule fires, and on which lines."""
     chunk_lines = defaultdict(list)
     for number, line in enumerate(lines):
-        for chunk in line.split():
+        for chunk in rewriter.chunks(line):
             chunk_lines[chunk].append(number)
     uses: Counter[Rule] = Counter()
     places: dict[Rule, set[int]] = defaultdict(set)
     for chunk, numbers in chunk_lines.items():
-        for rule in transliterator.fired(chunk):
+        fired: list[Rule] = []
+        rewriter.chunk(*chunk, fired)
+        for rule in fired:
             uses[rule] += len(numbers)
             places[rule].update(numbers)
     return uses, places
 
 
-def _variants(transliterator: "Transliterator", lines: list[str], places: dict[Rule, set[int]]) -> Iterator[list[str]]:
+def _variants(
+    rule_set: RuleSet, lines: list[str], converted: list[str], places: dict[Rule, set[int]]
+) -> Iterator[list[str]]:
     """The text under the whole set, without each of its two halves, untouched, and without each rule in turn."""
-    converted = transliterator.convert(lines)
     yield converted
-    yield transliterator.rules_only().convert(lines)
-    yield transliterator.dictionary_only().convert(lines)
+    yield list(map(Rewriter(rule_set.only(lambda rule: rule.kind != "dictionary")), lines))
+    yield list(map(Rewriter(rule_set.only(lambda rule: rule.kind == "dictionary")), lines))
     yield lines
     for rule, numbers in places.items():
-        reduced = transliterator.without(rule)
+        reduced = Rewriter(rule_set.only(rule.__ne__))
         yield [reduced(lines[number]) if number in numbers else line for number, line in enumerate(converted)]
-
-
-def _perplexities(texts: Iterable[list[str]], dev_lines: list[str], tokenizer: Tokenizer, order: int) -> list[float]:
-    """Dev perplexity under a model of each text, on the union of all vocabularies, holding one model at a time."""
-    encoder = Encoder(tokenizer)
-    dev = encoder.encode(dev_lines)
-    results = []
-    for lines in texts:
-        model = estimate(count_ngrams(encoder.encode(lines).compact(), order), "kneser-ney")
-        ids = dev.with_words(model.words).ids
-        results.append((model.score(ids).sum(), np.count_nonzero(ids == UNK), len(model.words)))
-    totals, unknown, sizes = np.array(results).T
-    shared = totals - unknown * np.log10(1 + len(encoder.words) - sizes)
-    return (10 ** (-shared / dev.predicted.sum())).tolist()

@@ -8,14 +8,19 @@ from itertools import chain
 from pathlib import Path
 from uuid import uuid4
 
-from relang._util.outputs import PathLike
+from relang._util.compression import COMPRESSED_ENDINGS
+from relang._util.outputs import PathLike, descriptor_of, format_of
 from relang._util.sharding import ExecutorLike, map_shards
 from relang._util.writing import write_bytes, write_lines, write_text
-from relang.adapt.transliteration import Transliterator
+from relang.adapt.transliteration.transliterator import Transliterator
 from relang.errors import OptionError
-from relang.text import Corpus, batches, shards
+from relang.text import Corpus, batches, files_of, shards
+from relang.text.sources import reads_files
+
+_FORMATS = ("text", "tsv", "csv")
 
 
+@reads_files(output_formats=_FORMATS)
 def transliterate(
     corpus: Corpus,
     transliterator: Transliterator,
@@ -34,13 +39,32 @@ def transliterate(
     transliterator
         The rules.
     output
-        A file to stream all the lines to, in order. Without it they are returned as a list.
+        A file to stream all the lines to, in order. Without it they are returned as a list. It may end in ``.tsv`` or
+        ``.csv`` if the input does: every cell is rewritten, and separators and quotation marks stay.
     encoding
         The encoding of the corpus's files. The output is UTF-8.
     executor
-        A ``concurrent.futures.Executor`` or a Dask ``Client``. Its workers must be able to write beside ``output``.
+        A ``concurrent.futures.Executor`` or a Dask ``Client``. Its workers must be able to write beside a file
+        that is the ``output``.
     progress
         Whether to show a progress bar.
+
+    Returns
+    -------
+    list of str or None
+        The lines, unless they went to ``output``.
+
+    Raises
+    ------
+    OutputError
+        Before any work, if ``output`` is one of the inputs or cannot be written.
+    OptionError
+        If the ending of ``output`` names another format.
+
+    See Also
+    --------
+    relang.Transliterator : The rules, and calling them on one sentence.
+    relang.learn_transliterator : Learn the rules from text.
 
     Examples
     --------
@@ -53,11 +77,16 @@ def transliterate(
     run = partial(run, label="transliterating", progress=progress)
     if output is None:
         return list(chain.from_iterable(run(partial(_as_list, transliterator))))
+    _check_table_ending(Path(output), corpus)
     if executor is None:
         with write_text(output) as file:
             list(run(lambda lines: file.writelines(f"{line}\n" for line in converted(transliterator, lines))))
         return None
-    beside = Path(output).absolute().parent
+    if descriptor_of(Path(output)) is not None or (Path(output).exists() and not Path(output).is_file()):
+        # There is no folder beside a pipe or a device, so the workers send their lines back.
+        write_lines(output, chain.from_iterable(run(partial(_as_list, transliterator))))
+        return None
+    beside = Path(output).resolve().parent
     with (
         write_bytes(output) as joined,
         tempfile.TemporaryDirectory(prefix=".relang-", dir=beside, ignore_cleanup_errors=True) as folder,
@@ -72,6 +101,16 @@ def transliterate(
 def converted(transliterator: Transliterator, lines: Iterable[str]) -> Iterator[str]:
     """Stream transliterated lines."""
     return chain.from_iterable(map(transliterator.convert, batches(lines)))
+
+
+def _check_table_ending(output: Path, corpus: Corpus) -> None:
+    """The output is a table only if the input is one."""
+    written = format_of(output, _FORMATS)
+    endings = {
+        (file.with_suffix("") if file.suffix in COMPRESSED_ENDINGS else file).suffix for file in files_of(corpus) or []
+    }
+    if written != "text" and {ending.lower() for ending in endings} != {f".{written}"}:
+        format_of(output, ["text"])
 
 
 def _as_list(transliterator: Transliterator, lines: Iterable[str]) -> list[str]:

@@ -1,92 +1,108 @@
-"""What a rule is, and which rules apply to a word."""
+"""What a rule is, and how it is written."""
 
-import re
-import unicodedata
-from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import regex
 
+from relang.adapt.transliteration.word_forms import LETTER, WordForms
 from relang.errors import InputError
+from relang.text import nfc
 
-KINDS = ("dictionary", "final", "initial", "general")
+LETTER_KINDS = ("final", "initial", "general")
+KINDS = ("dictionary", *LETTER_KINDS)
+#: How a rule that deletes letters shows its right side.
+NOTHING = "∅"
+#: What a context may hold besides letters: the word's edges, any vowel, and any other letter.
+START, END, VOWEL, CONSONANT = _SYMBOLS = "^", "$", "V", "C"
 
-# Zero-width joiners and non-joiners are part of the spelling of Persian and Indic words.
-_LETTER = r"[\p{L}\p{M}\u200c\u200d]"
-LETTERS = regex.compile(f"{_LETTER}++")
-WORD = regex.compile(rf"{_LETTER}++(?:['’·-]{_LETTER}++)*['’]?")
+#: What a letter rule may read, and what it may write.
+LETTERS = regex.compile(rf"(?:{LETTER}|')++")
+WRITTEN_LETTERS = regex.compile(rf"(?:{LETTER}|['’-])*+")
+_CONTEXT = regex.compile(rf"(\^?(?:{LETTER}|')*+)_((?:{LETTER}|')*+\$?)")
+_DIGIT = regex.compile(r"\p{N}")
 
 
 class Rule(NamedTuple):
-    """One dictionary entry or letter rule: its kind, what it matches and what it writes."""
+    """One dictionary entry, name or letter rule: its kind, what it matches and what it writes.
+
+    The source of a rule with a context is written as in ``s / V _ V``: *s* between vowels.
+    """
 
     kind: str
     source: str
     target: str
 
+    @property
+    def text(self) -> str:
+        """The rule as a line of a rule file."""
+        letters, slash, context = self.source.partition(" / ")
+        return f"{letters} -> {self.target or NOTHING}{slash}{context}"
+
     def __str__(self) -> str:
-        return f"{self.kind}: {self.source} -> {self.target or '∅'}"
+        return f"{self.kind}: {self.text}"
 
 
-def lookup_form(text: str) -> str:
-    """Return the form in which words are compared: lower case, with one kind of apostrophe."""
-    return text.lower().replace("’", "'")
+class Context(NamedTuple):
+    """What must stand before and after the letters that a rule reads."""
+
+    before: str = ""
+    after: str = ""
+
+    @property
+    def exactness(self) -> tuple[int, int, int, int]:
+        """Orders contexts by how many letters they name, then by their length, then by the same for the right side."""
+        before, after = (sum(symbol not in _SYMBOLS for symbol in side) for side in self)
+        return before + after, len(self.before) + len(self.after), after, len(self.after)
 
 
-def clean_rule(kind: str, source: object, target: object) -> Rule:
+def join_source(letters: str, context: Context) -> str:
+    """A rule's source: its letters, and its context if it has one."""
+    return f"{letters} / {f'{context.before} _ {context.after}'.strip()}" if any(context) else letters
+
+
+def split_source(source: str) -> tuple[str, Context]:
+    """The inverse of `join_source`."""
+    letters, _, context = source.replace(" ", "").partition("/")
+    return letters, Context(*context.split("_"))
+
+
+def can_be_entry(word: str, forms: WordForms) -> bool:
+    """Whether running text could be found to have this word, so that a dictionary can hold it."""
+    return forms.pattern.fullmatch(word) is not None and not _DIGIT.search(word)
+
+
+def clean_word(word: object, forms: WordForms, role: str) -> str:
+    """A word as it is looked up, or an error if it could never be found."""
+    key = forms.key(forms.respell(nfc(word).strip())) if isinstance(word, str) else ""
+    if not can_be_entry(key, forms):
+        raise InputError(f"{role} must be one word, not {word!r:.80}")
+    return key
+
+
+def clean_rule(kind: str, source: object, target: object, reading: WordForms, writing: WordForms) -> Rule:
     """Return the rule in normal form, or raise an error if it could never work."""
     if not isinstance(source, str) or not isinstance(target, str):
-        raise InputError(f"both sides of a rule must be text, not {source!r} and {target!r}")
-    left = lookup_form(unicodedata.normalize("NFC", source).strip())
-    right = " ".join(unicodedata.normalize("NFC", target).lower().split())
+        raise InputError(f"both sides of a rule must be text, not {source!r:.80} and {target!r:.80}")
+    right = " ".join(writing.lower(nfc(target)).split())
     if kind == "dictionary":
-        if not WORD.fullmatch(left):
-            raise InputError(f"the left side of a dictionary entry must be one word, not {source!r}")
-        if not right or not all(map(WORD.fullmatch, right.split())):
-            raise InputError(f"the right side of a dictionary entry must be one or more words, not {target!r}")
-    elif not LETTERS.fullmatch(left):
-        raise InputError(f"the left side of a letter rule must be letters only, not {source!r}")
-    elif not all(LETTERS.fullmatch(character) or character in "'’-" for character in right):
-        raise InputError(f"the right side of a letter rule must be letters, or ∅ for none, not {target!r}")
-    return Rule(kind, left, right)
+        left = clean_word(source, reading, "the left side of a dictionary entry")
+        if not right or not all(can_be_entry(word, writing) for word in right.split()):
+            raise InputError(f"the right side of a dictionary entry must be one or more words, not {target!r:.80}")
+        return Rule(kind, left, right)
+    letters, slash, context = nfc(source).partition("/")
+    left = reading.key(reading.respell(letters.strip()))
+    if not LETTERS.fullmatch(left):
+        raise InputError(f"the left side of a letter rule must be letters only, not {source!r:.80}")
+    if not WRITTEN_LETTERS.fullmatch(right):
+        raise InputError(f"the right side of a letter rule must be letters, or {NOTHING} for none, not {target!r:.80}")
+    return Rule(kind, join_source(left, _clean_context(context, reading)) if slash else left, right)
 
 
-class LetterRules:
-    """Final, initial and general rules. Every letter is rewritten at most once, by the longest match."""
-
-    def __init__(self, final: Mapping[str, str], initial: Mapping[str, str], general: Mapping[str, str]) -> None:
-        self._final, self._initial, self._general = final, initial, general
-        self._beginning = _longest_of(initial)
-        self._reversed_ending = _longest_of(ending[::-1] for ending in final)
-        self._anywhere = _longest_of(general)
-
-    def rewrite(self, word: str) -> str:
-        """Return the lower-case ``word`` with the rules applied, unless they would leave nothing of it."""
-        beginning, middle, ending = self._cut(word)
-        middle = self._anywhere.sub(self._replace, middle)
-        return self._initial.get(beginning, "") + middle + self._final.get(ending, "") or word
-
-    def fired(self, word: str) -> list[Rule]:
-        """Return the rules that `rewrite` uses, in order."""
-        beginning, middle, ending = self._cut(word)
-        rules = [Rule("final", ending, self._final[ending])] if ending else []
-        rules += [Rule("initial", beginning, self._initial[beginning])] if beginning else []
-        return rules + [Rule("general", read, self._general[read]) for read in self._anywhere.findall(middle)]
-
-    def _cut(self, word: str) -> tuple[str, str, str]:
-        """What an initial rule reads, what is left for general rules, and what a final rule reads."""
-        end = len(word) - (match.end() if (match := self._reversed_ending.match(word[::-1])) else 0)
-        start = match.end() if (match := self._beginning.match(word, 0, end)) else 0
-        return word[:start], word[start:end], word[end:]
-
-    def _replace(self, match: re.Match[str]) -> str:
-        return self._general[match[0]]
-
-
-def _longest_of(strings: Iterable[str]) -> re.Pattern[str]:
-    return re.compile("|".join(map(re.escape, sorted(strings, key=len, reverse=True))) or "(?!)")
-
-
-def is_word(token: str) -> bool:
-    """Whether a token is one that a transliterator may rewrite: letters, perhaps joined by hyphens or apostrophes."""
-    return WORD.fullmatch(token) is not None
+def _clean_context(text: str, forms: WordForms) -> Context:
+    symbols = "".join(symbol if symbol in _SYMBOLS else forms.key(forms.respell(symbol)) for symbol in text)
+    if not (sides := _CONTEXT.fullmatch("".join(symbols.split()))):
+        raise InputError(
+            f"{text.strip()!r:.80} is not a context: write what stands before and after '_', as in 'V _ V'. "
+            f"Use letters, {VOWEL} for a vowel, {CONSONANT} for any other letter, and {START} and {END} for the edges"
+        )
+    return Context(*sides.groups())

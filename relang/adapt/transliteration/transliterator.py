@@ -1,60 +1,69 @@
-"""The transliterator: a dictionary and letter rules, applied to running text."""
+"""`Transliterator`."""
 
-import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
 from importlib import resources
 from os import PathLike
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-import regex
-
+from relang._util.outputs import check_output
+from relang._util.result import Result
 from relang._util.writing import write_lines
-from relang.adapt.transliteration.case import copy_case
-from relang.adapt.transliteration.rule_file import RuleFile, format_rules
-from relang.adapt.transliteration.rules import KINDS, LETTERS, WORD, LetterRules, Rule, clean_rule, lookup_form
+from relang.adapt.transliteration.rewriter import Rewriter
+from relang.adapt.transliteration.rule_file import format_rules, parse_rules
+from relang.adapt.transliteration.rule_set import RuleSet, check_confidence, check_mapping, clean_table, given_rules
+from relang.adapt.transliteration.rules import KINDS, LETTER_KINDS, Rule
 from relang.errors import InputError, OptionError
-from relang.text import Corpus, read_lines
+from relang.text import Corpus, TokenizerLike, nfc, read_lines
+from relang.text.sources import reads_files
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _BUILTIN = {("it", "es"), ("pt", "es")}
 _SHORT_CODES = {"ita": "it", "por": "pt", "spa": "es"}
-_CACHED_TYPES = 2**19
-# Letters that touch a digit (A5, mp3) are a code, not a word.
-_WORD_OR_CODE = regex.compile(rf"(?P<code>[\p{{L}}\p{{M}}]*+\p{{N}}[\p{{L}}\p{{M}}\p{{N}}]*)|{WORD.pattern}(?!\p{{N}})")
-_PART = regex.compile(rf"({LETTERS.pattern})(['’]?)([·-]?)")
+_ROWS_IN_NOTEBOOK = 20
 
 
-class _Memo(dict[str, str]):
-    """Remembers a function's results, and starts again when full. A hit is one dictionary look-up."""
-
-    def __init__(self, function: Callable[[str], str]) -> None:
-        self._function = function
-
-    def __missing__(self, key: str) -> str:
-        if len(self) >= _CACHED_TYPES:
-            self.clear()
-        self[key] = value = self._function(key)
-        return value
-
-
-class Transliterator:
+class Transliterator(Result):
     """Rewrites text word by word, keeping capitals, punctuation and spacing.
 
-    A word in the dictionary is replaced whole. In any other word the longest final rule applies, then the longest
-    initial rule, then general rules from left to right, longest first. No letter is rewritten twice.
+    A word in the dictionary is replaced whole. In any other word, unless it is a name, the longest final rule applies,
+    then the longest initial rule, then general rules from left to right, longest first. No letter is rewritten twice.
 
     Parameters
     ----------
     dictionary : mapping, optional
         Word to replacement, which may be several words.
     final, initial, general : mapping, optional
-        Letters to letters, at the end of a word, at its start, and anywhere.
+        Letters to letters, at the end of a word, at its start, and anywhere. A key may give a context: ``"s / V _ V"``
+        is *s* between vowels. ``C`` is any other letter, and ``^`` and ``$`` are the edges of the word.
+    vowels : str, optional
+        The letters that ``V`` stands for.
+    names : iterable of str, optional
+        Words that the letter rules leave alone.
     source, target : str, optional
         Names of the two languages.
+
+    Attributes
+    ----------
+    settings : dict
+        For a learned one, the keywords of `learn_transliterator` that give it again.
+    skipped : list of str
+        The rows of ``word_list=`` that gave no entry, each with its place and the reason.
+
+    Raises
+    ------
+    InputError
+        If a rule could never apply, or two rules contradict each other.
+
+    See Also
+    --------
+    relang.learn_transliterator : Learn one from text.
+    relang.transliterate : Apply one to files.
 
     References
     ----------
@@ -62,7 +71,7 @@ class Transliterator:
 
     Examples
     --------
-    >>> to_es = Transliterator({"nel": "en el"}, final={"tà": "dad"}, initial={"qua": "cua"})
+    >>> to_es = Transliterator({"nel": "en el"}, final={"tà": "dad"}, general={"q / _ ua": "c"})
     >>> to_es("Nel 2000: qualità!")
     'En el 2000: cualidad!'
     """
@@ -74,14 +83,22 @@ class Transliterator:
         final: Mapping[str, str] | None = None,
         initial: Mapping[str, str] | None = None,
         general: Mapping[str, str] | None = None,
+        vowels: str = "",
+        names: Iterable[str] = (),
         source: str | None = None,
         target: str | None = None,
     ) -> None:
-        self.source, self.target = _language_name(source), _language_name(target)
-        given = (dictionary, final, initial, general)
-        self._tables = {kind: _clean_table(kind, table) for kind, table in zip(KINDS, given, strict=True)}
-        self._letters = LetterRules(*(self._tables[kind] for kind in KINDS[1:]))
-        self._chunks = _Memo(self._chunk)
+        super().__init__({})
+        tables = dict(zip(KINDS, (dictionary, final, initial, general), strict=True))
+        self.rule_set = given_rules(tables, vowels, names, source, target)
+        self.skipped: list[str] = []
+
+    @classmethod
+    def of(cls, rule_set: RuleSet) -> "Transliterator":
+        """The transliterator of rules that are in normal form already."""
+        transliterator = cls()
+        transliterator.rule_set = rule_set
+        return transliterator
 
     @classmethod
     def builtin(cls, source: str, target: str) -> "Transliterator":
@@ -102,50 +119,88 @@ class Transliterator:
             return cls.load(path)
 
     @classmethod
+    @reads_files(paths=["path"])
     def load(cls, path: str | PathLike[str], *, encoding: str | None = None) -> "Transliterator":
-        """Read a rule file. A mistake in it raises `InputError` with its line number."""
-        contents = RuleFile.parse(read_lines(Path(path), encoding), str(path))
-        return cls(**contents.tables, source=contents.settings.get("source"), target=contents.settings.get("target"))
+        """Read a rule file, of format 1 or 2. A mistake in it raises `InputError` with its line number."""
+        return cls.of(parse_rules(read_lines(Path(path), encoding), str(path)))
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the rules as a text file that can be edited and loaded again."""
-        write_lines(path, format_rules({"source": self.source, "target": self.target}, self._tables))
+        """Write the rules as a text file that can be edited and loaded again. It may not be one of their inputs."""
+        check_output(path, ["text"], self.sources)
+        write_lines(path, format_rules(self.rule_set))
+
+    @property
+    def source(self) -> str | None:
+        """The name of the language that it reads."""
+        return self.rule_set.source
+
+    @property
+    def target(self) -> str | None:
+        """The name of the language that it writes."""
+        return self.rule_set.target
 
     @property
     def dictionary(self) -> Mapping[str, str]:
         """The dictionary, read-only."""
-        return MappingProxyType(self._tables["dictionary"])
+        return MappingProxyType(self.rule_set.tables["dictionary"])
+
+    @cached_property
+    def confidence(self) -> Mapping[str, float]:
+        """For each learned entry of the dictionary, the estimated probability that it is a right translation."""
+        learned = self.rule_set.confidences.items()
+        return MappingProxyType({rule.source: value for rule, value in learned if rule.kind == "dictionary"})
 
     @property
     def rules(self) -> list[Rule]:
         """The letter rules: final, then initial, then general."""
-        return [Rule(kind, *sides) for kind in KINDS[1:] for sides in self._tables[kind].items()]
+        return list(self.rule_set.rules(*LETTER_KINDS))
+
+    @property
+    def names(self) -> frozenset[str]:
+        """The words, in lower case, that the letter rules leave alone."""
+        return self.rule_set.names
+
+    def confident(self, min_confidence: float) -> "Transliterator":
+        """Return a copy in which words whose entries have a lower confidence are left to the letter rules."""
+        least, known = check_confidence(min_confidence), self.rule_set.confidences
+        return self._derived(self.rule_set.only(lambda rule: rule.kind != "dictionary" or known.get(rule, 1) >= least))
 
     def dictionary_only(self) -> "Transliterator":
         """Return a copy without the letter rules."""
-        return Transliterator(self.dictionary, source=self.source, target=self.target)
+        return self._derived(self.rule_set.only(lambda rule: rule.kind == "dictionary"))
 
     def rules_only(self) -> "Transliterator":
         """Return a copy without the dictionary."""
-        return Transliterator(**{**self.__getstate__(), "dictionary": None})
+        return self._derived(self.rule_set.only(lambda rule: rule.kind != "dictionary"))
 
     def with_words(self, dictionary: Mapping[str, str]) -> "Transliterator":
         """Return a copy with these dictionary entries added or replaced."""
-        merged = {**self.dictionary, **_clean_table("dictionary", dictionary)}
-        return Transliterator(**{**self.__getstate__(), "dictionary": merged})
+        rules = self.rule_set
+        entries = clean_table("dictionary", check_mapping("dictionary", dictionary), rules.reading, rules.writing)
+        return self._derived(rules.with_words(entries))
 
     def without(self, rule: Rule) -> "Transliterator":
-        """Return a copy that lacks one rule or dictionary entry."""
-        table = dict(self._tables.get(rule.kind, {}))
-        if table.pop(rule.source, None) != rule.target:
+        """Return a copy that lacks one rule, dictionary entry or name."""
+        if rule.kind == "name" and rule.source in self.names:
+            return self._derived(replace(self.rule_set, names=self.names - {rule.source}))
+        if self.rule_set.tables.get(rule.kind, {}).get(rule.source) != rule.target:
             raise OptionError(f"this transliterator has no rule '{rule}'")
-        return Transliterator(**{**self.__getstate__(), rule.kind: table})
+        return self._derived(self.rule_set.only(lambda other: other != rule))
+
+    def _derived(self, rule_set: RuleSet) -> "Transliterator":
+        copy = self.of(rule_set)
+        copy.add_sources(self.sources)
+        return copy
+
+    @cached_property
+    def _rewriter(self) -> Rewriter:
+        return Rewriter(self.rule_set)
 
     def __call__(self, sentence: str) -> str:
         """Return ``sentence`` transliterated."""
         if not isinstance(sentence, str):
             raise InputError(f"a transliterator takes one str, not {type(sentence).__name__}: use .convert(lines)")
-        return " ".join(map(self._chunks.__getitem__, unicodedata.normalize("NFC", sentence).split(" ")))
+        return self._rewriter(sentence)
 
     def convert(self, lines: Iterable[str]) -> list[str]:
         """Return each of ``lines`` transliterated."""
@@ -154,29 +209,49 @@ class Transliterator:
         return list(map(self, lines))
 
     def explain(self, word: str) -> "pd.DataFrame":
-        """List the rules that fire on ``word``, in the order in which they apply.
+        """List the rules that fire on a word, or on each word of a sentence, in the order in which they apply.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``word``; the rule's ``kind``, ``source`` and ``target``; the ``result``; and the rule's ``confidence``,
+            which is NaN unless it was learned.
 
         Examples
         --------
         >>> Transliterator.builtin("it", "es").explain("qualità")
-              word     kind source target    result
-        0  qualità    final     tà    dad  cualidad
-        1  qualità  initial    qua    cua  cualidad
+              word     kind source target    result  confidence
+        0  qualità    final     tà    dad  cualidad         NaN
+        1  qualità  initial    qua    cua  cualidad         NaN
         """
         import pandas as pd
 
-        rows = [(typed, *rule, self(typed)) for typed in word.split() for rule in self.fired(typed)]
-        return pd.DataFrame(rows, columns=["word", *Rule._fields, "result"])
+        rows = []
+        for chunk, inside in self._rewriter.chunks(" ".join(nfc(word).split())):
+            fired: list[Rule] = []
+            result = self._rewriter.chunk(chunk, inside, fired)
+            rows += [(chunk, *rule, result, self.rule_set.confidences.get(rule)) for rule in fired]
+        return pd.DataFrame(rows, columns=["word", *Rule._fields, "result", "confidence"]).astype({"confidence": float})
 
     def fired(self, text: str) -> list[Rule]:
         """Return the rules that fire on the words of ``text``: `explain` as a plain list."""
         fired: list[Rule] = []
-        for match in _WORD_OR_CODE.finditer(unicodedata.normalize("NFC", text)):
-            if not match["code"]:
-                self._word(match[0], fired)
+        for chunk, inside in self._rewriter.chunks(nfc(text)):
+            self._rewriter.chunk(chunk, inside, fired)
         return fired
 
-    def ablation(self, related: Corpus, *, dev: Corpus, **options: Any) -> "pd.DataFrame":
+    def ablation(
+        self,
+        related: Corpus,
+        *,
+        dev: Corpus,
+        entries: int = 0,
+        order: int | None = None,
+        tokenizer: TokenizerLike = "words",
+        backend: str = "auto",
+        encoding: str | None = None,
+        progress: bool = True,
+    ) -> "pd.DataFrame":
         """Measure what each rule does for dev perplexity, by leaving it out.
 
         Parameters
@@ -185,89 +260,34 @@ class Transliterator:
             Text in the source language. One model is trained on it for each rule, so a sample is enough.
         dev : corpus
             Text in the target language.
-        **options
-            ``entries`` (how many of the most used dictionary entries get a row of their own; 0 by default),
-            ``order``, ``tokenizer``, ``encoding`` and ``progress``.
+        entries
+            How many of the most used dictionary entries get a row of their own.
+        order, tokenizer, backend, encoding, progress
+            As in `relang.train`. Under ``"auto"`` the many small models are trained in process.
 
         Returns
         -------
         pandas.DataFrame
-            ``kind``, ``source``, ``target``; ``uses`` in ``related``; ``perplexity`` without the rule, on one
-            vocabulary for all rows; and its ``change`` in percent, positive if the rule helps. The first rows leave
-            out nothing, the whole dictionary, all letter rules, and everything.
+            ``kind``, ``source``, ``target``; ``uses`` in ``related``; ``perplexity`` without the rule, as
+            `relang.compare` measures it; and its ``change`` in percent, positive if the rule helps. The first rows
+            leave out nothing, the whole dictionary, all letter rules, and everything.
         """
         from relang.adapt.transliteration.ablation import ablation_table
 
-        return ablation_table(self, related, dev, **options)
-
-    def _chunk(self, chunk: str) -> str:
-        """Convert what stands between two spaces."""
-        core = chunk.rstrip(",.;:?!)")
-        if core != chunk:
-            return self._chunks[core] + chunk[len(core) :]
-        return self._word(chunk) if chunk.isalpha() else _WORD_OR_CODE.sub(self._replace, chunk)
-
-    def _replace(self, match: "regex.Match[str]") -> str:
-        return match[0] if match["code"] else self._word(match[0])
-
-    def _word(self, word: str, fired: list[Rule] | None = None) -> str:
-        """Convert one word; failing a dictionary entry, each of its parts between hyphens and apostrophes."""
-        if (whole := self._look_up(word, fired)) is not None:
-            return whole
-        if word.isalpha():
-            return self._spell(word, fired)
-        parts = []
-        for part in _PART.finditer(word):
-            letters, apostrophe, hyphen = part.groups()
-            elided = self._look_up(letters + apostrophe, fired) if apostrophe else None
-            if elided is None:
-                parts.append((self._look_up(letters, fired) or self._spell(letters, fired)) + apostrophe + hyphen)
-            else:
-                parts.append(elided if part.end() == len(word) or elided.endswith(("'", "’")) else f"{elided} ")
-        return "".join(parts)
-
-    def _look_up(self, word: str, fired: list[Rule] | None) -> str | None:
-        key = lookup_form(word)
-        replacement = self._tables["dictionary"].get(key)
-        if replacement is None:
-            return None
-        if fired is not None:
-            fired.append(Rule("dictionary", key, replacement))
-        return word if replacement == key else copy_case(word, replacement)
-
-    def _spell(self, letters: str, fired: list[Rule] | None) -> str:
-        if fired is not None:
-            fired += self._letters.fired(letters.lower())
-        return unicodedata.normalize("NFC", copy_case(letters, self._letters.rewrite(letters.lower())))
+        return ablation_table(self.rule_set, related, dev, entries, order, tokenizer, backend, encoding, progress)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self._tables, "source": self.source, "target": self.target}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        Transliterator.__init__(self, **state)
+        return {name: value for name, value in vars(self).items() if name not in ("_rewriter", "confidence")}
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Transliterator) and self.__getstate__() == other.__getstate__()
+        return isinstance(other, Transliterator) and self.rule_set == other.rule_set
 
-    def __repr__(self) -> str:
-        languages = f"{self.source or '?'} to {self.target or '?'}: " if self.source or self.target else ""
-        return f"<Transliterator {languages}{len(self.dictionary):,} words, {len(self.rules):,} rules>"
+    def _summary(self) -> str:
+        languages = f"{self.source or '?'} to {self.target or '?'}, " if self.source or self.target else ""
+        names = f", {len(self.names):,} names" if self.names else ""
+        skipped = f"; rows of the word list in .skipped: {len(self.skipped):,}" if self.skipped else ""
+        return f"{languages}{len(self.dictionary):,} words, {len(self.rules):,} rules{names}{skipped}"
 
-
-def _language_name(name: str | None) -> str | None:
-    if name is None:
-        return None
-    if not isinstance(name, str) or "#" in name or not name.isprintable():
-        raise OptionError(f"{name!r} cannot name a language: give one line of text without '#'")
-    return name.strip() or None
-
-
-def _clean_table(kind: str, table: Mapping[str, str] | None) -> dict[str, str]:
-    if table is not None and not hasattr(table, "items"):
-        raise InputError(f"{kind} must be a mapping, not {type(table).__name__}: Transliterator.load reads a file")
-    cleaned: dict[str, str] = {}
-    for sides in () if table is None else table.items():
-        _, source, target = clean_rule(kind, *sides)
-        if cleaned.setdefault(source, target) != target:
-            raise InputError(f"{kind} rewrites {source!r} as both {cleaned[source]!r} and {target!r}: remove one")
-    return cleaned
+    def _details_html(self) -> str:
+        first = list(self.dictionary)[:_ROWS_IN_NOTEBOOK]
+        return str(self.explain(" ".join(first))[["source", "target", "confidence"]].to_html(index=False, na_rep=""))

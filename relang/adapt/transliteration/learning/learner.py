@@ -1,115 +1,223 @@
-"""Expectation maximisation of what each related word becomes, in turns with learning letter rules."""
+"""Finding each related word's translation, in rounds: better translations give better evidence for the next round."""
 
-from typing import Any
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from scipy import sparse
 
+from relang._util.arrays import Numbering, best_of_groups, unique_keys
 from relang._util.types import Floats, Ints
-from relang.adapt.transliteration import LETTERS, Transliterator
-from relang.adapt.transliteration.learning.candidates import Candidates
-from relang.adapt.transliteration.learning.letter_rules import learn_letter_rules
-from relang.adapt.transliteration.learning.lexicon import Lexicon
-from relang.adapt.transliteration.learning.spelling import Spellings
-from relang.adapt.transliteration.learning.target import Target
-from relang.lm import EOS, Encoded
+from relang.adapt.transliteration.learning.neighbours import Neighbours
+from relang.adapt.transliteration.learning.scoring import Features, Posterior, posterior
+from relang.adapt.transliteration.learning.spelling import nearest_spellings
+from relang.adapt.transliteration.learning.spelling_evidence import SpellingEvidence
+from relang.adapt.transliteration.learning.units import Units
+from relang.lm import EOS
 
-ROUNDS = 3
-
-#: For each round, how many of the commonest related words are looked up by spelling.
-_SEARCHED = (10_000, 50_000, 0)
-_STEPS = 2
-_SAMPLE_TOKENS = 600_000
-_CANDIDATES = 8
-#: The evidence of spelling and frequency counts as much as this many occurrences in context.
-_PRIOR_COUNT = 10.0
-#: A candidate that accounts for no more than about this many occurrences may well fit them by chance.
-_CHANCE_COUNT = 0.7
-_COGNATE_WORDS = 15_000
-_COGNATE_EDITS_PER_LETTER = 0.45
+#: For each round, how many of the commonest related words are looked up by spelling, among how many target units.
+_SEARCHED, _SEARCHED_UNITS = (10_000, 50_000, 0, 0), 50_000
+ROUNDS = len(_SEARCHED)
+#: Before the first round, the edit model is trained so many times on spelling alone.
+_SPELLING_STEPS = 3
+#: So many of the commonest related words, each seen so often, get so many candidates by their neighbours alone.
+_PROPOSED_FOR, _MIN_OCCURRENCES, _PROPOSALS = 3000, 4, 6
+_PROPOSED_UNITS, _BLOCK = 3000, 500
+#: So many of the commonest words of the two texts are all candidates for one another.
+_FUNCTION_WORDS = 50
+#: What a factor of e between two frequencies costs a proposal, in units of fit.
+_FREQUENCY_COST = 0.15
+#: Less likely candidates are forgotten between rounds, and do not count as neighbours.
+_MIN_KEPT, _MIN_NEIGHBOUR = 1e-4, 0.05
+_ENDING_LETTERS = 2
+_SURE_PIVOT = 0.3
+#: More occurrences than this are no further evidence that the target text has a word's translation.
+_MAX_COUNT = 300
+#: A punctuation mark is replaced if it is this many times rarer in the target text.
+_RARER_MARK = 10
 
 
 class Learner:
-    """Learns over `ROUNDS` calls of `round`. ``given`` and ``hints`` are what the user knows already."""
+    """Weighs candidates, which are pairs of a related word and a target unit, over `ROUNDS` calls of `round`.
+
+    ``known`` translations are fixed, and ``respell`` applies the letter rules that the user gave. ``pivot`` holds
+    p(unit | word) by way of a third language.
+    """
 
     def __init__(
-        self, target: Target, related: Encoded, given: Transliterator, hints: sparse.coo_array, seed: int
+        self,
+        target: Units,
+        related: Units,
+        known: Mapping[str, str],
+        respell: Callable[[str], str],
+        pivot: sparse.csr_array,
     ) -> None:
-        self._target, self._related, self._given = target, related, given
-        self._random = np.random.default_rng(seed)
-        self._candidates = Candidates(target, related, given, hints)
-        self._hinted = hints.max(axis=1).toarray().ravel()
-        self._rules: dict[str, Any] = {}
-        self._scarcity: Floats = np.ones(len(target.names))
-        self._lexicon = self._candidates.prior()
+        self.target, self.related, self._pivot = target, related, pivot
+        self.spelling = SpellingEvidence(_letters(related), _letters(target), {a: _joined(b) for a, b in known.items()})
+        self._vocabulary = max(int(target.is_word[: target.words].sum()), 1)
+        self._expected = related.counts * target.tokens / related.tokens
+        unit_ids = {spelling: unit for unit, spelling in enumerate(target.spellings)}
+        self._same = np.array([unit_ids.get(word, -1) for word in related.spellings])
+        # What is not open to choice: the user's entries, and tokens that are not words.
+        self._fixed = np.where(
+            related.is_word, [unit_ids.get(known.get(w, ""), -1) for w in related.spellings], self._same
+        )
+        self._spelled = [respell(word) if word else word for word in self.spelling.related]
+        self._endings = Numbering()
+        endings = self._endings.numbers(map(_ending, target.spellings[: target.words], target.is_word))
+        self._by_word = Neighbours(target, related, np.arange(target.words))
+        self._by_ending = Neighbours(target, related, endings)
+        self.words = self.units = np.empty(0, np.int64)
+        self._add(np.flatnonzero(self._same >= 0), self._same[self._same >= 0])
+        self._add(*pivot.nonzero())
 
     def round(self, number: int) -> None:
-        """Learn rules from the cognates so far, look for more candidates, and weigh them all in context."""
-        candidates, ids = self._candidates, self._sample()
+        """Train on the translations so far, look for more candidates, and weigh them all."""
         if number:
-            self._rules = learn_letter_rules(self._cognates(), self._given)
-            candidates.respell(Transliterator(self._given.dictionary, **self._rules))
-        candidates.search(_SEARCHED[number])
-        old = self._lexicon if number else candidates.prior()
-        words, units = candidates.propose(ids, old.best[ids], self._scarcity)
-        prior = candidates.prior((words, units), (old.words, old.units))
-        self._lexicon = Lexicon.of(
-            np.concatenate([old.words, words, prior.words]),
-            np.concatenate([candidates.current(old.words, old.units), units, prior.units]),
-            np.concatenate([old.probs, np.full(len(words), 0.075), 0.3 * prior.probs]),
-            most=_CANDIDATES + 4,
-            least=0.005,
+            self._train(self.posterior.right, self.cognate_weights)
+            kept = self.posterior.right > _MIN_KEPT
+            self.words, self.units = self.words[kept], self.units[kept]
+        self._search(_SEARCHED[number])
+        if not number:
+            for _ in range(_SPELLING_STEPS - 1):
+                self.spelling.train(self.words, self.units, self._by_spelling_alone())
+            self._train(*[self._by_spelling_alone()] * 2)
+        self._propose()
+        self.evidence = self.features()
+        demand = self._expected[self.words] / self.target.counts[self.units]
+        # That two words are used alike says nothing of a name, or of half a phrase, unless a third language agrees.
+        special = self.related.is_name[self.words] | (self.target.is_name | self.target.is_bound)[self.units]
+        self.cognate_only = special & (self.evidence["pivot translation"] ** 2 < _SURE_PIVOT)
+        self.posterior: Posterior = posterior(self.evidence, self.words, self.units, demand, self.cognate_only)
+
+    @property
+    def cognate_weights(self) -> Floats:
+        """How far each candidate should teach spelling: little, if its unit is spelled more like another word."""
+        weights = self.posterior.cognate * np.minimum(2 * self.evidence["share of spelling"], 1)
+        return weights * (self.units < self.target.words)
+
+    def features(self) -> Features:
+        """The evidence on each candidate."""
+        words, units, related, target = self.words, self.units, self.related, self.target
+        log_probs = self.spelling.log_probs(words, units)
+        length, unit_length = self.spelling.model.words.lengths[words], self.spelling.target_letters.lengths[units]
+        commoner = self._commoner(words, units)
+        by_word, by_ending = self._by_word.fit(words, units), self._by_ending.fit(words, units)
+        best_fit = np.full(len(target), -np.inf)
+        np.maximum.at(best_fit, units, by_word + by_ending)
+        pivot = np.asarray(self._pivot[words, units]) if len(words) else np.empty(0)
+        return {
+            "bias": np.ones(len(words)),
+            "share of spelling": self._shares(log_probs),
+            "edit cost per letter": np.minimum(-log_probs / length, 5),
+            "spelling against chance": (log_probs - self.spelling.chance[units] - np.log(self._vocabulary)).clip(
+                -15, 15
+            ),
+            "same spelling": 1.0 * (self._same[words] == units),
+            "unequal length": np.abs(np.log(length / unit_length)),
+            "related count": np.log(np.minimum(related.counts[words], _MAX_COUNT)),
+            "target count": np.log(np.minimum(target.counts[units], _MAX_COUNT)),
+            "rarer in target": np.maximum(-commoner, 0),
+            "commoner in target": np.maximum(commoner, 0),
+            "target vocabulary": np.full(len(words), np.log(self._vocabulary / 3000)),
+            "pair of words": 1.0 * (units >= target.words),
+            "loose pair": np.log(target.counts[target.first[units]] / target.counts[units]),
+            "one is a name": 1.0 * (related.is_name[words] != target.is_name[units]),
+            "neighbouring words": by_word,
+            "neighbouring endings": by_ending,
+            "better fit elsewhere": best_fit[units] - by_word - by_ending,
+            "pivot translation": np.sqrt(pivot),
+            "other pivot translations": np.minimum(self._pivot.sum(axis=1)[words] - pivot, 1),
+        }
+
+    def marks(self) -> dict[str, str]:
+        """For the common punctuation marks that the target text hardly has, those of its own that fit best."""
+        related, target = self.related, self.target
+        words, units = (
+            np.flatnonzero((side.counts >= _MIN_OCCURRENCES) & [_is_mark(token) for token in side.spellings])
+            for side in (related, target)
         )
-        for _ in range(_STEPS):
-            self._reestimate(ids, prior)
+        in_target = np.where(self._same[words] >= 0, target.counts[self._same[words]], 0)
+        words = words[_RARER_MARK * in_target < self._expected[words]]
+        if not len(words) or not len(units):
+            return {}
+        best = units[self._merits(words, units).argmax(axis=1)]
+        return {related.spellings[word]: target.spellings[unit] for word, unit in zip(words, best, strict=True)}
 
-    def result(self) -> tuple[Transliterator, dict[str, str]]:
-        """The transliterator, commonest words first, and the replacements for tokens that are not words."""
-        words: dict[str, str] = {}
-        marks: dict[str, str] = {}
-        best, candidates = self._lexicon.best, self._candidates
-        for word in candidates.by_count[best[candidates.by_count] > EOS].tolist():
-            if candidates.is_word[word] == self._target.is_word[best[word]]:
-                table = words if candidates.is_word[word] else marks
-                table[candidates.words[word]] = self._target.names[best[word]]
-        words.update(self._given.dictionary)
-        return Transliterator(words, **self._rules, source=self._given.source, target=self._given.target), marks
+    def best(self, merits: Floats) -> Ints:
+        """The place of each word's best candidate, for the commonest words first."""
+        best = best_of_groups(self.words, merits, 1)
+        return best[np.argsort(-self.related.counts[self.words[best]], kind="stable")]
 
-    def _sample(self) -> Ints:
-        text = self._related
-        if len(text.ids) <= _SAMPLE_TOKENS:
-            return text.ids
-        lines = self._random.permutation(text.lines)
-        enough = np.searchsorted(np.cumsum(np.diff(text.line_starts)[lines]), _SAMPLE_TOKENS)
-        return text.take(lines[: enough + 1]).ids[:_SAMPLE_TOKENS]
+    def _add(self, words: Ints, units: Ints) -> None:
+        size, are_words = len(self.target), self.related.is_word[words] & self.target.is_word[units]
+        keys = np.append(self.words * size + self.units, (words.astype(np.int64) * size + units)[are_words])
+        self.words, self.units = np.divmod(unique_keys(keys)[0], size)
 
-    def _reestimate(self, ids: Ints, prior: Lexicon) -> None:
-        lexicon, target = self._lexicon, self._target
-        uses = lexicon.expected_uses(ids, target)
-        self._scarcity = target.scarcity(np.bincount(lexicon.units, uses, len(target.names)))
-        prior_counts = _PRIOR_COUNT + self._hinted * np.bincount(lexicon.words, uses)
-        units = np.concatenate([lexicon.units, prior.units])
-        counts = np.concatenate([uses * uses / (uses + _CHANCE_COUNT), prior_counts[prior.words] * prior.probs])
-        words = np.concatenate([lexicon.words, prior.words])
-        self._lexicon = Lexicon.of(words, units, counts * self._scarcity[units], _CANDIDATES, least=0.01)
+    def _search(self, most: int) -> None:
+        """Add the units that are spelled most like each of the ``most`` commonest words, as it is respelled now."""
+        words = self.related.commonest(self.related.is_word, most)
+        units = self.target.commonest(self.target.is_word, _SEARCHED_UNITS if most else 0)
+        rows, columns = nearest_spellings([self._spelled[w] for w in words], [self.spelling.target[u] for u in units])
+        self._add(words[rows], units[columns])
 
-    def _cognates(self) -> list[tuple[str, str]]:
-        """The likely pairs that look alike, the closest only for each target word, and those of the user's."""
-        lexicon, target, candidates = self._lexicon, self._target, self._candidates
-        best, words = lexicon.best, candidates.by_count[:_COGNATE_WORDS]
-        words = words[target.is_word[best[words]] & (lexicon.probs[lexicon.starts[words]] > 0.5)]
-        words = words[_closest(candidates.raw.roman[words], candidates.edits(words, best[words]), best[words])]
-        pairs = {candidates.words[word]: target.names[best[word]] for word in words.tolist()}
-        given = list(self._given.dictionary.items())
-        left, right = (Spellings([pair[side] for pair in given]) for side in (0, 1))
-        rows = np.arange(len(given))
-        pairs.update(given[row] for row in _closest(left.roman, left.distances(rows, right, rows), rows))
-        return [pair for pair in pairs.items() if all(map(LETTERS.fullmatch, pair))]
+    def _propose(self) -> None:
+        """Add the units that best fit the neighbours and the frequency of each common word."""
+        related, target = self.related, self.target
+        words = related.commonest(
+            related.is_word & ~related.is_name & (related.counts >= _MIN_OCCURRENCES), _PROPOSED_FOR
+        )
+        units = target.commonest(target.is_word & ~target.is_name & (target.counts > 1), _PROPOSED_UNITS)
+        found = [np.reshape(np.meshgrid(words[:_FUNCTION_WORDS], units[:_FUNCTION_WORDS]), (2, -1))]
+        most = min(_PROPOSALS, len(units))
+        for start in range(0, len(words) if most else 0, _BLOCK):
+            block = words[start : start + _BLOCK]
+            best = np.argpartition(-self._merits(block, units), most - 1, axis=1)[:, :most]
+            found.append(np.array([np.repeat(block, most), units[best.ravel()]]))
+        self._add(*np.concatenate(found, axis=1))
+
+    def _merits(self, words: Ints, units: Ints) -> Floats:
+        return self._by_word.table(words, units) - _FREQUENCY_COST * np.abs(self._commoner(words[:, None], units))
+
+    def _commoner(self, words: Ints, units: Ints) -> Floats:
+        """The log of how many times commoner the unit is in its text than the word in its own."""
+        return np.log(self.target.counts[units] + 0.5) - np.log(self._expected[words] + 0.5)
+
+    def _shares(self, log_probs: Floats) -> Floats:
+        presence = np.sqrt(np.minimum(self._expected[self.words], 1))
+        return self.spelling.shares(self.units, log_probs, presence, self._vocabulary)
+
+    def _by_spelling_alone(self) -> Floats:
+        shares = self._shares(self.spelling.log_probs(self.words, self.units)) * (self.units < self.target.words)
+        return shares / np.maximum(np.bincount(self.words, shares)[self.words], 1)
+
+    def _train(self, probs: Floats, cognate_weights: Floats) -> None:
+        """Train the edit model, and tell the neighbours what each related word now stands for."""
+        self.spelling.train(self.words, self.units, cognate_weights)
+        self._spelled = self.spelling.respelled()
+        kept, fixed = (probs > _MIN_NEIGHBOUR) & (self._fixed[self.words] < 0), np.flatnonzero(self._fixed >= 0)
+        places = np.append(self.words[kept], fixed), np.append(self.units[kept], self._fixed[fixed])
+        shape = len(self.related), len(self.target)
+        translations = sparse.csr_array((np.append(probs[kept], np.ones(len(fixed))), places), shape=shape)
+        # A word without a translation still has an ending, as the edit model spells it.
+        endings = np.array([self._endings.get(_ending(word, True), -1) for word in self._spelled[: shape[0]]])
+        words, rest = np.flatnonzero(endings > EOS), np.maximum(1 - translations.sum(axis=1), 0)
+        guesses = sparse.csr_array((rest[words], (words, endings[words])), shape=(shape[0], len(self._endings)))
+        self._by_word.translate(translations)
+        self._by_ending.translate(translations, guesses)
 
 
-def _closest(spellings: np.ndarray, edits: np.ndarray, groups: Ints) -> Ints:
-    """In each group, the place of the pair with fewest edits, if they are few enough for cognates."""
-    lengths = np.array([len(spelling) for spelling in spellings], int)
-    close = np.flatnonzero((lengths >= 3) & (edits <= _COGNATE_EDITS_PER_LETTER * lengths))
-    close = close[np.argsort(edits[close], kind="stable")]
-    return close[np.unique(groups[close], return_index=True)[1]]
+def _letters(units: Units) -> list[str]:
+    return [_joined(word) if is_word else "" for word, is_word in zip(units.spellings, units.is_word, strict=True)]
+
+
+def _joined(words: str) -> str:
+    return words.replace(" ", "")
+
+
+def _ending(token: str, is_word: bool) -> str:
+    """The class of a token as a neighbour: a word's last letters, or a short word or a mark itself."""
+    return f"-{token[-_ENDING_LETTERS:]}" if is_word and len(token) > _ENDING_LETTERS else token
+
+
+def _is_mark(token: str) -> bool:
+    return not any(map(str.isalnum, token))

@@ -1,4 +1,4 @@
-"""Which target words are spelled like a related word, in any script."""
+"""Finding the target words that are spelled most like a related word, in any script."""
 
 from collections.abc import Sequence
 
@@ -8,52 +8,35 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from relang._util.arrays import best_of_groups
-from relang._util.types import Floats, Ints
+from relang._util.types import Ints
+from relang.adapt.transliteration.learning.alphabet import MAX_LETTERS
 
-#: Letters of a word that are compared.
-_LONGEST = 60
-_NEIGHBOURS = 5
-_MIN_SIMILARITY = 0.5
-_BLOCK_CELLS = 1 << 24
-#: What an edit counts for if it disappears in romanisation, as an accent does.
-_ACCENT = 0.3
+_NEAREST = 6
+_BLOCK_CELLS = 1 << 22
 
 
-class Spellings:
-    """Words as written and romanised."""
+def nearest_spellings(queries: Sequence[str], choices: Sequence[str]) -> tuple[Ints, Ints]:
+    """Pair each query with the few choices that are fewest edits from it after romanisation; earlier ones win ties.
 
-    def __init__(self, words: Sequence[str]) -> None:
-        self.written = np.array([word[:_LONGEST] for word in words], object)
-        self.roman = np.array([anyascii(word).lower() or word for word in self.written], object)
-
-    def nearest(self, rows: Ints, other: "Spellings", columns: Ints) -> tuple[Ints, Ints]:
-        """Pair each of ``rows`` with the few ``columns`` of ``other`` that are most like it, a block at a time."""
-        found = [np.empty((2, 0), np.int64)]
-        choices = other.roman[columns].tolist()
-        rows = rows[np.argsort([len(word) for word in self.roman[rows]], kind="stable")]
-        step = max(1, _BLOCK_CELLS // max(1, len(columns)))
-        for start in range(0, len(rows) if choices else 0, step):
-            block = rows[start : start + step]
-            queries = self.roman[block].tolist()
-            edits = process.cdist(queries, choices, scorer=Levenshtein.distance, dtype=np.int16)
-            allowed = np.array([int((len(query) + 1) * (1 - _MIN_SIMILARITY)) for query in queries])
-            allowed = np.minimum(allowed, edits.min(axis=1) + 2).astype(np.int16)
-            row, column = np.divmod(np.flatnonzero(edits <= allowed[:, None]), len(choices))
-            kept = best_of_groups(row, -edits[row, column], _NEIGHBOURS)
+    At most half of a query's letters may be edited.
+    """
+    (asked, lengths), (offered, offered_lengths) = _romanised(queries), _romanised(choices)
+    found = [np.empty((2, 0), np.int64)]
+    for length in np.unique(lengths).tolist():
+        rows, most_edits = np.flatnonzero(lengths == length), (length + 1) // 2
+        columns = np.flatnonzero(np.abs(offered_lengths - length) <= min(most_edits, 3))
+        if not len(columns):
+            continue
+        for block in np.array_split(rows, 1 + len(rows) * len(columns) // _BLOCK_CELLS):
+            edits = process.cdist(asked[block], offered[columns], scorer=Levenshtein.distance, dtype=np.uint8)
+            allowed = np.minimum(edits.min(axis=1) + 2, most_edits)
+            row, column = np.divmod(np.flatnonzero(edits <= allowed[:, None]), len(columns))
+            kept = best_of_groups(row, -edits[row, column].astype(np.int16), _NEAREST)
             found.append(np.array([block[row[kept]], columns[column[kept]]]))
-        words, units = np.concatenate(found, axis=1)
-        return words, units
+    rows, columns = np.concatenate(found, axis=1)
+    return rows, columns
 
-    def unlikeness(self, rows: Ints, other: "Spellings", columns: Ints) -> Floats:
-        """The table of edits per letter, from 0 to 1."""
-        mine, theirs = self.roman[rows].tolist(), other.roman[columns].tolist()
-        return process.cdist(mine, theirs, scorer=Levenshtein.normalized_distance)
 
-    def distances(self, rows: Ints, other: "Spellings", columns: Ints) -> Floats:
-        """The number of edits between the members of each pair."""
-        written, roman = (
-            process.cpdist(mine[rows].tolist(), theirs[columns].tolist(), scorer=Levenshtein.distance).astype(float)
-            for mine, theirs in ((self.written, other.written), (self.roman, other.roman))
-        )
-        roman = np.minimum(roman, written)
-        return roman + _ACCENT * np.minimum(written - roman, 2)
+def _romanised(words: Sequence[str]) -> tuple[np.ndarray, Ints]:
+    roman = [(anyascii(word[:MAX_LETTERS]).lower() or word)[:MAX_LETTERS] for word in words]
+    return np.array(roman, object), np.fromiter(map(len, roman), np.int64, len(roman))

@@ -1,0 +1,102 @@
+"""Putting what was learned, and what the user gave, into one rule set."""
+
+from collections import Counter
+from dataclasses import replace
+
+from anyascii import anyascii
+
+from relang.adapt.transliteration.learning.learner import Learner
+from relang.adapt.transliteration.learning.names import keeps_names, main_script, script_of
+from relang.adapt.transliteration.learning.rule_induction import Cognate, induce_rules
+from relang.adapt.transliteration.learning.spelling_evidence import MIN_WEIGHT
+from relang.adapt.transliteration.letter_rules import LetterRules
+from relang.adapt.transliteration.rule_set import RuleSet
+from relang.adapt.transliteration.rules import LETTERS, WRITTEN_LETTERS, Rule, can_be_entry
+
+#: A name is replaced only by a cognate that is this sure, since another name often looks like it.
+_MIN_NAME_CONFIDENCE = 0.6
+#: Confidences are kept to two decimals, and a learned rule is never certain.
+_LEAST, _MOST = 0.01, 0.99
+#: The commonest words give enough cognates for the letter rules.
+_MAX_COGNATES = 8000
+#: The likeness of shorter words is too often chance.
+_MIN_COGNATE_LETTERS = 3
+#: A letter is foreign to the target language if its text lacks it, although so many of its words should have it.
+_EXPECTED_WORDS = 5
+
+
+def assemble(learner: Learner, given: RuleSet, apostrophe_is_letter: bool) -> RuleSet:
+    """The rule set with every entry that has a confidence of 0.01 or more, for the commonest words first."""
+    vowels = given.vowels or "".join(filter(LETTERS.fullmatch, learner.spelling.alphabet.vowels))
+    tables, confidences = induce_rules(_cognates(learner, given, apostrophe_is_letter), given.tables, vowels)
+    general = _foreign_letters(learner, given) | ({"'": "'"} if apostrophe_is_letter else {}) | dict(tables["general"])
+    entries = _entries(learner, given)
+    dictionary = {entry.source: entry.target for entry in entries}
+    tables = {**tables, "general": dict(sorted(general.items())), "dictionary": dictionary}
+    related = learner.related
+    found = [
+        given.reading.key(word) for word, is_name in zip(related.spellings, related.is_name, strict=True) if is_name
+    ]
+    keeps = bool(found) and keeps_names(found, LetterRules(tables, vowels).rewrite, set(learner.target.spellings))
+    rules = replace(
+        given,
+        tables=tables,
+        confidences={rule: _rounded(value) for rule, value in (entries | confidences).items()},
+        names=given.names.union(name for name in found if keeps and can_be_entry(name, given.reading)),
+        keep_capitalised=keeps or given.keep_capitalised,
+        vowels=vowels,
+    )
+    rules = rules.with_words(given.tables["dictionary"])
+    return replace(rules, confidences={**rules.confidences, **given.confidences})
+
+
+def _rounded(confidence: float) -> float:
+    return round(min(max(confidence, _LEAST), _MOST), 2)
+
+
+def _entries(learner: Learner, given: RuleSet) -> dict[Rule, float]:
+    """Each word's likeliest translation, and its probability."""
+    best = learner.best(learner.posterior.right)
+    entries: dict[str, tuple[Rule, float]] = {}
+    columns = (learner.words, learner.units, learner.posterior.right)
+    for word, unit, probability in zip(*(column[best].tolist() for column in columns), strict=True):
+        if probability < (_MIN_NAME_CONFIDENCE if learner.related.is_name[word] else _LEAST):
+            continue
+        source, target = given.reading.key(learner.related.spellings[word]), learner.target.spellings[unit]
+        is_usable = can_be_entry(source, given.reading) and all(can_be_entry(w, given.writing) for w in target.split())
+        if is_usable and source not in given.names:
+            entries.setdefault(source, (Rule("dictionary", source, target), probability))
+    return dict(entries.values())
+
+
+def _cognates(learner: Learner, given: RuleSet, apostrophe_is_letter: bool) -> list[Cognate]:
+    """The pairs that letter rules are learned from. Names are left out, as they are often spelled the foreign way."""
+    weights = learner.cognate_weights * ~learner.related.is_name[learner.words]
+    best = learner.best(weights)
+    best = best[weights[best] > MIN_WEIGHT][:_MAX_COGNATES]
+    return [
+        Cognate(word, pieces, weight)
+        for typed, pieces, weight in learner.spelling.cognates(learner.words[best], learner.units[best], weights[best])
+        if len(word := given.reading.key(typed)) == len(typed) >= _MIN_COGNATE_LETTERS
+        and LETTERS.fullmatch(word)
+        and WRITTEN_LETTERS.fullmatch("".join(pieces))
+        and (apostrophe_is_letter or "'" not in word)
+    ]
+
+
+def _foreign_letters(learner: Learner, given: RuleSet) -> dict[str, str]:
+    """For each letter that the target language lacks, in case no cognate has it: target letters romanised alike."""
+    ours, theirs = (Counter("".join(words)) for words in (learner.spelling.related, learner.spelling.target))
+    script, target_script = main_script(learner.spelling.related), main_script(learner.spelling.target)
+    by_roman = {
+        anyascii(letter): letter for letter, _ in reversed(theirs.most_common()) if script_of(letter) == target_script
+    }
+    rules = {}
+    for letter, count in ours.items():
+        is_foreign = script != target_script or count * theirs.total() >= _EXPECTED_WORDS * ours.total()
+        if letter not in theirs and letter.isalpha() and script_of(letter) == script and is_foreign:
+            roman = anyascii(letter).lower()
+            written = by_roman.get(roman) or "".join(by_roman.get(part, "") for part in roman)
+            if written.isalpha() and given.reading.key(letter) == letter:
+                rules[letter] = written
+    return rules

@@ -1,0 +1,96 @@
+"""Where the words of a text are, the form in which they are looked up, and how their capitals are carried over."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import regex
+from rapidfuzz.distance import Levenshtein
+
+from relang.text import DEFAULT_ORTHOGRAPHY, Orthography
+from relang.text.orthography.patterns import one_of
+
+# Zero-width joiners and non-joiners are part of the spelling of Persian and Indic words.
+LETTER = r"[\p{L}\p{M}\u200c\u200d]"
+
+
+@dataclass(frozen=True)
+class WordForms:
+    """How one language writes its words, by its `Orthography`."""
+
+    orthography: Orthography
+
+    @classmethod
+    def for_words(cls, words: Iterable[str]) -> "WordForms":
+        """The forms for rules that were not learned from text: *I* is the capital of *ı* if they have that letter."""
+        return cls(replace(DEFAULT_ORTHOGRAPHY, dotless_i=any("ı" in word for word in words)))
+
+    @cached_property
+    def pattern(self) -> "regex.Pattern[str]":
+        """A word as it is typed, with any apostrophe or single quotation mark that touches it."""
+        word, apostrophe = self.orthography.patterns.typed_word, one_of(self.orthography.apostrophes)
+        return regex.compile(f"{apostrophe}?(?:{word.pattern}\n){apostrophe}?", word.flags)
+
+    @cached_property
+    def _plain_apostrophes(self) -> dict[int, str]:
+        return dict.fromkeys(map(ord, self.orthography.apostrophes), "'")
+
+    def respell(self, typed: str) -> str:
+        """The one spelling of all the ways to type a word. Capitals and apostrophes stay."""
+        return self.orthography.respell_letters(self.orthography.clean(typed))
+
+    def key(self, respelled: str) -> str:
+        """What is looked up: lower case, with one kind of apostrophe."""
+        return self.orthography.lower(respelled).translate(self._plain_apostrophes)
+
+    def lower(self, text: str) -> str:
+        return self.orthography.lower(text)
+
+    def upper(self, text: str) -> str:
+        return self.orthography.upper(text)
+
+    def title(self, text: str) -> str:
+        return self.orthography.title(text)
+
+
+class Format1WordForms(WordForms):
+    """The fixed rules of files in format 1, which go on rewriting text as they always did."""
+
+    pattern = regex.compile(
+        rf"[\p{{L}}\p{{M}}]*+\p{{N}}[\p{{L}}\p{{M}}\p{{N}}]*|{LETTER}++(?:['’·-]{LETTER}++)*['’]?(?!\p{{N}})"
+    )
+
+    def respell(self, typed: str) -> str:
+        return typed
+
+    def key(self, respelled: str) -> str:
+        return respelled.lower().replace("’", "'")
+
+    def lower(self, text: str) -> str:
+        return text.lower()
+
+    def title(self, text: str) -> str:
+        return text[:1].title() + text[1:]
+
+
+FORMAT_1_FORMS = Format1WordForms(Orthography())
+
+
+def copy_case(original: str, replacement: str, source: WordForms, target: WordForms) -> str:
+    """Give the lower-case ``replacement`` the capitals of ``original``."""
+    lowered = source.lower(original)
+    if source.key(original) == replacement and target.lower(original) == lowered:
+        return original
+    if lowered == original:
+        return replacement
+    capitals = [letter != letter.lower() for letter in original]
+    if original.isupper() and sum(capitals) > 1:
+        return target.upper(replacement)
+    first = 1 if source.key(original[0]) == "'" else 0
+    letters = list(replacement)
+    if any(capitals[first + 1 :]) and len(lowered) == len(original):
+        for tag, start, end, new_start, _ in Levenshtein.opcodes(lowered, replacement).as_list():
+            for offset in range(end - start if tag in ("equal", "replace") else 0):
+                if start + offset > first and original[start + offset].isupper():
+                    letters[new_start + offset] = target.upper(letters[new_start + offset])
+    return target.title("".join(letters)) if capitals[first] else "".join(letters)
