@@ -11,13 +11,13 @@ import numpy as np
 from relang._util.types import Floats
 
 #: Above this, texts count as related. It was chosen on FLORES excerpts, Tatoeba and the UDHR.
-MIN_CORRELATION = 0.18
+MIN_CORRELATION = 0.15
 
 #: The 26 letters, and the edge of a word.
 _SYMBOLS = 27
 _EDGE = chr(ord("a") - 1)
 #: Added to the variance of a trigram's frequency, so that the very rare ones count little.
-_VARIANCE_FLOOR = 1e-4
+_VARIANCE_FLOOR = 1e-3
 
 
 def trigram_correlations(texts: Sequence[Mapping[str, int]]) -> Floats:

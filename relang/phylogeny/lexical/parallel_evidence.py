@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,8 @@ _BASIC_RANK, _CULTURAL_RANK = 0.15, 0.5
 #: This share of the concepts is dropped as international: those most often nearly the same in distant languages.
 _INTERNATIONAL_SHARE = 0.15
 _DISTANT_SHARE, _NEARLY_SAME = 0.7, 0.75
+#: So is any concept that is nearly the same in more than this share of the distant pairs.
+_MAX_DISTANT_MATCHES = 0.01
 #: Languages in contact share cultural words, and some basic ones too. So this much of the likeness in the first, up to
 #: a level that only close relatives pass, is taken off the likeness in the second.
 _CONTACT_WEIGHT, _MAX_CONTACT = 0.4, 0.25
@@ -126,18 +129,17 @@ def _on_scale_of(values: Floats, known: Floats, wanted: Floats) -> Floats:
 
 def _by_kind(extracted: Extracted) -> tuple[list[Concept], list[Concept]]:
     """The basic concepts, with their weights, and the cultural ones. Neither has the international ones."""
-    size, count = extracted.scores.shape
-    if not count:
-        return [], []
-    concepts = list(_concepts(extracted))
-    lengths = [np.mean([min(len(row[i]), 10) for row in extracted.romanised if row[i]]) for i in range(count)]
+    size, concepts = len(extracted.scores), list(_concepts(extracted))
+    lengths = np.array([np.mean([min(len(word), 10) for word in words if word]) for words in zip(*extracted.romanised, strict=True)])
+    kept = ~_are_international(concepts, Comparison(_by_length(concepts, lengths)[0], size, LETTER_COSTS, power=2))
+    return _by_length(list(compress(concepts, kept)), lengths[kept])
+
+
+def _by_length(concepts: Sequence[Concept], lengths: Floats) -> tuple[list[Concept], list[Concept]]:
     ranks = pd.Series(lengths).rank(pct=True).to_numpy()
-    weights = ((_CULTURAL_RANK - ranks) / (_CULTURAL_RANK - _BASIC_RANK)).clip(0, 1)
-    basic = [replace(one, weight=float(weight)) for one, weight in zip(concepts, weights, strict=True)]
-    kept = ~_are_international(concepts, Comparison([one for one in basic if one.weight], size, LETTER_COSTS, power=2))
-    return [basic[i] for i in np.flatnonzero(kept & (weights > 0))], [
-        concepts[i] for i in np.flatnonzero(kept & (weights == 0))
-    ]
+    weights = ((_CULTURAL_RANK - ranks) / (_CULTURAL_RANK - _BASIC_RANK)).clip(0, 1).tolist()
+    basic = [replace(one, weight=weight) for one, weight in zip(concepts, weights, strict=True) if weight]
+    return basic, [one for one, weight in zip(concepts, weights, strict=True) if not weight]
 
 
 def _concepts(extracted: Extracted) -> Iterator[Concept]:
@@ -166,4 +168,7 @@ def _are_international(concepts: Sequence[Concept], first_estimate: Comparison) 
         weights = one.pair_weights(one)[distant].astype(float) ** 2
         shares[number] = weights[best_matches(one, one, LETTER_COSTS)[distant] > _NEARLY_SAME].sum()
         shares[number] /= weights.sum() + 1e-9
-    return shares.round(6) > np.quantile(shares.round(6), 1 - _INTERNATIONAL_SHARE, method="higher")
+    shares = shares.round(6)
+    # Technical texts have many more. The terms allow for a set of close relatives, and for one of a few texts.
+    unusual = _MAX_DISTANT_MATCHES + 3 * np.median(shares) + 2 / distant.sum()
+    return shares > min(np.quantile(shares, 1 - _INTERNATIONAL_SHARE, method="higher"), unusual)
