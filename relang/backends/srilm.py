@@ -15,8 +15,8 @@ from relang.backends.base import Mixer, Scorer, Trainer
 from relang.backends.training_text import TrainingText
 from relang.errors import BackendError, InputError, OptionError
 from relang.lm import BOS, SPECIALS, Backoff, Counts
-from relang.lm.arpa_reader import read_arpa
 from relang.lm.arpa_writer import arpa_blocks
+from relang.lm.files import read_model
 from relang.lm.reshaping import estimate_unigrams, with_lower_orders
 from relang.lm.smoothing import continuation_counts, formula_discounts, kneser_ney_discounts
 
@@ -107,7 +107,7 @@ class SRILM(Trainer, Scorer, Mixer):
                 flags += _fixed_discounts(text.counts, folder)
             result = self._run("ngram-count", [*flags, *self.train_flags], folder)
             try:
-                model = exchange.in_own_words(read_arpa(folder / "model.arpa")[0], text.words, names, order)
+                model = exchange.in_own_words(read_model(folder / "model.arpa")[0], text.words, names, order)
             except InputError as error:
                 raise result.failure(f"wrote no usable model: {error}") from error
         # Good-Turing interpolates nothing, and with flags of their own users ask for whatever SRILM makes of them.

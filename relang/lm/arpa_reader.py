@@ -4,18 +4,16 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from relang._util.compression import READ_ERRORS, through_codec
 from relang.errors import InputError
 from relang.lm.arpa_ngrams import NgramParser, line_error
 from relang.lm.arpa_writer import CONTINUATION, FORMAT, HEADER
 from relang.lm.backoff import Backoff
 from relang.lm.index import MAX_ORDER
-from relang.text.decoding import MAX_LINE_LENGTH, decode, too_long, unreadable
+from relang.text.decoding import MAX_LINE_LENGTH, decode, too_long
 from relang.text.decoding import undecodable as undecodable
 
 _MARKER = re.compile(rb"\n[ \t\xef\xbb\xbf]*(\\[^\n]*)")  # Perhaps after a byte order mark.
@@ -35,17 +33,8 @@ class _Piece(NamedTuple):
     is_marker: bool
 
 
-def read_arpa(path: Path, encoding: str | None = None) -> tuple[Backoff, dict[str, Any]]:
-    """Read a model, and the metadata that relang saved with it, if any. An error gives the line."""
-    try:
-        with path.open("rb") as raw, through_codec(raw, path, "rb") as stream:
-            return parse_arpa(stream, str(path), encoding)
-    except READ_ERRORS as error:
-        raise unreadable(path, error) from error
-
-
 def parse_arpa(stream: IO[bytes], name: str, encoding: str | None = None) -> tuple[Backoff, dict[str, Any]]:
-    """`read_arpa` for an open file, which errors call ``name``."""
+    """Read a model, and the metadata that relang saved with it, if any. An error gives ``name`` and the line."""
     # N-grams are matched as UTF-8 bytes, so in such a file only the lines up to the last unigram are ever decoded.
     if encoding is None:
         return _Reader(iter(partial(stream.read, _BLOCK_BYTES), b""), name).read()

@@ -8,7 +8,6 @@ import numpy as np
 from relang._util.types import Ints
 from relang.errors import OutputError
 from relang.lm.chunks import Chunker, Chunks, ChunkTokens
-from relang.lm.counts import Counts, count_batches
 from relang.lm.encoding import Encoded, concatenate, no_tokens, read_chunks
 from relang.lm.words import EOS, WordTable, vocabulary_of
 from relang.text import Corpus, Tokenizer
@@ -128,22 +127,3 @@ def encode_training(
     if not len(encoded.ids):
         raise no_tokens(corpus, role)
     return learned, encoded
-
-
-def count_corpus(
-    corpus: Corpus,
-    tokenizer: Tokenizer,
-    order: int,
-    encoding: str | None = None,
-    *,
-    role: str = "the text",
-    progress: bool = False,
-) -> tuple[Tokenizer, dict[str, int], Counts]:
-    """The learned tokenizer, word counts and n-gram counts of a corpus, in memory that follows its distinct n-grams."""
-    with SpooledText(corpus, tokenizer, encoding, role=role, progress=progress) as text:
-        learned = text.learn()
-        word_counts = text.word_counts(learned)
-        counts = count_batches(text.batches(learned, vocabulary_of(word_counts)), order)
-    if not counts.counts[0].any():
-        raise no_tokens(corpus, role)
-    return learned, word_counts, counts

@@ -4,11 +4,11 @@ import codecs
 import re
 from pathlib import Path
 
-from relang._util.compression import COMPRESSED_ENDINGS, READ_ERRORS, through_codec
+from relang._util.compression import READ_ERRORS, through_codec
 from relang._util.outputs import PathLike
 from relang._util.writing import write_bytes
 from relang.errors import InputError
-from relang.lm.arpa_reader import read_arpa
+from relang.lm.arpa_reader import parse_arpa
 from relang.lm.arpa_writer import arpa_blocks
 from relang.lm.backoff import Backoff
 from relang.lm.binary import MAGIC, binary_blocks, read_binary
@@ -16,6 +16,7 @@ from relang.lm.metadata import Metadata
 from relang.text import TokenizerLike
 from relang.text.decoding import unreadable
 
+_START_BYTES = 1024
 #: How other programs' binary files start, what they are, and the way from each to a file that relang reads.
 _BINARIES = {
     rb"Trie Language Model|....Darpa Trigram LM": "a CMU Sphinx binary model: `sphinx_lm_convert` writes it as ARPA",
@@ -43,26 +44,19 @@ def read_model(
 ) -> tuple[Backoff, Metadata]:
     """Read an ARPA file or map a binary one, as its first bytes say. ``tokenizer`` replaces the saved one."""
     try:
-        start = _first_bytes(path)
-        if start.startswith(MAGIC) and path.suffix.lower() in COMPRESSED_ENDINGS:
-            raise InputError(f"{path} is a compressed binary model, which cannot be memory-mapped: decompress it")
-        if start.startswith(MAGIC) or (
-            path.suffix.lower() == ".relang" and b"\\data\\" not in start and path.is_file()
-        ):
-            model, data = read_binary(path)
-        else:
-            _refuse_other_binaries(path, start, encoding)
-            model, data = read_arpa(path, encoding)
+        with path.open("rb") as raw, through_codec(raw, path, "rb") as stream:
+            start = stream.peek(_START_BYTES)[:_START_BYTES]
+            # Release 0.1.0 wrote ARPA under any name. Anything else with this ending is a damaged binary file.
+            if start.startswith(MAGIC) or (path.suffix.lower() == ".relang" and b"\\data\\" not in start):
+                if stream is not raw or not path.is_file():
+                    raise InputError(f"{path} is a binary model, which must be an uncompressed file to be mapped")
+                model, data = read_binary(path)
+            else:
+                _refuse_other_binaries(path, start, encoding)
+                model, data = parse_arpa(stream, str(path), encoding)
     except READ_ERRORS as error:
         raise unreadable(path, error) from error
     return model, Metadata.from_data(data, model.words, tokenizer, path)
-
-
-def _first_bytes(path: Path) -> bytes:
-    if not path.is_file():  # What is read from a pipe is gone.
-        return b""
-    with path.open("rb") as raw, through_codec(raw, path, "rb") as stream:
-        return stream.read(1024)
 
 
 def _refuse_other_binaries(path: Path, start: bytes, encoding: str | None) -> None:

@@ -1,5 +1,6 @@
 """The .relang file: it keeps a model, and no damage to it gives a crash or a wrong score."""
 
+import gzip
 import json
 import os
 import pickle
@@ -137,6 +138,12 @@ def test_a_file_that_is_overwritten_in_place_is_noticed(saved, length):
     for use in model.score, model.perplexity, model.predict:
         with pytest.raises(relang.InputError, match="overwritten"):
             use("a b")
+
+
+def test_a_compressed_file_is_refused(saved):
+    Path("m.relang.gz").write_bytes(gzip.compress(saved))
+    with pytest.raises(relang.InputError, match="uncompressed"):
+        relang.load("m.relang.gz")
 
 
 def test_a_later_format_asks_for_an_upgrade(saved):

@@ -4,7 +4,6 @@ import random
 import sys
 import tracemalloc
 from collections import Counter
-from functools import partial
 
 import numpy as np
 import pytest
@@ -14,11 +13,12 @@ from relang.lm import (
     Encoder,
     SpooledText,
     corpus,
-    count_corpus,
+    count_batches,
     count_ngrams,
     encode,
     encode_training,
     encoding,
+    vocabulary_of,
 )
 from relang.lm.words import escape
 from relang.text import get_tokenizer, read_lines, reading
@@ -44,6 +44,12 @@ def random_lines(seed, count=150):
     )
 
 
+def streamed_counts(lines, name):
+    with SpooledText(lines, get_tokenizer(name)) as text:
+        word_counts = text.word_counts(tokenizer := text.learn())
+        return word_counts, count_batches(text.batches(tokenizer, vocabulary_of(word_counts)), 3)
+
+
 def lines_of(text):
     return [[text.words[i] for i in ids] for ids in np.split(text.ids, text.line_starts[1:-1])]
 
@@ -59,7 +65,7 @@ def test_ids_are_the_tokenizers_tokens(name, monkeypatch):
     expected = [[w for s in tokenizer.sentences(line) for w in ("<s>", *map(escape, s), "</s>")] for line in lines]
     assert lines_of(text) == lines_of(encode(lines, tokenizer)) == expected
     assert list(text.words[3:]) == sorted({word for line in expected for word in line} - {"<s>", "</s>"})
-    _, word_counts, streamed = count_corpus(iter(lines), get_tokenizer(name), 3)
+    word_counts, streamed = streamed_counts(iter(lines), name)
     assert word_counts == Counter(word for line in expected for word in line if word not in ("<s>", "</s>"))
     np.testing.assert_equal(streamed.counts, count_ngrams(text, 3).counts)
 
@@ -106,7 +112,7 @@ def test_a_spooled_text_gives_unknown_words_and_can_be_read_again():
 
 @pytest.mark.parametrize("lines", [[], ["", " "]])
 def test_a_corpus_without_tokens_is_refused(lines):
-    for read in (encode, encode_training, partial(count_corpus, order=2)):
+    for read in encode, encode_training:
         with pytest.raises(relang.InputError, match="no tokens"):
             read(lines, get_tokenizer("words"))
 
@@ -120,7 +126,7 @@ def test_memory_follows_the_distinct_ngrams(monkeypatch):
 
     def peak(copies):
         tracemalloc.start()
-        count_corpus((line for _ in range(copies) for line in lines), get_tokenizer("whitespace"), 3)
+        streamed_counts((line for _ in range(copies) for line in lines), "whitespace")
         result = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return result
