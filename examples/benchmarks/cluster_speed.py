@@ -56,7 +56,7 @@ def merging() -> None:
             relang.cluster(texts, preset="paper", **QUIET)
         times.append(ours)
     with measure("the same with Kneser-Ney"):
-        result = relang.cluster(texts, preset="paper", smoothing="kneser-ney", **QUIET)
+        result = relang.cluster(texts, preset="paper", smoothing="kneser-ney", oov="score", **QUIET)
     if (lmplz := find_program("lmplz")) is None:
         print("no lmplz to compare with: run `make kenlm`")
         return

@@ -24,7 +24,7 @@ TUNING_LINES = 506
 SENTENCES = 20
 PAGE_LINES = 100
 #: The individual language that FLORES has under each of these ISO 639-3 macrolanguage codes.
-INDIVIDUAL = {"est": "ekk", "grn": "gug", "kon": "kng", "zho": "cmn"}
+INDIVIDUAL = {"est": "ekk", "grn": "gug", "kon": "kng", "srd": "src", "zho": "cmn"}
 LANGUAGES = udhr_languages().reset_index(drop=True)
 
 

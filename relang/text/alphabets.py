@@ -77,7 +77,11 @@ def spell_all(words: Sequence[str], alphabet: str) -> list[str]:
     if check_choice("alphabet", alphabet, ALPHABETS) == "orthography":
         return list(words)
     table = {ord(letter): _spell_letter(letter, alphabet) for letter in set("".join(words))}
-    return [word.translate(table) for word in words]
+    plain = alphabet == "plain"  # Most words of most texts are plain already.
+    return [
+        word if plain and word.isascii() and word.isalpha() and word.islower() else word.translate(table)
+        for word in words
+    ]
 
 
 @lru_cache(1 << 16)

@@ -9,16 +9,20 @@ from relang.backends import BackendLike, choose_trainer
 from relang.datasets import udhr, udhr_languages
 from relang.phylogeny.consonants import consonant_classes, respelled
 from relang.phylogeny.relatives.model_bank import ModelBank
-from relang.phylogeny.samples import Sample
-from relang.phylogeny.texts import read_texts
+from relang.phylogeny.samples import Sample, read_sample
 from relang.phylogeny.training import TrainedTexts
-from relang.text import spell_all
+from relang.text import DEFAULT_ORTHOGRAPHY, Corpus, spell_all
 
 #: The spelling in which the texts are read. The others, an alphabet or ``CONSONANTS``, are derived from it.
 AS_WRITTEN = "orthography"
 CONSONANTS = "consonants"
 #: It names the language of about 1% more sentences than Witten-Bell, which `cluster` uses.
 SMOOTHING = "kneser-ney"
+
+
+def as_written(text: Corpus, encoding: str | None = None, role: str = "the text") -> Sample:
+    """Read a text. A sentence is too short to learn an orthography from, so all texts are read by the same rules."""
+    return read_sample(text, AS_WRITTEN, encoding, role, DEFAULT_ORTHOGRAPHY)
 
 
 def spelled(words: Collection[str], spelling: str) -> list[str]:
@@ -50,4 +54,4 @@ class Candidates:
 def bundled(step: int, order: int, backend: BackendLike) -> Candidates:
     """Every ``step``-th bundled text."""
     texts = udhr(udhr_languages()["code"][::step])
-    return Candidates(read_texts(texts, AS_WRITTEN, None, progress=False), order, backend)
+    return Candidates({code: as_written(text) for code, text in texts.items()}, order, backend)

@@ -11,14 +11,13 @@ from relang._util.types import Bools
 from relang.backends import BackendLike, choose_trainer
 from relang.datasets import udhr_languages
 from relang.errors import OptionError, check_integer
-from relang.phylogeny.relatives.candidates import AS_WRITTEN, SMOOTHING, Candidates, bundled
+from relang.phylogeny.relatives.candidates import SMOOTHING, Candidates, as_written, bundled
 from relang.phylogeny.relatives.scoring import Pool, Words
 from relang.phylogeny.relatives.verdicts import CHANCE, verdicts
-from relang.phylogeny.samples import Sample, line_samples, read_sample
+from relang.phylogeny.samples import Sample, line_samples
 from relang.phylogeny.settings import resolve
-from relang.phylogeny.texts import read_texts
 from relang.text import Corpus, TokenizerLike, read_lines
-from relang.text.named import Encodings, Texts, name_of
+from relang.text.named import Encodings, Texts, encodings_by_name, name_of, named_corpora
 
 #: Fewer candidates than this cannot show what is usual, so every ``_BACKGROUND_STEP``-th bundled text is scored too.
 _MIN_CANDIDATES, _BACKGROUND_STEP = 100, 4
@@ -107,7 +106,7 @@ def nearest(
         raise OptionError("a mapping as encoding= is for the texts of among=: give the text's encoding as a str")
     own_encoding = None if isinstance(encoding, Mapping) else encoding
     lines = read_lines(text, own_encoding) if per_line else iter(())
-    whole = [] if per_line else [read_sample(text, AS_WRITTEN, own_encoding)]
+    whole = [] if per_line else [as_written(text, own_encoding)]
 
     excluded = [name_of(code) for code in ([exclude] if isinstance(exclude, str) else exclude)]
     languages, pool = _candidates(
@@ -137,7 +136,10 @@ def _candidates(
         kept = _not_excluded(languages[["code", "iso639_1", "iso639_3", "macrolanguage"]], excluded)
         parts = [bundled(1, order, backend)]
     else:
-        samples = dict(sorted(read_texts(among, AS_WRITTEN, encoding, progress).items()))
+        corpora = named_corpora(among)
+        encodings = encodings_by_name(encoding, corpora)
+        names = progress_bar(sorted(corpora), label="reading", show=progress, unit="texts")
+        samples = {name: as_written(corpora[name], encodings.get(name), f"text {name!r}") for name in names}
         languages = pd.DataFrame({"code": list(samples), "name": list(samples), "iso639_3": None})
         kept = _not_excluded(languages[["code"]], excluded)
         parts = [Candidates(samples, order, backend)]
