@@ -142,7 +142,7 @@ class FieldTable:
 
 
 @kernel
-def _part(data: Bytes, start: int, length: int, at: int) -> int:
+def _part(data: Bytes, start: int, length: int, at: int | np.int64) -> int:
     """Eight bytes of a field from offset ``at``, as an integer; fewer, or none, where the field ends."""
     left = length - at
     unwanted = (8 - left) & sign_mask(left - 8) & 7
@@ -162,7 +162,7 @@ def _number(
     for ahead in range(len(spans) + _AHEAD):
         if ahead < len(spans):  # The field's slot waits in ``numbers`` while it comes from memory.
             start, length = spans[ahead, 0], spans[ahead, 1] - spans[ahead, 0]
-            state, at = seed + length, 0
+            state, at = seed + length, np.int64(0)
             while at < _IN_SLOT or at < length:
                 state = (state ^ _part(data, start, length, at)) * 0x2545F4914F6CDD1D
                 state, at = state ^ (state >> 32 & 0xFFFFFFFF), at + 8
@@ -172,18 +172,15 @@ def _number(
         if field < 0:
             continue
         start, length = spans[field, 0], spans[field, 1] - spans[field, 0]
-        first, second, third = (
-            _part(data, start, length, 0),
-            _part(data, start, length, 8),
-            _part(data, start, length, 16),
-        )
+        first = _part(data, start, length, np.int64(0))  # With bare constants, numba would compile a version for each.
+        second, third = _part(data, start, length, np.int64(8)), _part(data, start, length, np.int64(16))
         slot, number = np.int64(numbers[field]), -1
         while slots[slot, 0]:
             entry = slots[slot]
             if not (entry[0] >> 32 ^ length + 1) | (entry[1] ^ first) | (entry[2] ^ second) | (entry[3] ^ third):
-                number, at = entry[0] & 0xFFFFFFFF, _IN_SLOT
+                number, at = entry[0] & 0xFFFFFFFF, np.int64(_IN_SLOT)
                 while at < length and _part(data, start, length, at) == _part(store, starts[number], length, at):
-                    at += 8
+                    at = at + 8
                 if at >= length:
                     break
             slot, number = (slot + 1) & mask, -1

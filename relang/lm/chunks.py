@@ -36,7 +36,7 @@ class Chunker:
     """Numbers the chunks of lines. If a tokenizer must see whole lines, its tokens stand in for chunks."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = tokenizer
+        self.tokenizer = tokenizer
         self._chunks, self._tokens = FieldTable(), Numbering()
 
     def __len__(self) -> int:
@@ -53,8 +53,8 @@ class Chunker:
 
     def split_text(self, text: str) -> Chunks:
         """The chunks of lines that have LF between them."""
-        if not self._tokenizer.chunkwise:
-            tokens = list(map(self._tokenizer, text.split("\n")))
+        if not self.tokenizer.chunkwise:
+            tokens = list(map(self.tokenizer, text.split("\n")))
             return Chunks(self._tokens.numbers(chain.from_iterable(tokens)), offsets(_lengths(tokens)))
         if not text.isascii():
             for space in _OTHER_SPACES:
@@ -64,7 +64,7 @@ class Chunker:
 
     def texts(self, first: int = 0) -> list[str]:
         """The chunks from a number on."""
-        return self._chunks.texts(first) if self._tokenizer.chunkwise else self._tokens.since(first)
+        return self._chunks.texts(first) if self.tokenizer.chunkwise else self._tokens.since(first)
 
 
 class ChunkTokens:

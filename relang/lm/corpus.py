@@ -47,7 +47,7 @@ class SpooledText:
         chunker = Chunker(tokenizer)
         try:
             for chunks in read_chunks(corpus, chunker, encoding, role, progress):
-                self._write(chunks, len(chunker))
+                self._write(chunks)
         except BaseException:
             self.close()
             raise
@@ -95,8 +95,8 @@ class SpooledText:
             self._tokens.add(self._chunks)
         return self._tokens
 
-    def _write(self, chunks: Chunks, distinct: int) -> None:
-        if len(self._counts) < distinct:
+    def _write(self, chunks: Chunks) -> None:
+        if len(self._counts) < (distinct := int(chunks.numbers.max(initial=-1)) + 1):
             self._counts = np.append(self._counts, np.zeros(distinct, np.int64))
         np.add.at(self._counts, chunks.numbers, 1)
         self._sizes.append((len(chunks.numbers), len(chunks.line_starts)))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from relang._util.arrays import offsets, ranges
+from relang._util.parallel import thread_map
 from relang._util.progress import progress_bar
 from relang._util.types import Bools, Ints
 from relang.errors import InputError
@@ -21,7 +22,7 @@ from relang.text import Corpus, Tokenizer, batches, describe, read_text_blocks
 
 #: How many distinct chunks are remembered while streaming.
 _MAX_CHUNKS = 500_000
-_BATCH_CHARACTERS = 4_000_000
+_BATCH_CHARACTERS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,17 +158,24 @@ def encode(
     The tokenizer is used as it is; `encode_training` lets it learn first.
     """
     encoder = Encoder(tokenizer)
-    parts = list(map(encoder.encode_chunks, read_chunks(corpus, encoder.chunks, encoding, role, progress)))
+    chunks = list(read_chunks(corpus, encoder.chunks, encoding, role, progress))
+    parts = list(map(encoder.encode_chunks, chunks))
+    del chunks
     if not any(len(part.ids) for part in parts):
         raise no_tokens(corpus, role)
     return concatenate(parts).compact()
 
 
 def read_chunks(corpus: Corpus, chunker: Chunker, encoding: str | None, role: str, progress: bool) -> Iterator[Chunks]:
-    """The chunks of a corpus in batches, with Project Gutenberg's boilerplate blanked, under a progress bar."""
+    """The chunks of a corpus in batches, with Project Gutenberg's boilerplate blanked, under a progress bar.
+
+    A second thread works on ``chunker`` while this one reads, so leave it alone until the last batch has come.
+    """
+    blocks = batches(read_text_blocks(corpus, encoding, strip_gutenberg=True), _BATCH_CHARACTERS)
+    texts = ("".join(batch).removesuffix("\n") for batch in blocks)
+    run = partial(thread_map, in_turn=True) if chunker.tokenizer.chunkwise else map  # A user's function stays here.
     with progress_bar(label=f"reading {role}", show=progress, unit="lines") as bar:
-        for blocks in batches(read_text_blocks(corpus, encoding, strip_gutenberg=True), _BATCH_CHARACTERS):
-            chunks = chunker.split_text("".join(blocks).removesuffix("\n"))
+        for chunks in run(chunker.split_text, texts):
             yield chunks
             bar.update(len(chunks.line_starts) - 1)
 
