@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import ContextVar
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numba
 
@@ -13,6 +14,16 @@ Output = TypeVar("Output")
 
 #: Each thread holds a piece of work in memory, and a single thread reads the input for all of them.
 _MAX_THREADS = 4
+_most_threads = ContextVar("most_threads", default=_MAX_THREADS)
+
+
+def on_one_thread(function: Callable[..., Output], /, *arguments: Any, **keywords: Any) -> Output:
+    """Call a function and let it start no threads. For an executor's task, since other tasks use the other cores."""
+    token = _most_threads.set(1)
+    try:
+        return function(*arguments, **keywords)
+    finally:
+        _most_threads.reset(token)
 
 
 def thread_map(function: Callable[[Item], Output], items: Iterable[Item], *, in_turn: bool = False) -> Iterator[Output]:
@@ -22,7 +33,7 @@ def thread_map(function: Callable[[Item], Output], items: Iterable[Item], *, in_
     """
     items = iter(items)
     head = list(islice(items, 2))
-    threads = min(numba.config.NUMBA_NUM_THREADS, _MAX_THREADS)  # type: ignore[attr-defined]
+    threads = min(numba.config.NUMBA_NUM_THREADS, _most_threads.get())  # type: ignore[attr-defined]
     if len(head) < 2 or threads == 1:
         yield from map(function, chain(head, items))
         return

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from relang._util.parallel import on_one_thread
 from relang._util.progress import progress_bar
 from relang._util.workers import ExecutorLike, Workers, workers_of
 
@@ -40,7 +41,7 @@ def map_shards(
     total = len(pieces) if isinstance(pieces, list) else None
     waiting, running = iter(pieces), deque[Any]()
     with workers_of(executor) as workers, progress_bar(label=label, show=progress, total=total, unit="shards") as bar:
-        start = workers.starter(job)
+        start = workers.starter(partial(on_one_thread, job))
         try:
             while True:
                 most = 2 * workers.count() + 1  # Asked anew each time, since workers may join a cluster.
@@ -84,7 +85,8 @@ def sum_shards(
                 while given < len(pieces) and (sums.idle or len(sums.running) < count):
                     held = sums.idle[-1].pieces if sums.idle else 0
                     size = _group_size(held, len(pieces) - given, len(pieces), count)
-                    sums.start(partial(_add_group, job, pieces[given : given + size]), inputs=1, new_pieces=size)
+                    add_group = partial(on_one_thread, _add_group, job, pieces[given : given + size])
+                    sums.start(add_group, inputs=1, new_pieces=size)
                     given += size
                 while len(sums.idle) > 1:
                     sums.start(operator.add, inputs=2)
