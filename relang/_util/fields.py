@@ -180,7 +180,7 @@ def _number(
             if not (entry[0] >> 32 ^ length + 1) | (entry[1] ^ first) | (entry[2] ^ second) | (entry[3] ^ third):
                 number, at = entry[0] & 0xFFFFFFFF, np.int64(_IN_SLOT)
                 while at < length and _part(data, start, length, at) == _part(store, starts[number], length, at):
-                    at = at + 8
+                    at += 8
                 if at >= length:
                     break
             slot, number = (slot + 1) & mask, -1
@@ -194,8 +194,8 @@ def _number(
                 second,
                 third,
             )
-            for at in range(length):
-                store[starts[number] + at] = data[start + at]
+            for byte in range(length):
+                store[starts[number] + byte] = data[start + byte]
             store[starts[number] + length] = _NEWLINE
             starts[count] = starts[number] + length + 1
         numbers[field] = number

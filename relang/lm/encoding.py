@@ -15,9 +15,6 @@ from relang._util.types import Bools, Ints
 from relang.errors import InputError
 from relang.lm.chunks import Chunker, Chunks, ChunkTokens
 from relang.lm.words import BOS, EOS, SPECIALS, UNK, WordTable, vocabulary_of
-from relang.lm.words import escape as escape
-from relang.lm.words import unescape as unescape
-from relang.lm.words import word_ids as word_ids
 from relang.text import Corpus, Tokenizer, batches, describe, read_text_blocks
 
 #: How many distinct chunks are remembered while streaming.

@@ -12,7 +12,7 @@ import numpy as np
 
 from relang._util.types import Bools, Floats, Ints
 from relang.lm.backoff import Backoff
-from relang.lm.encoding import BOS, EOS
+from relang.lm.words import BOS, EOS
 
 #: The stationary distribution is taken as found when a step moves less than this much of it.
 _STATIONARY_TOLERANCE = 2e-3

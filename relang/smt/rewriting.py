@@ -23,7 +23,7 @@ from relang._util.ragged import Ragged
 from relang._util.types import Bools, Floats, Ints
 from relang.lm.automaton import Automaton, advance_phrase
 from relang.lm.backoff import Backoff
-from relang.lm.encoding import UNK, escape, unescape, word_ids
+from relang.lm.words import UNK, escape, unescape, word_ids
 from relang.smt.align.symmetrisation import Links
 from relang.smt.bitext import Bitext, Side
 from relang.smt.phrases.extraction import extract, link_extents

@@ -15,7 +15,7 @@ from relang._util.types import Floats, Ints
 from relang.errors import check_integer
 from relang.lm.automaton import Automaton
 from relang.lm.backoff import Backoff
-from relang.lm.encoding import UNK, escape, word_ids
+from relang.lm.words import UNK, escape, word_ids
 from relang.smt.decode.nbest import Paths, list_paths
 from relang.smt.decode.options import COUNTS, Options, gather_options
 from relang.smt.decode.search import Choices, Space, search
