@@ -55,7 +55,34 @@ def test_cluster(run, texts):
     assert table["de"].tolist() == pytest.approx(expected.distances["de"].tolist())
 
 
+def test_cluster_for_a_paper(run, texts):
+    Path("es").rename("K'iche'")
+    texts = {"K'iche'": texts.pop("es")} | texts
+    expected, files = relang.cluster(texts, bootstrap=5).rooted("de").collapsed(60), " ".join(texts)
+    options = "--bootstrap 5 --outgroup de --collapse 60 --plain-names"
+    assert run(f"cluster {files} {options} -o tree.nwk --format newick") == Path("tree.nwk").read_text()
+    assert Path("tree.nwk").read_text() == expected.newick(plain_names=True) + "\n"
+    rows = json.loads(run(f"cluster {files} --families --format json"))
+    assert {row["text"]: row["family"] for row in rows} == expected.families.to_dict()
+    Path("known.csv").write_text("name,family\nK'iche',A\npt,A\ngl,B\nde,B\nnl,B\n")
+    (row,) = json.loads(run(f"cluster {files} --reference known.csv --format json"))
+    assert row["clades_found"] < row["clades"] and "A" in row["missed"]
+    rows = json.loads(run(f"cluster {files} --explain gl pt --format json"))
+    assert [row["word"] for row in rows] == expected.explain("gl", "pt").words["word"].tolist()
+    assert "Galician" in run("cluster --udhr glg,spa,nld --full-names")
+
+
+def test_cluster_a_word_list(run):
+    rows = ["hand,hant,hɑnt,mano,mɐ̃w", "water,vasɐ,ʋaːtər,aɣwa,aɡwɐ", "stone,ʃtaɪn,steːn,pjeðɾa,pɛðɾɐ"]
+    Path("words.csv").write_text("\n".join(["English,de,nl,es,pt", *rows]), encoding="utf-8")
+    expected = relang.cluster(relang.Wordlist(Path("words.csv"), concept="English")).newick()
+    assert run("cluster --wordlist words.csv --column concept=English --format newick") == expected + "\n"
+
+
 def test_nearest(run, texts):
+    lines = [max(texts[code].splitlines(), key=len) for code in ("nl", "gl")]
+    rows = json.loads(run("nearest --per-line --exclude glg --format json", stdin="\n".join(lines)))
+    assert [row["line"] for row in rows] == [0, 1] and rows[0]["code"] == "nld" and rows[1]["code"] != "glg"
     rows = json.loads(run("nearest -n 1 --format json --among", "odd dir [é]", stdin=texts["nl"][:2000]))
     assert [row["code"] for row in rows] == ["nl"]
 
@@ -127,6 +154,10 @@ def test_borrow(run):
     report = json.loads(run("borrow gl --related spanish=es -o gl.arpa --plot report.pdf --format json"))
     assert "spanish" in {row["language"] for row in report}
     assert "persoa" in relang.load("gl.arpa").vocabulary
+    run("borrow gl --related es --save-rules es=rules.txt --new-words 0 -o own.arpa")
+    assert relang.load("own.arpa").vocabulary == relang.train(Path("gl")).vocabulary
+    run("borrow gl --related es --rules es=rules.txt --tokenizer characters --order 4 -o letters.arpa")
+    assert relang.load("letters.arpa").tokenizer.name == "characters"
 
 
 def test_translate(run, capsys):

@@ -23,6 +23,7 @@ def texts(_isolated):
     Path("picture.svg").hardlink_to("texts/es.txt")
     Path("system.zip").hardlink_to("texts/es.txt")
     Path("loop").symlink_to("loop")
+    Path("kept.lm").write_text("kept")
     Path("kept.arpa").write_text("kept")
     Path("kept.arpa").chmod(0o444)
 
@@ -45,6 +46,9 @@ def snapshot():
         ("transliterate texts/pt.txt --learn texts/es.txt --save-rules link.txt", "also an input"),
         ("transliterate texts/es.txt --builtin it es -o link.txt", "also an input"),
         ("translate --train texts/es.txt texts/gl.txt --save system.zip", "also an input"),
+        ("convert kept.lm -o ./kept.lm", "also an input"),
+        ("prune kept.lm --max-ngrams 9 -o kept.lm", "also an input"),
+        ("borrow texts/gl.txt --related es=texts/es.txt --save-rules es=link.txt", "also an input"),
         ("cluster texts --plot picture.svg", "also an input"),
         ("transliterate texts/pt.txt --learn texts/es.txt --save-rules new -o ./new", "two outputs"),
         # The corpus is missing too, so these are refused before any work.

@@ -40,6 +40,7 @@ FORMATS = {
 }
 MODELS = ("arpa", "relang", "kenlm")
 PICTURES = ("png", "svg", "pdf")
+TREE_FORMATS = ("newick", "nexus", "csv", "tsv", *PICTURES)
 
 #: Formats that relang never writes. None of these endings is the code of a widely written language, as in ``train.ps``.
 _FOREIGN_ENDING = re.compile(

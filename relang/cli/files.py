@@ -32,7 +32,7 @@ def check_files(args: Namespace) -> None:
     """Refuse an output that is an input or another output, cannot be written, or has a misleading ending."""
     from relang.text.sources import sources_of
 
-    inputs = sources_of([*_paths(list(vars(args).values())), sys.stdin])
+    inputs = sources_of([*_values_of(Path, list(vars(args).values())), sys.stdin])
     with suppress(OSError, ValueError, AttributeError):  # Standard output may be closed, or not a file.
         check_not_input(sys.stdout.fileno(), inputs)
     taken: set[object] = set()
@@ -53,12 +53,13 @@ def writes_to_standard_output(args: Namespace) -> bool:
 
 
 def _outputs(args: Namespace) -> list[Output]:
-    return [value for value in vars(args).values() if isinstance(value, Output)]
+    return list(_values_of(Output, list(vars(args).values())))
 
 
-def _paths(value: Any) -> Iterator[Path]:
-    if isinstance(value, Path):
+def _values_of(kind: type, value: Any) -> Iterator[Any]:
+    """The values of one type in nested lists and tuples."""
+    if isinstance(value, kind):
         yield value
     elif isinstance(value, list | tuple):
         for item in value:
-            yield from _paths(item)
+            yield from _values_of(kind, item)

@@ -9,14 +9,15 @@ import numpy as np
 from relang._util.threads import one_blas_thread
 from relang._util.types import Bools
 from relang.adapt.alignment import stems
-from relang.adapt.borrowing import borrow
+from relang.adapt.borrowing import blend_texts
 from relang.adapt.interpolation import Mixture
 from relang.adapt.transliteration import Transliterator
 from relang.backends import BackendLike, choose_trainer
 from relang.errors import InputError, OptionError, check_choice, check_integer
 from relang.lm import Encoded, LanguageModel, NgramModel, encode
+from relang.lm.encoding import encode_sentences
 from relang.lm.vocabularies import unknown_shares
-from relang.lm.words import escape
+from relang.lm.words import SPECIALS, escape
 from relang.models import train_encoded
 from relang.smt.align.alignment import align
 from relang.smt.align.symmetrisation import Links
@@ -177,11 +178,8 @@ def train(
     if not len(table):
         raise InputError("no phrase pair could be learned: check that the two sides translate each other")
     if lm is None and others:
-        texts = dict(zip(others, _related_texts(bitext, of_target), strict=True))
-        as_they_are = dict.fromkeys(others, Transliterator())
         references = None if dev is None else [target for _, target in held_out]
-        options: dict[str, Any] = {"order": order, "tokenizer": of_target, "backend": backend, "progress": progress}
-        lm = borrow(text, related=texts, dev=references, transliterators=as_they_are, seed=seed, **options).model
+        lm = blend_texts(text, _related_texts(bitext), of_target, references, settings["order"], seed, progress)
     lm = lm or train_encoded(encoded, of_target, settings["order"], backend=backend)
     # Text that came tokenised stays so, and a function's subwords keep their own case and spacing.
     as_joined = subwords if of_target.function else of_target.orthography is None
@@ -227,7 +225,9 @@ def _align(
     return bitext, links, np.array([escape(word) in native for word in bitext.target.words])
 
 
-def _related_texts(bitext: Bitext, tokenizer: Tokenizer) -> Any:
-    words = np.array(bitext.target.words, object)
-    for first, end in pairwise(np.cumsum(bitext.sizes[:-1])):
-        yield [tokenizer.join(words[sentence]) for sentence in bitext.target.text[first:end]]
+def _related_texts(bitext: Bitext) -> list[Encoded]:
+    """The target side of each related corpus, as sentences for a language model."""
+    side = bitext.target
+    words = [*SPECIALS, *map(escape, side.words)]
+    corpora = (side.text[first:end] for first, end in pairwise(np.cumsum(bitext.sizes[:-1])))
+    return [encode_sentences(words, text.flat() + len(SPECIALS), text.lengths).compact() for text in corpora]

@@ -23,6 +23,7 @@ def sources_of(value: Any) -> frozenset[Source]:
     """The files that a value names: a ``Path``, an open file, a `Parallel`, a result, or a collection of these."""
     files: list[Path | int] = []
     if isinstance(value, os.PathLike):
+        files.append(Path(value))
         with suppress(RelangError):  # The reader reports it.
             files += files_of(value) or []
     elif isinstance(value, io.IOBase):

@@ -46,12 +46,19 @@ def transliterate(args: Namespace) -> None:
 
 def borrow(args: Namespace) -> None:
     related = by_name((name, corpus_of([path])) for name, path in args.related)
-    options = given(args, "dev test order tokenizer encoding backend seed")
+    options = given(args, "dev test order tokenizer vocabulary new_words encoding backend seed")
+    if unknown := [name for name, _ in [*(args.rules or ()), *(args.save_rules or ())] if name not in related]:
+        raise OptionError(f"{unknown[0]!r} is not among the names of --related: {', '.join(related)}")
+    if args.rules:
+        options["transliterators"] = by_name((name, relang.Transliterator.load(path)) for name, path in args.rules)
     result = relang.borrow(corpus_of(args.files), related=related, progress=not args.quiet, **options)
     if args.output:
         result.model.save(args.output)
     save_plot(result, args.plot)
+    for name, output in args.save_rules or ():
+        result.transliterators[name].save(output)
     report(result.report, args)
+    print(*result.notes, sep="\n", file=sys.stderr)
 
 
 def translate(args: Namespace) -> None:

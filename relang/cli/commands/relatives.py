@@ -1,35 +1,119 @@
 """The commands that find relatives."""
 
+import json
+import sys
 from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 import relang
-from relang.cli.commands.shared import by_name, corpus_of, given
-from relang.cli.output import save_plot, show_json, show_table
-from relang.errors import OptionError
-from relang.text import files_of
+from relang.cli.commands.shared import by_name, corpus_of, given, report
+from relang.cli.files import writes_to_standard_output
+from relang.cli.output import show_json, show_table
+from relang.errors import InputError, OptionError
 from relang.text.named import named_corpora
+
+_PARALLEL: dict[str, Any] = {"auto": "auto", "yes": True, "no": False}
 
 
 def cluster(args: Namespace) -> None:
-    if not args.files and not args.udhr:
-        raise OptionError("give a file for each language, their folder, or --udhr europe")
-    own = named_corpora(files_of(args.files) or []) if args.files else {}
-    codes = args.udhr if args.udhr in ("europe", "world", "all") else args.udhr and args.udhr.split(",")
-    texts = by_name([*own.items(), *(relang.datasets.udhr(codes).items() if codes else ())])
-    encodings = {name: value for name, _, value in (given.rpartition("=") for given in args.encoding or ())}
-    if default := encodings.pop("", None):
-        encodings = dict.fromkeys(own, default) | encodings
+    if bool(args.wordlist) == bool(args.files or args.udhr):
+        raise OptionError("give a file for each language, their folder, or --udhr europe; or else --wordlist FILE")
+    if args.format in ("newick", "nexus") and (args.families or args.reference or args.explain):
+        raise OptionError(f"--format {args.format} is for the tree: write that with -o, and the table as tsv or json")
+    reference = args.reference and _reference(args.reference)
     options = given(args, "preset method distance order alphabet smoothing bootstrap seed backend")
-    result = relang.cluster(texts, encoding=encodings, progress=not args.quiet, **options)
-    save_plot(result, args.plot)
-    if args.format == "json":
-        show_json({"newick": result.newick(), "distances": result.distances.to_dict(), "settings": result.settings})
-    elif args.format == "tsv":
-        show_table(result.distances.rename_axis(index="text"), args.format)
-    else:
-        print({"newick": result.newick, "nexus": result.nexus}.get(args.format, result.text)().rstrip("\n"))
+    if args.parallel:
+        options["parallel"] = _PARALLEL[args.parallel]
+    languages, encoding, full_names = _wordlist(args) if args.wordlist else _texts(args)
+    result = relang.cluster(languages, encoding=encoding, progress=not args.quiet, **options)
+    if args.outgroup:
+        result = result.rooted(args.outgroup)
+    if args.collapse is not None:
+        result = result.collapsed(args.collapse)
+    if not args.quiet:
+        print(repr(result)[1:-1], file=sys.stderr)
+
+    labels = full_names if args.full_names else None
+    for output in filter(None, (args.output, args.plot)):
+        result.save(output, labels=labels, plain_names=args.plain_names)
+    if args.save_words:
+        if result.wordlist is None:
+            raise InputError("--save-words has no word list to write: the texts were not compared as parallel texts")
+        result.wordlist.save(args.save_words)
+    if args.families:
+        report(result.families.rename("family").rename_axis("text").to_frame(), args)
+    elif args.reference:
+        _show_comparison(result.compare(reference), args)
+    elif args.explain:
+        report(result.explain(*args.explain).words, args)
+    elif not writes_to_standard_output(args):
+        _show_tree(result, args.format, labels, args.plain_names)
 
 
 def nearest(args: Namespace) -> None:
-    table = relang.nearest(corpus_of(args.files), progress=not args.quiet, **given(args, "among n encoding"))
+    options = given(args, "among exclude encoding") | {"n": args.n}
+    if args.n is None and not args.per_line:
+        options["n"] = 10
+    table = relang.nearest(corpus_of(args.files), per_line=args.per_line, progress=not args.quiet, **options)
     show_table(table, args.format)
+
+
+def _texts(args: Namespace) -> tuple[Any, dict[str, str], dict[str, str]]:
+    """The texts by name, the encoding of each file, and the full names of bundled texts."""
+    own = by_name(item for path in args.files for item in named_corpora(path).items())
+    codes = args.udhr if args.udhr in ("europe", "world", "all") else args.udhr and args.udhr.split(",")
+    bundled = relang.datasets.udhr(codes) if codes else {}
+    encodings = {name: value for name, _, value in (entry.rpartition("=") for entry in args.encoding or ())}
+    if default := encodings.pop("", None):
+        encodings = dict.fromkeys(own, default) | encodings
+    full_names = relang.datasets.udhr_languages()["name"].to_dict()
+    texts = by_name([*own.items(), *bundled.items()])
+    return texts, encodings, {code: full_names[code] for code in bundled if code in full_names}
+
+
+def _wordlist(args: Namespace) -> tuple[Any, None, dict[str, str]]:
+    """Like `_texts`. A word list is decoded as it is read."""
+    columns = {role: name for role, _, name in (entry.partition("=") for entry in args.column or ())}
+    if not columns.keys() <= {"language", "concept", "form", "segments"} or not all(columns.values()):
+        raise OptionError("--column takes ROLE=NAME, where ROLE is language, concept, form or segments")
+    wordlist = relang.Wordlist(args.wordlist, encoding=args.encoding and args.encoding[-1], **columns)
+    return wordlist, None, wordlist.languages.to_dict()
+
+
+def _reference(path: Path) -> Any:
+    """A tree's file, checked before any work; or a table of names and families, as a dict."""
+    from relang.phylogeny.lexical.tables import read_table
+    from relang.trees.reading import read_tree
+
+    if path.suffix.lower() not in (".csv", ".tsv"):
+        read_tree(path, "--reference", None)
+        return path
+    table = read_table(path, {}, None).map(str.strip)
+    columns = {str(name).strip().lower(): place for place, name in enumerate(table.columns)}
+    if "family" not in columns or not columns["family"]:
+        raise InputError(f"{path} needs a header, the names in its first column, and a column called family")
+    rows = zip(table.iloc[:, 0], table.iloc[:, columns["family"]], strict=True)
+    return by_name((name, family) for name, family in rows if name and family)
+
+
+def _show_comparison(comparison: pd.Series, args: Namespace) -> None:
+    row = comparison.to_dict()
+    if args.format != "json":
+        row |= {name: "; ".join(row[name]) for name in ("left_out", "missed")}
+    report(pd.DataFrame([row]), args)
+
+
+def _show_tree(result: "relang.Clustering", form: str | None, labels: dict[str, str] | None, plain: bool) -> None:
+    if form == "json":
+        facts = {"families": json.loads(result.families.to_json()), "compared_by": result.compared_by}
+        newick = result.newick(labels=labels, plain_names=plain)
+        show_json({"newick": newick, "distances": result.distances.to_dict(), **facts, "settings": result.settings})
+    elif form == "tsv":
+        show_table(result.distances.rename(index=labels or {}, columns=labels or {}).rename_axis(index="text"), form)
+    elif form in ("newick", "nexus"):
+        print(getattr(result, form)(labels=labels, plain_names=plain).rstrip("\n"))
+    else:
+        print(result.text(labels=labels) if labels else result)
