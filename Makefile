@@ -20,21 +20,19 @@ docs: $(VENV)/.dev
 	$(BIN)/mkdocs build
 
 # docs/benchmarks.md describes DATA. `make bench DATA=folder ONLY=selection` runs one benchmark.
-ONLY ?= cluster_speed cluster_quality factored word_models transliterate selection workers borrow translation
+ONLY ?= cluster_speed cluster_quality letter_distances nearest factored units word_models scoring mixing pruning \
+	transliterate selection workers borrow translation
 bench: $(ONLY:%=bench-%)
 
 bench-%: $(VENV)/.bench
-	$(BIN)/python examples/benchmarks/$*.py $(ARGUMENTS_$*)
+	$(BIN)/python examples/benchmarks/$*.py $(INPUT) $(ARGUMENTS_$*)
 
 FOLDER = $(or $(DATA),$(error give the corpora's folder: make bench DATA=folder))
-ARGUMENTS_cluster_quality = "$(FOLDER)"
 ARGUMENTS_factored = --all
-ARGUMENTS_word_models = "$(FOLDER)/europarl"
-ARGUMENTS_transliterate = "$(FOLDER)/europarl"
-ARGUMENTS_selection = "$(FOLDER)"
-ARGUMENTS_workers = "$(FOLDER)/europarl"
-ARGUMENTS_borrow = "$(FOLDER)"
 ARGUMENTS_translation = "$(FOLDER)/europarl" es it pt --related-pairs 30000 --dev-pairs 1000 --order 3
+bench-cluster_quality bench-letter_distances bench-nearest bench-units bench-mixing: INPUT = "$(FOLDER)"
+bench-transliterate bench-selection bench-borrow: INPUT = "$(FOLDER)"
+bench-word_models bench-scoring bench-pruning bench-workers: INPUT = "$(FOLDER)/europarl"
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -122,7 +122,12 @@ def make_parser() -> argparse.ArgumentParser:
     add("--among", type=Path, metavar="FOLDER", help="your own texts, in place of the bundled ones")
     add("-n", type=int, help="how many to list (default: 10, or 1 for each line)")
     add("--per-line", action="store_true", help="find the language of each line")
-    add("--exclude", action="append", metavar="CODE", help="leave out a language, such as the text's own; may be repeated")
+    add(
+        "--exclude",
+        action="append",
+        metavar="CODE",
+        help="leave out a language, such as the text's own; may be repeated",
+    )
 
     training = "--order --smoothing --tokenizer --backend --encoding --format"
     add = command("train", "train a language model", f"files {training} --vocabulary --workers", model_file, True)
@@ -172,6 +177,8 @@ def make_parser() -> argparse.ArgumentParser:
     add("--rules", type=Path, metavar="FILE", help="a rule file")
     add("--builtin", nargs=2, metavar=("FROM", "TO"), help="bundled rules: it es, or pt es")
     add("--learn", type=Path, metavar="FILE", help="learn rules towards the language of this text")
+    add("--word-list", type=Path, metavar="FILE", help="for --learn: a table of related words and their translations")
+    add("--min-confidence", type=float, metavar="P", help="for --learn: leave less certain words to the letter rules")
     add("--save-rules", **_file(["text"], "write the rules that were used"))
 
     shared = "files --dev --order --tokenizer --vocabulary --backend --encoding --seed --format --plot"
@@ -185,7 +192,9 @@ def make_parser() -> argparse.ArgumentParser:
         help="a relative's text; may be repeated",
     )
     add("--new-words", type=_number_or_name, metavar="N", help="how many related words to add: a number, auto or all")
-    add("--rules", type=_named_path, action="append", metavar="NAME=FILE", help="a relative's rule file, if not learned")
+    add(
+        "--rules", type=_named_path, action="append", metavar="NAME=FILE", help="a relative's rule file, if not learned"
+    )
     add("--save-rules", type=_named_output, action="append", metavar="NAME=FILE", help="write a relative's rules")
     add("--test", type=Path, metavar="FILE", help="held-out text to report on")
 

@@ -30,12 +30,17 @@ def transliterate(args: Namespace) -> None:
         raise OptionError(
             "give the rules by one of --rules FILE and --builtin FROM TO, or learn them with --learn FILE"
         )
+    if not args.learn and given(args, "word_list min_confidence"):
+        raise OptionError("--word-list and --min-confidence go with --learn")
     corpus, options = corpus_of(args.files), {"encoding": args.encoding, "progress": not args.quiet}
     rules: Any = relang.Transliterator.load(args.rules) if args.rules else None
     rules = relang.Transliterator.builtin(*args.builtin) if args.builtin else rules
     if args.learn:
         corpus = rereadable(corpus, args.encoding)
-        rules = relang.learn_transliterator(corpus_of([args.learn]), related=corpus, rules=rules, **options)
+        learning = options | given(args, "word_list min_confidence")
+        rules = relang.learn_transliterator(corpus_of([args.learn]), related=corpus, rules=rules, **learning)
+        if rules.skipped:
+            print(f"{len(rules.skipped):,} rows of {args.word_list} gave no entry", file=sys.stderr)
     if args.save_rules:
         rules.save(args.save_rules)
     if args.output:
