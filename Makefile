@@ -20,8 +20,8 @@ docs: $(VENV)/.dev
 	$(BIN)/mkdocs build
 
 # docs/benchmarks.md describes DATA. `make bench DATA=folder ONLY=selection` runs one benchmark.
-ONLY ?= cluster_speed cluster_quality letter_distances nearest factored units word_models scoring mixing pruning \
-	transliterate selection workers borrow translation
+ONLY ?= cluster_speed cluster_quality letter_distances nearest factored units word_models model_files \
+	scoring mixing pruning transliterate selection workers borrow translation
 bench: $(ONLY:%=bench-%)
 
 bench-%: $(VENV)/.bench
@@ -32,7 +32,7 @@ ARGUMENTS_factored = --all
 ARGUMENTS_translation = "$(FOLDER)/europarl" es it pt --related-pairs 30000 --dev-pairs 1000 --order 3
 bench-cluster_quality bench-letter_distances bench-nearest bench-units bench-mixing: INPUT = "$(FOLDER)"
 bench-transliterate bench-selection bench-borrow: INPUT = "$(FOLDER)"
-bench-word_models bench-scoring bench-pruning bench-workers: INPUT = "$(FOLDER)/europarl"
+bench-word_models bench-model_files bench-scoring bench-pruning bench-workers: INPUT = "$(FOLDER)/europarl"
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -195,9 +195,14 @@ def encode_words(counts: dict[str, int]) -> Encoded:
     lengths = np.fromiter(map(len, counts), np.int64, len(counts))
     weights = np.fromiter(counts.values(), np.int64, len(counts))
     words = [*SPECIALS, *map(chr, letters.tolist())]
+    return replace(encode_sentences(words, ids + len(SPECIALS), lengths), weights=weights[lengths > 0])
+
+
+def encode_sentences(words: Sequence[str], tokens: Ints, lengths: Ints) -> Encoded:
+    """Sentences of these lengths, whose ids lie end to end without ``<s>`` and ``</s>``. Length 0 is a blank line."""
     filled = lengths > 0
     line_starts = offsets(lengths + 2 * filled)
-    spelled = np.zeros(line_starts[-1], np.int32)
-    spelled[line_starts[:-1][filled]], spelled[line_starts[1:][filled] - 1] = BOS, EOS
-    spelled[spelled == 0] = ids + len(SPECIALS)
-    return Encoded(words, spelled, line_starts, weights[filled])
+    ids = np.zeros(line_starts[-1], np.int32)
+    ids[line_starts[:-1][filled]], ids[line_starts[1:][filled] - 1] = BOS, EOS
+    ids[ids == 0] = tokens
+    return Encoded(words, ids, line_starts)

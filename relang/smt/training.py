@@ -11,7 +11,6 @@ from relang._util.types import Bools
 from relang.adapt.alignment import stems
 from relang.adapt.borrowing import blend_texts
 from relang.adapt.interpolation import Mixture
-from relang.adapt.transliteration import Transliterator
 from relang.backends import BackendLike, choose_trainer
 from relang.errors import InputError, OptionError, check_choice, check_integer
 from relang.lm import Encoded, LanguageModel, NgramModel, encode

@@ -40,7 +40,8 @@ def transliterate(args: Namespace) -> None:
         learning = options | given(args, "word_list min_confidence")
         rules = relang.learn_transliterator(corpus_of([args.learn]), related=corpus, rules=rules, **learning)
         if rules.skipped:
-            print(f"{len(rules.skipped):,} rows of {args.word_list} gave no entry", file=sys.stderr)
+            print(f"rows of the word list that gave no entry: {len(rules.skipped):,}", file=sys.stderr)
+            print(*rules.skipped[:5], sep="\n", file=sys.stderr)
     if args.save_rules:
         rules.save(args.save_rules)
     if args.output:

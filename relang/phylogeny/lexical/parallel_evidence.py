@@ -130,7 +130,9 @@ def _on_scale_of(values: Floats, known: Floats, wanted: Floats) -> Floats:
 def _by_kind(extracted: Extracted) -> tuple[list[Concept], list[Concept]]:
     """The basic concepts, with their weights, and the cultural ones. Neither has the international ones."""
     size, concepts = len(extracted.scores), list(_concepts(extracted))
-    lengths = np.array([np.mean([min(len(word), 10) for word in words if word]) for words in zip(*extracted.romanised, strict=True)])
+    lengths = np.array(
+        [np.mean([min(len(word), 10) for word in words if word]) for words in zip(*extracted.romanised, strict=True)]
+    )
     kept = ~_are_international(concepts, Comparison(_by_length(concepts, lengths)[0], size, LETTER_COSTS, power=2))
     return _by_length(list(compress(concepts, kept)), lengths[kept])
 
