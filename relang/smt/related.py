@@ -14,6 +14,8 @@ Transliterate: TypeAlias = bool | Rewrite | Mapping[str, bool | Rewrite]
 
 #: What reports call the target language's own corpus.
 TARGET = "target"
+#: Lower than a reader wants: on dev text of six language pairs, this gave the best models of the rewritten text.
+_MIN_CONFIDENCE = 0.25
 
 
 def check_related(related: Mapping[str, Parallel] | None, transliterate: Transliterate) -> dict[str, bool | Rewrite]:
@@ -57,7 +59,9 @@ def prepare_related(
         method = methods[name]
         if method is True:
             both = as_parallel(own), as_parallel(pairs)
-            transliterators[name] = learn_transliterator(text, related=both[1].target, parallel=both, **options)
+            transliterators[name] = learn_transliterator(
+                text, related=both[1].target, parallel=both, min_confidence=_MIN_CONFIDENCE, **options
+            )
         elif method is not False:
             transliterators[name] = method
         later = method is True and in_context

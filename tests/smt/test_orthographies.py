@@ -67,7 +67,9 @@ def three_letter_pieces(line):
 @pytest.mark.parametrize("make", [lambda: "subwords", sentencepiece_function, lambda: three_letter_pieces])
 def test_subwords_are_split_once_and_joined_in_the_output(make):
     tokenizer = make()
-    system, loaded = trained(sentence_pairs(300, 0), related={"pt": relative(300, 2)}, tokenizer=tokenizer, beam=20)
+    # So few words give pieces of a letter or two, and a phrase needs many of them.
+    options = {"tokenizer": tokenizer, "beam": 20, "max_phrase_length": 10}
+    system, loaded = trained(sentence_pairs(200, 0), related={"pt": relative(100, 2)}, **options)
     sources = ["The red house hides the door.", "The old stone of Lugo touches the star."]
     assert system.translate(sources[:1]) == ["A casa vermella agocha a porta."]
     assert "de Lugo" in system.translate(sources[1:])[0]
