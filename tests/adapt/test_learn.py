@@ -1,9 +1,18 @@
+import pickle
+import re
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from adapt.invented_languages import CYRILLIC, IRREGULAR, lexicon, related_sentences, target_sentences, to_related
 
 from relang import InputError, OptionError, Parallel, Transliterator, learn_transliterator
+from relang.adapt.transliteration.learning import learn
+from relang.adapt.transliteration.learning.alphabet import Alphabet
+from relang.adapt.transliteration.learning.edit_model import EditModel
 from relang.datasets import udhr
+from relang.lm import encode
+from relang.text import get_tokenizer
 
 TARGET, RELATED = target_sentences(300, 1), related_sentences(1000, 2)
 
@@ -23,6 +32,101 @@ def test_real_text_across_scripts():
     texts = udhr(["hrv", "srp_cyrl"])
     learned = learn_transliterator(texts["hrv"], related=texts["srp_cyrl"])
     assert learned("Свако има право на живот, ручак и шуму.").endswith("ima pravo na život, ručak i šumu.")
+
+
+def test_a_few_pages_teach_a_regular_ending_and_leave_names_alone():
+    texts = udhr(["gl", "pt"])
+    related = [*texts["pt"].splitlines(), *["Falou o Parlamento Europeu de novo."] * 20]
+    learned = learn_transliterator(texts["gl"].splitlines()[:30], related=related)
+    assert learned("situação, informação, canção") == "situación, información, canción"
+    assert learned("Parlamento Europeu") == "Parlamento Europeu"
+    assert learned("Canção de Conceição") == "Canción de Conceição"  # Neither text has this name.
+
+
+def test_names_are_transcribed_into_another_script():
+    related = [f"{line[:-1]} Kiruna.".translate(CYRILLIC).replace("K", "К") for line in RELATED[:300]]
+    assert learn_transliterator(TARGET, related=related[:30] + related)("вуз Кируна") == "el Kiruna"
+
+
+def test_rules_see_vowels_and_edges():
+    def lenite(line):  # The related language has p, t and k where the target has f, z and h between vowels.
+        return re.sub("(?<=[aeiou])[ptk](?=[aeiou])", lambda stop: "fzh"["ptk".index(stop[0])], line)
+
+    learned = learn_transliterator(list(map(lenite, TARGET)), related=target_sentences(1000, 2))
+    assert learned("tatuta kokoki") == "tazuza kohohi"
+    assert len(learned.rules) < 10
+    assert learned.explain("tatuta")["confidence"].between(0.8, 0.99).all()
+
+
+def test_confidence_tells_right_entries_from_wrong():
+    everything = learn_transliterator(TARGET[:60], related=RELATED, min_confidence=0)
+    truth = {to_related(word): word for word in lexicon()}
+    right = {word: everything.dictionary[word] == truth[word] for word in everything.confidence if word in truth}
+    sure, doubtful = (
+        [ok for word, ok in right.items() if (everything.confidence[word] >= 0.5) == side] for side in (1, 0)
+    )
+    assert np.mean(sure) > 0.9 > 0.3 > np.mean(doubtful)
+    assert learn_transliterator(TARGET[:60], related=RELATED) == everything.confident(0.5)
+
+
+def test_a_word_that_both_texts_have_stays_though_one_uses_it_far_more():
+    related = [f"ya {line}" for line in RELATED]
+    assert learn_transliterator([f"ya {line}" for line in TARGET[:8]] + TARGET, related=related)("ya") == "ya"
+
+
+def test_settings_give_the_result_again_in_any_order_of_lines():
+    options = {"word_list": iter([("vuz", "una")]), "rules": Transliterator(final={"xx": "y"}), "min_confidence": 0.1}
+    learned = learn_transliterator(iter(TARGET), related=iter(RELATED), **options)
+    again = learn_transliterator(TARGET[::-1], related=RELATED[::-1], **learned.settings)
+    assert again == learned == pickle.loads(pickle.dumps(learned))
+    assert "<td>vuz</td>" in learned._repr_html_()
+
+
+def test_the_learned_orthographies_are_saved():
+    texts = udhr(["tr", "azj_latn"])
+    learn_transliterator(texts["tr"], related=texts["azj_latn"], word_list={"ışıq": "ışık", "üçün": "için"}).save(
+        "t.txt"
+    )
+    assert Transliterator.load("t.txt")("Işıq Üçün ÜÇÜN") == "Işık İçin İÇİN"
+
+
+def test_unspaced_chinese_is_rewritten_by_character():
+    simplified = udhr(["cmn_hans"])["cmn_hans"]
+    traditional = simplified.translate(str.maketrans("权会国", "權會國"))
+    assert learn_transliterator(simplified, related=traditional)("人人有權，國會") == "人人有权，国会"
+
+
+def test_punctuation_that_the_target_lacks_gets_its_own():
+    words = get_tokenizer("words")
+    texts = encode(TARGET, words), encode([line.replace(".", "।") for line in RELATED], words)
+    assert learn(*texts, words, Transliterator(), seed=0, progress=False)[1] == {"।": "."}
+
+
+def test_the_edit_model_against_enumeration():
+    related, target = ["kasa", "ok", "a"], ["casa", "oc", "xkca", "s"]
+    alphabet = Alphabet(related, target)
+    model, letters = EditModel(alphabet, alphabet.encode(related)), alphabet.encode(target)
+    model.train(np.array([0, 1] * 3), letters[np.array([0, 1] * 3)], np.ones(6))
+
+    def best(positions, rest, first):
+        """Over every way to share out the letters: a position replaces or deletes, inserts, and then stops."""
+        if not positions:
+            return -np.inf if rest else 0
+        left, right = model._left[positions[0]], model._right[positions[0]]
+        replace, insert = np.minimum(model._by_left[left] + model._by_right[right], 0), model._insertions[right]
+        starts = [(0, 0)] if first else [(0, replace[0]), *((1, replace[letter]) for letter in rest[:1])]
+        return max(
+            cost + insert[rest[used:end]].sum() + insert[0] + best(positions[1:], rest[end:], False)
+            for used, cost in starts
+            for end in range(used, len(rest) + 1)
+        )
+
+    rows, columns = np.divmod(np.arange(12), 4)
+    places = [list(range(start, end)) for start, end in pairwise(model.words.bounds)]
+    expected = [
+        best(places[row], list(letters)[column][1:].tolist(), True) for row, column in zip(rows, columns, strict=True)
+    ]
+    assert model.align(rows, letters[columns]).log_probs == pytest.approx(expected, rel=1e-5)
 
 
 def test_elided_words_are_split():
@@ -70,6 +174,7 @@ def test_odd_texts_give_rules_that_load_again(text, tmp_path):
     [
         ({"related": []}, InputError, "related text has no tokens"),
         ({"tokenizer": "letters"}, OptionError, "words are needed"),
+        ({"min_confidence": 2}, OptionError, "from 0 to 1"),
         ({"rules": "rules.txt"}, OptionError, "Transliterator"),
         ({"word_list": "words.txt"}, InputError, "Path"),
         ({"word_list": [("a", "b"), ("c",)]}, InputError, "entry 2"),

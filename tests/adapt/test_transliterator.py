@@ -4,6 +4,7 @@ import unicodedata
 
 import pytest
 
+from relang import compare, train
 from relang.adapt.transliteration import Rule, Transliterator
 from relang.datasets import udhr
 from relang.errors import InputError, OptionError
@@ -43,30 +44,96 @@ def test_a_word_is_never_deleted():
     assert Transliterator(general={"h": ""})("H hoh") == "H o"
 
 
-def test_agrees_with_a_slow_version_and_survives_saving(tmp_path):
-    def slow(word, final, initial, general):
-        ending = max((e for e in final if word.endswith(e)), key=len, default="")
-        word = word.removesuffix(ending)
-        start = max((s for s in initial if word.startswith(s)), key=len, default="")
-        word, out = word.removeprefix(start), initial.get(start, "")
-        while word:
-            piece = max((g for g in general if word.startswith(g)), key=len, default=word[0])
-            word, out = word[len(piece) :], out + general.get(piece, piece)
-        return out + final.get(ending, "")
+def slow_rewrite(word, tables):
+    """The manual's order of rules, word for word. The vowel is a."""
 
+    def best(kind, fits):
+        found = []
+        for source, target in tables[kind].items():
+            read, _, context = source.replace(" ", "").partition("/")
+            before, _, after = context.partition("_")
+            for start in range(len(word)):
+                window = f"##^{word}$##"[start + 3 - len(before) : start + 3 + len(read) + len(after)]
+                classes = window.replace("a", "V").replace("b", "C").replace("ñ", "C")
+                pattern = before + read + after
+                matches = all(symbol in pair for symbol, *pair in zip(pattern, window, classes, strict=False))
+                if matches and fits(start, start + len(read)):
+                    left, right = (sum(map(str.islower, side)) for side in (before, after))
+                    exactness = (left + right, len(before + after), right, len(after))
+                    found.append((len(read), exactness, before, after, target))
+        return (max(found)[0], max(found)[-1]) if found else (0, None)
+
+    length, ending = best("final", lambda _, end: end == len(word))
+    stop = len(word) - length
+    at, written = best("initial", lambda start, end: start == 0 and end <= stop)
+    written = written or ""
+    while at < stop:
+        length, piece = best("general", lambda start, end, at=at: start == at and end <= stop)
+        written, at = written + (piece if length else word[at]), at + max(length, 1)
+    return written + (ending or "") or word
+
+
+def test_agrees_with_a_slow_version_and_survives_saving(tmp_path):
     rng = random.Random(0)
 
     def letters(low, high):
         return "".join(rng.choices("abñ", k=rng.randint(low, high)))
 
+    def source():
+        before, after = rng.choice(["", "", "^", "V", "C", "a", "^b"]), rng.choice(["", "", "$", "V", "C$", "ñ", "bV"])
+        return letters(1, 2) + (f" / {before} _ {after}" if before or after else "")
+
     for _ in range(30):
-        tables = {kind: {letters(1, 3): letters(0, 2) for _ in range(4)} for kind in ("final", "initial", "general")}
-        rules = Transliterator(**tables, source="x y", target="z")
+        tables = {kind: {source(): letters(0, 2) for _ in range(8)} for kind in ("final", "initial", "general")}
+        rules = Transliterator(**tables, vowels="a", source="x y", target="z")
         words = [letters(1, 8) for _ in range(30)]
-        assert rules.convert(words) == [slow(word, **tables) or word for word in words]
+        assert rules.convert(words) == [slow_rewrite(word, tables) for word in words]
         assert [rules(word.title()).lower() for word in words] == rules.convert(words)
         rules.save(tmp_path / "rules.txt")
         assert Transliterator.load(tmp_path / "rules.txt") == rules
+
+
+@pytest.mark.parametrize(
+    ("dictionary", "typed", "expected"),
+    [
+        ({"п'ять": "five"}, "п’ять пʼять П‘ять", "five five Five"),
+        ({"k'iche'": "quiché"}, "K'iche' Kʼicheʼ Kˈicheˈ,", "Quiché Quiché Quiché,"),
+        ({"o'qituvchi": "teacher", "o": "he"}, "o‘qituvchi oʻqituvchi", "teacher teacher"),
+        ({"EU:ssa": "eus", "eu": "el"}, "eu:ssa eu: eu", "eus el: el"),
+        ({"ja'": "agua", "ja": "casa"}, "ja' ja’ ja 'ja'", "agua agua casa 'casa'"),
+        ({"'ohana": "family"}, "'ohana ʻOhana ‘ohana", "family Family family"),
+        ({"ሰላም": "hi", "ለሁሉም": "all"}, "ሰላም፡ለሁሉም", "hi፡all"),
+        ({"كتاب": "book"}, "كتـــاب قلـم", "book قلـم"),
+        ({"țară": "land", "şi": "and"}, "ţară țară și Şi", "land land and And"),
+        ({"дом": "house"}, "дoм", "house"),
+        ({"için": "for"}, "İçin İÇİN", "For FOR"),
+        ({"ışık": "light"}, "Işık IŞIK", "Light LIGHT"),
+        ({"two": "iki", "light": "ışık"}, "Two Light TWO", "İki Işık İKİ"),
+        ({"ǰam": "cup", "ẖalab": "aleppo"}, "J̌am H̱alab", "Cup Aleppo"),
+        ({"the": "die", "a": "'n"}, "A 'the' th\u00ade", "'N 'die' die"),
+        (
+            {"casa": "x"},
+            "www.casa.com casa@casa.es http://a.b/casa casa/casa",
+            "www.casa.com casa@casa.es http://a.b/casa x/x",
+        ),
+    ],
+)
+def test_one_word_typed_in_different_ways(dictionary, typed, expected):
+    rules = Transliterator(dictionary)
+    rules.save("rules.txt")
+    assert rules(typed) == Transliterator.load("rules.txt")(typed) == expected
+
+
+def test_an_apostrophe_that_a_rule_reads_is_a_letter():
+    assert Transliterator({"o": "he"}, final={"o": "u"})("o'no") == "he'nu"
+    assert Transliterator({"o": "he"}, final={"o": "u"}, general={"o'": "ö"})("o‘no") == "önu"
+
+
+def test_names_are_left_alone():
+    rules = Transliterator(general={"w": "v"}, names=["Wales"])
+    assert rules("Wales wit Wales-wit") == "Wales vit Wales-vit"
+    assert rules.fired("Wales") == [Rule("name", "wales", "wales")]
+    assert rules.without(Rule("name", "wales", "wales"))("Wales") == "Vales"
 
 
 def test_pickles():
@@ -119,6 +186,10 @@ def test_bad_arguments():
         ITALIAN(["nel"])
     with pytest.raises(InputError, match="mapping"):
         Transliterator("rules.txt")
+    with pytest.raises(InputError, match="vowels="):
+        Transliterator(general={"s / V _": "z"})
+    with pytest.raises(OptionError, match="from 0 to 1"):
+        ITALIAN.confident(50)
 
 
 @pytest.mark.parametrize("code", ["it", "pt"])
@@ -136,3 +207,11 @@ def test_ablation_tells_good_rules_from_bad():
     table = rules.ablation(["lx cxsx", "el oso"], dev=["la casa", "el oso"]).set_index("source")
     assert table["change"]["x"] > 0 == table["change"]["q"] > table["change"]["o"]
     assert table["uses"][["x", "o", "q"]].tolist() == [3, 2, 0]
+
+
+def test_ablation_gives_the_figure_of_compare():
+    texts = udhr(["it", "es"])
+    rules = Transliterator(final={"zione": "ción"})
+    model = train(rules.convert(texts["it"].splitlines()))
+    expected = compare({"model": model}, texts["es"])["perplexity"].iloc[0]
+    assert rules.ablation(texts["it"], dev=texts["es"])["perplexity"][0] == pytest.approx(expected, rel=1e-3)

@@ -72,7 +72,7 @@ class Rewriter:
 
     def chunk(self, chunk: str, inside: bool, fired: list[Rule] | None = None) -> str:
         """Rewrite a chunk, adding the rules that apply to ``fired``. If ``inside``, a capital marks a name."""
-        if chunk.isalpha():
+        if chunk.isalpha() and not self._reading.orthography.splits_ideographs:
             return self._typed_word(chunk, inside, fired)
         if self._keeps_addresses and _ADDRESS.search(chunk):
             return chunk

@@ -29,7 +29,8 @@ class WordForms:
     def pattern(self) -> "regex.Pattern[str]":
         """A word as it is typed, with any apostrophe or single quotation mark that touches it."""
         word, apostrophe = self.orthography.patterns.typed_word, one_of(self.orthography.apostrophes)
-        return regex.compile(f"{apostrophe}?(?:{word.pattern}\n){apostrophe}?", word.flags)
+        ideograph = r"[\p{Han}\p{Hiragana}]|" if self.orthography.splits_ideographs else ""
+        return regex.compile(f"{ideograph}{apostrophe}?(?:{word.pattern}\n){apostrophe}?", word.flags)
 
     @cached_property
     def _plain_apostrophes(self) -> dict[int, str]:
@@ -41,7 +42,10 @@ class WordForms:
 
     def key(self, respelled: str) -> str:
         """What is looked up: lower case, with one kind of apostrophe."""
-        return self.orthography.lower(respelled).translate(self._plain_apostrophes)
+        lowered = self.orthography.lower(respelled)
+        if lowered != respelled:  # Some letters of two scripts look alike only when they are small.
+            lowered = self.orthography.respell_letters(lowered)
+        return lowered.translate(self._plain_apostrophes)
 
     def lower(self, text: str) -> str:
         return self.orthography.lower(text)

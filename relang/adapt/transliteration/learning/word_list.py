@@ -1,29 +1,23 @@
-"""Reading a user's bilingual word list, as people type it or a spreadsheet saves it."""
+"""The usable entries of a user's bilingual word list."""
 
-import csv
 import os
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import regex
 from anyascii import anyascii
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
+from relang.adapt.transliteration.learning.word_list_file import Row, read_rows
 from relang.adapt.transliteration.rules import clean_rule
 from relang.adapt.transliteration.word_forms import WordForms
 from relang.datasets import udhr_languages
 from relang.errors import InputError
-from relang.text import read_lines
 
 WordList: TypeAlias = Mapping[str, str] | Iterable[tuple[str, str]] | Path
 
-#: In the order of preference. An arrow is read as a tab.
-_SEPARATORS = "\t;,|"
-_ARROW = regex.compile(r"\s*(?:-+>|=>|→)\s*")
-_DECLARED = regex.compile(r'"?sep=(.)"?[\t;,]*', regex.IGNORECASE)
-_COMMENT = regex.compile(r"(?:^|\s)#.*|#[^\t;,]*$")
 _BETWEEN_TRANSLATIONS = regex.compile(r"[,;/|]")
 _REMARK = regex.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _HEADING = regex.compile(
@@ -32,11 +26,6 @@ _HEADING = regex.compile(
 )
 #: How alike a heading and the English name of a language must be, so that *português* counts as *Portuguese*.
 _NAME_LIKENESS = 0.75
-
-
-class _Row(NamedTuple):
-    place: str
-    cells: list[Any]
 
 
 def read_word_list(
@@ -50,7 +39,7 @@ def read_word_list(
     ``forms`` and ``vocabularies`` are those of the related and the target text.
     """
     is_file = isinstance(word_list, os.PathLike)
-    rows = _file_rows(Path(word_list), encoding) if isinstance(word_list, os.PathLike) else _given_rows(word_list)
+    rows = read_rows(Path(word_list), encoding) if isinstance(word_list, os.PathLike) else _given_rows(word_list)
     header = _header(rows, vocabularies) if is_file else None
     translations: dict[str, list[str]] = {}
     skipped = []
@@ -64,7 +53,22 @@ def read_word_list(
             skipped.append(f"{row.place}: {error}")
     if skipped and not translations:
         raise InputError(f"no row of the word list has a related word and then its translation. {skipped[0]}")
+    _check_direction(translations, *vocabularies)
     return translations, skipped
+
+
+def _check_direction(translations: dict[str, list[str]], related: Collection[str], target: Collection[str]) -> None:
+    """Refuse a list whose entries the two texts bear out far more often when they are read backwards."""
+    pairs = [(word, options[0]) for word, options in translations.items()]
+    forwards, backwards = (
+        sum(left in one and right in other and not (left in other and right in one) for left, right in pairs)
+        for one, other in ((related, target), (target, related))
+    )
+    if backwards > 2 * (forwards + 1):
+        raise InputError(
+            f"{backwards:,} entries of the word list have a target word first and a related word second: "
+            "swap its columns, so that the related word comes first"
+        )
 
 
 def _entry(cells: list[Any], forms: tuple[WordForms, WordForms]) -> tuple[str, list[str]]:
@@ -86,7 +90,7 @@ def _has_two_sides(cells: list[Any]) -> bool:
     return len(cells) >= 2 and all(isinstance(cell, str) and cell.strip() for cell in cells[:2])
 
 
-def _given_rows(word_list: Any) -> list[_Row]:
+def _given_rows(word_list: Any) -> list[Row]:
     if isinstance(word_list, str | bytes) or not isinstance(word_list, Iterable):
         raise InputError(f"word_list= is a mapping, a list of pairs or a Path, not {type(word_list).__name__}")
     if hasattr(word_list, "itertuples"):
@@ -97,54 +101,11 @@ def _given_rows(word_list: Any) -> list[_Row]:
         if not isinstance(entry, tuple | list) or len(entry) < 2:
             raise InputError(f"{place}: expected a related word and its translation, not {entry!r:.80}")
         several = isinstance(entry[1], tuple | list) and all(isinstance(option, str) for option in entry[1])
-        rows.append(_Row(place, [entry[0], ";".join(entry[1]) if several else entry[1]]))
+        rows.append(Row(place, [entry[0], ";".join(entry[1]) if several else entry[1]]))
     return rows
 
 
-def _file_rows(path: Path, encoding: str | None) -> list[_Row]:
-    numbered = enumerate(read_lines(path, encoding), 1)
-    lines = {number: _ARROW.sub("\t", _COMMENT.sub("", line)) for number, line in numbered}
-    lines = {number: line for number, line in lines.items() if line.strip(f' "{_SEPARATORS}')}
-    if lines and (declared := _DECLARED.fullmatch(lines[min(lines)].strip(" "))):
-        separators = declared[1]
-        del lines[min(lines)]
-    else:
-        separators = _separators(list(lines.values()))
-    rows = []
-    for number, line in lines.items():
-        try:
-            rows.append(_Row(f"{path}, line {number}", _cells(line, separators)))
-        except (csv.Error, ValueError) as error:
-            raise InputError(f"{path}, line {number}: {error}") from None
-    # A first column without any letter is empty or holds row numbers.
-    while rows and all(len(row.cells) > 2 for row in rows[-1:]) and not _has_letters(rows[len(rows) > 1 :]):
-        rows = [_Row(row.place, row.cells[1:]) for row in rows]
-    return rows
-
-
-def _has_letters(rows: list[_Row]) -> bool:
-    return 2 * sum(any(map(str.isalpha, "".join(row.cells[:1]))) for row in rows) > len(rows) / 2
-
-
-def _separators(lines: list[str]) -> str:
-    """The separator that most lines have. If there is none, each line may have any, or just a space."""
-    for separator in _SEPARATORS:
-        if 2 * sum(separator in regex.sub(r'"[^"]*"', "", line) for line in lines) > len(lines):
-            return separator
-    unseparated = sum(set(_SEPARATORS).isdisjoint(line) for line in lines)
-    return _SEPARATORS + " " * (2 * unseparated > len(lines))
-
-
-def _cells(line: str, separators: str) -> list[str]:
-    separator = next((separator for separator in separators if separator in line), separators[-1])
-    if separator == " ":
-        return line.split(maxsplit=1)
-    if separator == "\t":  # Several tabs between two words only line up the columns.
-        line = regex.sub(r"^([^\t]+)\t+(?=[^\t]+$)", "\\1\t", line)
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-
-
-def _header(rows: list[_Row], vocabularies: tuple[Collection[str], Collection[str]]) -> _Row | None:
+def _header(rows: list[Row], vocabularies: tuple[Collection[str], Collection[str]]) -> Row | None:
     """The first full row, if it names the columns, or differs from the others as headings do."""
     full = [row for row in rows if _has_two_sides(row.cells)]
     if not full:
