@@ -1,125 +1,197 @@
-"""Compare the trees of several methods with Glottolog: quartet distance, and clades found.
+"""Compare trees and families with Glottolog: parallel texts, other texts and word lists.
 
-DATA holds novels/ (see docs/paper-clustering.md) and glottolog/ with udhr-europe.nwk, udhr-world.nwk and novels.nwk.
+DATA holds flores/, tatoeba/, novels/, wordlists/ and glottolog/, as docs/results.md describes. Each row gives the
+quartet distance, the clades found, the two measures of the families, and the time and peak memory so far.
 """
 
 import argparse
+import gettext
 import random
+import resource
 import sys
-import zlib
+import time
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
+import pandas as pd
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
 
 import relang
-from relang.datasets import udhr
+from relang.datasets import udhr, udhr_languages
 from relang.phylogeny import compare_trees
-from relang.text import letter_words, spell
-from relang.trees.distances import symmetric
+from relang.text import read_lines
 from relang.trees.formats import NamedTree
 from relang.trees.joining import join
 
 sys.path.append(str(Path(__file__).parents[1]))
 from clustering_paper import read_novels
 
-Words = dict[str, list[str]]
-#: Deflate looks back 32 KB, so both texts of a pair must fit in that.
-COMPRESSED_BYTES = 16_000
+WORDLISTS = ("iecor", "savelyevturkic", "dravlex", "uralex")
+#: A language that Glottolog lists, for each macrolanguage in the data.
+MEMBERS = "ara:arb aze:azj est:ekk grn:gug hbs:srp kon:kng kur:kmr lav:lvs mon:khk msa:zsm nor:nob que:quy sqi:als"
+MEMBERS += " srd:sro swa:swh uzb:uzn yid:ydd zho:cmn"
 
 
-def clustered(texts: Words, **options: object) -> str:
-    lines = {name: " ".join(words) for name, words in texts.items()}
-    return relang.cluster(lines, backend="builtin", progress=False, **options).newick()
+@cache
+def lineages(data: Path) -> pd.DataFrame:
+    table = pd.read_csv(data / "glottolog/lineages.tsv", sep="\t", keep_default_na=False, index_col="iso639_3")
+    members = dict(pair.split(":") for pair in MEMBERS.split())
+    return pd.concat([table.drop(list(members), errors="ignore"), table.loc[list(members.values())].set_axis(members)])
 
 
-def joined(texts: Words, distances: np.ndarray, method: str) -> str:
-    return NamedTree(join(symmetric(distances), method), list(texts)).newick(lengths=False)
+@cache
+def flores(data: Path) -> dict[str, list[str]]:
+    return {path.name.split(".")[0]: list(read_lines(path)) for path in sorted((data / "flores").iterdir())}
 
 
-def tf_idf(texts: Words) -> str:
-    columns: dict[str, int] = {}
-    cells = []
-    for row, words in enumerate(texts.values()):
-        ngrams: Counter[str] = Counter()
-        for word, count in Counter(f" {word} " for word in words).items():
-            for ngram in (word[i : i + n] for n in (3, 4, 5) for i in range(len(word) - n + 1)):
-                ngrams[ngram] += count
-        cells += [(count, row, columns.setdefault(ngram, len(columns))) for ngram, count in ngrams.items()]
-    counts, rows, places = np.array(cells).T
-    idf = 1 + np.log((1 + len(texts)) / (1 + np.bincount(places)))
-    vectors = sparse.csr_array(((1 + np.log(counts)) * idf[places], (rows, places)))
-    products = (vectors @ vectors.T).toarray()
-    return joined(texts, 1 - products / np.sqrt(np.outer(products.diagonal(), products.diagonal())), "nj")
+def excerpts(texts: dict[str, list[str]], names: list[str]) -> dict[str, list[str]]:
+    """In place of each of some texts, a run of 200 of its lines from a random place."""
+    starts = dict(zip(names, random.Random(0).choices(range(812), k=len(names)), strict=True))
+    return {name: lines[starts[name] :][:200] if name in starts else lines for name, lines in texts.items()}
 
 
-def compression(texts: Words) -> str:
-    """The normalised compression distance of Cilibrasi and Vitányi, with zlib."""
-    data = [" ".join(words).encode()[:COMPRESSED_BYTES] for words in texts.values()]
-    alone = np.array([len(zlib.compress(text)) for text in data])
-    together = np.zeros((len(data), len(data)))
-    for i, j in zip(*np.triu_indices(len(data)), strict=True):
-        together[i, j] = together[j, i] = len(zlib.compress(data[i] + data[j]))
-    return joined(texts, (together - np.minimum.outer(alone, alone)) / np.maximum.outer(alone, alone), "nj")
+def messages(folder: Path, data: Path) -> dict[str, list[str]]:
+    """The gettext catalogues under a folder as a parallel text, for the languages with a third of the messages."""
+    codes = pd.read_csv(data / "udhr/languages.tsv", sep="\t", keep_default_na=False)
+    three_letters = dict(zip(codes["bcp47"].str.split("-").str[0], codes["iso639_3"], strict=True))
+    catalogues: dict[str, dict[str, str]] = {}
+    for path in sorted(folder.glob("**/LC_MESSAGES/*.mo")):
+        if (code := three_letters.get(path.parents[1].name)) in lineages(data).index:
+            with path.open("rb") as file:
+                catalogues.setdefault(code, {}).update(gettext.GNUTranslations(file)._catalog)
+    uses = Counter(key for catalogue in catalogues.values() for key in catalogue if key and isinstance(key, str))
+    keys = sorted(key for key, count in uses.items() if count >= len(catalogues) / 2)
+    texts = {code: [" ".join(catalogue.get(key, "").split()) for key in keys] for code, catalogue in catalogues.items()}
+    return {code: lines for code, lines in texts.items() if sum(map(bool, lines)) >= len(keys) / 3}
 
 
-def excerpts(texts: Words, seed: int) -> Words:
-    """From each text, a run of 20% to 60% of its words, from anywhere in it."""
-    draw, cut = random.Random(seed), {}
-    for name, words in texts.items():
-        start = draw.randrange(len(words))
-        cut[name] = (words * 2)[start : start + int(len(words) * draw.uniform(0.2, 0.6))]
-    return cut
+def family_scores(found: pd.Series, known: pd.Series) -> tuple[float, float]:
+    """The mean share of a text's group that is its family; the share of texts with a relative grouped with one."""
+    grouped, related = (np.equal.outer(*[pd.factorize(labels)[0]] * 2) for labels in (found, known))
+    right = (grouped & related).sum(axis=1)
+    return (right / grouped.sum(axis=1)).mean(), (right[related.sum(axis=1) > 1] > 1).mean()
 
 
-def plain_words(text: str) -> list[str]:
-    words = letter_words(text)
-    spelled = {word: spell(word, "plain") for word in set(words)}
-    return [spelled[word] for word in words if spelled[word]]
+def text_row(data: Path, texts: object, tree: str | None, **options: object) -> str:
+    start = time.perf_counter()
+    result = relang.cluster(texts, progress=False, **options)
+    seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    codes = pd.Series([name[:3] for name in result.names], result.names)
+    if tree in ("udhr-europe", "udhr-world"):
+        codes = udhr_languages()["iso639_3"][result.names]
+    known = lineages(data).reindex(codes).set_axis(result.names)
+    score = result.compare(data / f"glottolog/{tree}.nwk" if tree else known["lineage"].str.split("/"))
+    families = "{:.3f} | {:.3f}".format(
+        *family_scores(result.families, known["family"].replace("", None).fillna(codes))
+    )
+    cells = f"{result.compared_by} | {score.quartet_distance:.3f} | {score.clades_found} of {score.clades}"
+    return f"{cells} | {' | ' if tree == 'novels' else families} | {seconds:.1f} | {peak:.0f}"
 
 
-METHODS: dict[str, Callable[[Words], str]] = {
-    "the default: gain, UNJ": clustered,
-    "the default at order 3": partial(clustered, order=3),
-    "the default at order 5": partial(clustered, order=5),
-    "gain, neighbour joining": partial(clustered, method="nj"),
-    "gain, average linkage": partial(clustered, method="average"),
-    "centred cross-entropy (order 5), average linkage": partial(
-        clustered, distance="centred", method="average", order=5
-    ),
-    "cross-entropy (order 5), neighbour joining": partial(clustered, distance="cross-entropy", method="nj", order=5),
-    "cross-entropy (order 5), average linkage": partial(clustered, distance="cross-entropy", method="average", order=5),
-    "the paper's merging": partial(clustered, preset="paper"),
-    "TF-IDF cosine of 3- to 5-grams, neighbour joining": tf_idf,
-    "compression distance (zlib), neighbour joining": compression,
-}
+def small_sets(data: Path, size: int, count: int, **options: object) -> str:
+    """Random sets of FLORES texts, with 300 lines each. The families are scored over all the sets together."""
+    draw, distances, found, known = random.Random(size), [], [], []
+    for number in range(count):
+        names = draw.sample(sorted(flores(data)), size)
+        result = relang.cluster({name: flores(data)[name][700:1000] for name in names}, progress=False, **options)
+        distances += [result.compare(data / "glottolog/flores.nwk").quartet_distance] if size > 3 else []
+        found += [(number, family) for family in result.families]
+        known += [(number, lineages(data)["family"][name[:3]] or name) for name in names]
+    families = "{:.3f} | {:.3f}".format(*family_scores(pd.Series(found), pd.Series(known)))
+    return f"{result.compared_by} | {f'{np.nanmean(distances):.3f}' if distances else ''} | | {families} | |"
+
+
+def ldnd(words: relang.Wordlist, names: list[str]) -> np.ndarray:
+    """Levenshtein distance on segments over the longer word, divided by its mean for different concepts."""
+    table = words.table.drop_duplicates(["language", "concept"])
+    letters = {segment: chr(256 + i) for i, segment in enumerate(set(" ".join(table["segments"]).split()))}
+    table = table.assign(word=["".join(map(letters.get, text.split())) for text in table["segments"]])
+    rows = {
+        name: (pd.Index(words.concepts).get_indexer(rows["concept"]), list(rows["word"]))
+        for name, rows in table.groupby("language")
+    }
+    distances = np.zeros((len(names), len(names)))
+    for i, j in zip(*np.triu_indices(len(names), 1), strict=True):
+        (left, first), (right, second) = rows[names[i]], rows[names[j]]
+        scores, same = cdist(first, second, scorer=Levenshtein.normalized_distance), left[:, None] == right
+        distances[i, j] = distances[j, i] = scores[same].mean() / scores[~same].mean()
+    return distances
+
+
+def lingpy_distances(words: relang.Wordlist, names: list[str]) -> np.ndarray:
+    """The share of concepts without a cognate, by LingPy's SCA method at the usual threshold of 0.45."""
+    from lingpy import LexStat
+
+    table = words.table[words.table["language"].isin(names)]
+    rows = [[row.language, row.concept, row.form, row.segments.split()] for row in table.itertuples()]
+    lexicon = LexStat(dict(enumerate([["doculect", "concept", "ipa", "tokens"], *rows])), check=False)
+    lexicon.cluster(method="sca", threshold=0.45, ref="cogid")
+    lexicon.calculate("dst", ref="cogid")
+    return pd.DataFrame(lexicon.distances, lexicon.cols, lexicon.cols).loc[names, names].to_numpy()
+
+
+def wordlist_rows(data: Path, peers: dict[str, Callable[..., np.ndarray]]) -> Iterator[str]:
+    scores: dict[str, list[pd.Series]] = {}
+    for name in WORDLISTS:
+        words, reference = relang.Wordlist(data / "wordlists" / name), data / f"glottolog/{name}.nwk"
+        for method in ("average", "nj"):
+            score = relang.cluster(words, method=method).compare(reference)
+            scores.setdefault(f"relang, {method}", []).append(score)
+        names = [language for language in words.languages.index if language not in score.left_out]
+        for peer, measure in peers.items():
+            distances = measure(words, names)
+            for method in ("average", "nj"):
+                tree = NamedTree(join(distances, method), names).biopython()
+                scores.setdefault(f"{peer}, {method}", []).append(compare_trees(tree, reference=reference))
+    for method, row in scores.items():
+        cells = " | ".join(f"{score.quartet_distance:.3f}, {score.clades_found}" for score in row)
+        yield f"| {method} | {cells} | {np.mean([score.quartet_distance for score in row]):.3f} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
-    parser.add_argument("--default-only", action="store_true")
+    parser.add_argument("--rows", nargs="+", metavar="ROW", help="only these, such as flores or wordlists")
+    parser.add_argument("--messages", type=Path, metavar="FOLDER", help="gettext catalogues, such as Django's package")
+    parser.add_argument("--lingpy", action="store_true", help="also run LingPy, which must be installed")
     args = parser.parse_args()
-    europe, world = ({code: plain_words(text) for code, text in udhr(name).items()} for name in ("europe", "world"))
-    novels = {code: plain_words(" ".join(lines)) for code, lines in read_novels(args.data / "novels").items()}
-    sets = {
-        "europe": ([europe], "udhr-europe.nwk"),
-        "world": ([world], "udhr-world.nwk"),
-        "novels": ([novels], "novels.nwk"),
-        "europe, excerpts": ([excerpts(europe, seed) for seed in range(5)], "udhr-europe.nwk"),
-        "world, excerpts": ([excerpts(world, seed) for seed in range(2)], "udhr-world.nwk"),
+    data = args.data
+
+    def first(lines: int) -> dict[str, list[str]]:
+        return {name: text[:lines] for name, text in flores(data).items()}
+
+    rows: dict[str, Callable[[], str]] = {
+        "flores": lambda: text_row(data, data / "flores", "flores"),
+        "flores-letters": lambda: text_row(data, data / "flores", "flores", parallel=False),
+        "flores-300": lambda: text_row(data, first(300), "flores"),
+        "flores-some-unaligned": lambda: text_row(data, excerpts(first(1012), list(flores(data))[::19]), "flores"),
+        "sets-of-10": lambda: small_sets(data, 10, 10),
+        "sets-of-10-letters": lambda: small_sets(data, 10, 10, parallel=False),
+        "sets-of-3": lambda: small_sets(data, 3, 20),
+        "sets-of-3-letters": lambda: small_sets(data, 3, 20, parallel=False),
+        "excerpts": lambda: text_row(data, excerpts(flores(data), list(flores(data))), "flores"),
+        "tatoeba": lambda: text_row(data, data / "tatoeba", "tatoeba"),
+        "europe": lambda: text_row(data, udhr("europe"), "udhr-europe"),
+        "world": lambda: text_row(data, udhr("world"), "udhr-world"),
+        "novels": lambda: text_row(data, read_novels(data / "novels"), "novels"),
     }
-    print("| method |", " | ".join(sets), "|\n|---" + "|--:" * len(sets) + "|")
-    for name, method in list(METHODS.items())[: 1 if args.default_only else None]:
-        cells = []
-        for samples, file in sets.values():
-            scores = [compare_trees(method(texts), reference=args.data / "glottolog" / file) for texts in samples]
-            distance, clades = np.mean([[score.quartet_distance, score.clades_found] for score in scores], axis=0)
-            cells.append(f"{distance:.3f}, {clades:.0f}")
-        print(f"| {name} |", " | ".join(cells), "|", flush=True)
+    if args.messages:
+        rows["messages"] = lambda: text_row(data, messages(args.messages, data), None)
+        rows["messages-letters"] = lambda: text_row(data, messages(args.messages, data), None, parallel=False)
+    print("| set | compared by | quartet distance | clades | purity | relatives found | seconds | peak MB |")
+    print("|---|---" + "|--:" * 6 + "|")
+    for name, row in rows.items():
+        if not args.rows or name in args.rows:
+            print(f"| {name} | {row()} |", flush=True)
+    if not args.rows or "wordlists" in args.rows:
+        print("\n| method |", " | ".join(WORDLISTS), "| mean |\n|---" + "|--:" * 5 + "|")
+        print(
+            *wordlist_rows(data, {"LDND": ldnd} | ({"LingPy SCA": lingpy_distances} if args.lingpy else {})), sep="\n"
+        )
 
 
 if __name__ == "__main__":

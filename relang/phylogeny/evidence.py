@@ -75,7 +75,7 @@ class LetterEvidence(Evidence):
         self,
         names: Sequence[str],
         samples: Sequence[Sample],
-        romanised: Sequence[Sample | None],
+        romanised: Sequence[Sample],
         settings: Settings,
         trainer: Trainer,
         progress: bool,
@@ -119,7 +119,7 @@ class LetterEvidence(Evidence):
 
     def pair_kinship(self) -> Floats:
         """Like `kinship`, for every pair of texts."""
-        texts = [sample.without_names() if sample else {} for sample in self._romanised]
+        texts = [sample.without_names() for sample in self._romanised]
         return trigram_correlations(texts) / MIN_CORRELATION
 
     def explain(self, first: int, second: int, n: int) -> Explanation:

@@ -53,7 +53,7 @@ class WordExplanation:
         The ``concept``; each language's word for it (``first`` and ``second``); the words' ``similarity``, from 0 to
         1; and the concept's part of the ``likeness``. The largest part is first.
     letter_share : float
-        For translations with few words in common, the share of their distance that comes from letter models.
+        For translations, the share of their distance that comes from letter models: more where few words were found.
     """
 
     names: tuple[str, str]

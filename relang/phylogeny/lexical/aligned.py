@@ -1,7 +1,8 @@
 """Recognising translations that are aligned by line: a long line in one is a long line in the others."""
 
-from collections.abc import Iterable, Mapping
-from itertools import islice
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
@@ -23,23 +24,31 @@ _MIN_RUN_CORRELATION = 0.3
 _MIN_PAIRS_IN_RUN = 15
 #: Finding the texts that go together takes time in the square of their number, so it looks at this many lines.
 _SAMPLE_LINES = 2000
+#: A text with fewer of the source's lines has them by chance, and one with more is in the source's language.
+_MIN_COPIED, _MAX_COPIED = 0.01, 0.8
 
 
-def first_lines(lines: Iterable[str]) -> list[str]:
-    """The lines that are searched for words, stripped. A missing one is blank."""
-    return ["" if line == _MERGED_VERSE else line for line in map(str.strip, islice(lines, MAX_LINES))]
+class Outline(NamedTuple):
+    """The length and a checksum of each line of a text, 0 if it is missing; and the characters per space."""
+
+    lengths: Ints
+    checksums: Ints
+    word_length: float
 
 
-def line_lengths(lines: Iterable[str]) -> Ints:
-    return np.array(list(map(len, first_lines(lines))), np.int32)
+def outline(lines: Iterable[str]) -> Outline:
+    lines = ["" if line == _MERGED_VERSE else line for line in map(str.strip, lines)]
+    lengths = np.array(list(map(len, lines)), np.int32)
+    checksums = np.array([crc32(line.encode(errors="replace")) >> 1 for line in lines], np.int32)
+    return Outline(lengths, checksums, lengths.sum() / (1 + sum(line.count(" ") + 1 for line in lines if line)))
 
 
-def aligned_lines(lengths: Mapping[str, Ints]) -> Bools | None:
+def aligned_lines(outlines: Mapping[str, Outline]) -> Bools | None:
     """Texts by lines: which lines translate those of most other texts. ``None`` unless half of the texts have such."""
-    needed = max(2, len(lengths) / 2)
-    if sum(np.count_nonzero(text) >= MIN_LINES for text in lengths.values()) < needed:
+    needed = max(2, len(outlines) / 2)
+    if sum(np.count_nonzero(text.lengths) >= MIN_LINES for text in outlines.values()) < needed:
         return None
-    table = _table(lengths)
+    table = _translated_lengths(outlines)
     steps = _steps(table)
     steps[np.count_nonzero(table, axis=1) < MIN_LINES] = 0
     group = _largest_group(steps)
@@ -51,22 +60,44 @@ def aligned_lines(lengths: Mapping[str, Ints]) -> Bools | None:
     return usable if usable.any(axis=1).sum() >= needed else None
 
 
-def all_lines(lengths: Mapping[str, Ints]) -> Bools:
-    """Texts by lines: every line that is not blank, for texts that are said to be aligned."""
-    shortest = min(lengths, key=lambda name: len(lengths[name]))
-    for name, text in lengths.items():
-        if text[len(lengths[shortest]) :].any():
+def all_lines(outlines: Mapping[str, Outline]) -> Bools:
+    """Texts by lines: every line that is not missing, for texts that are said to be aligned."""
+    counts = {name: len(text.lengths) for name, text in outlines.items()}
+    shortest = min(counts, key=counts.__getitem__)
+    for name, text in outlines.items():
+        if not text.lengths.any():
+            raise InputError(f"text {name!r} has no letters")
+        if text.lengths[counts[shortest] :].any():
             raise InputError(
-                f"parallel=True needs texts with the same number of lines, but {shortest!r} has "
-                f"{len(lengths[shortest]):,} and {name!r} has {len(text):,}. Leave a blank line for a missing "
-                "sentence, or pass parallel='auto', which compares texts that are not aligned by their letters"
+                f"parallel=True needs texts with the same number of lines, but {shortest!r} has {counts[shortest]:,} "
+                f"and {name!r} has {counts[name]:,}. Leave a blank line for a missing sentence, or pass "
+                "parallel='auto', which compares texts that are not aligned by their letters"
             )
-    return _table(lengths) > 0
+    return _translated_lengths(outlines) > 0
 
 
-def _table(lengths: Mapping[str, Ints]) -> Ints:
-    width = max(map(len, lengths.values()))
-    return np.array([np.pad(text, (0, width - len(text))) for text in lengths.values()])
+def _translated_lengths(outlines: Mapping[str, Outline]) -> Ints:
+    """Texts by lines: the lengths, with 0 for a line that was copied from the source and not translated.
+
+    Software messages have many such. The source is the text that shares lines with most others, if any does with many.
+    """
+    lengths, checksums = (
+        _table([text.lengths for text in outlines.values()]),
+        _table([text.checksums for text in outlines.values()]),
+    )
+    copies = np.zeros(len(lengths), int)
+    for line in checksums.T[:: 1 + checksums.shape[1] // _SAMPLE_LINES]:
+        _, same, counts = np.unique(line, return_inverse=True, return_counts=True)
+        copies += (counts[same] - 1) * (line > 0)
+    copied = (checksums == checksums[copies.argmax()]) & (lengths > 0)
+    shares = copied.sum(axis=1) / np.maximum(np.count_nonzero(lengths, axis=1), 1)
+    partly = (shares > _MIN_COPIED) & (shares < _MAX_COPIED)
+    return lengths * ~(copied & partly[:, None]) if partly.sum() >= max(2, len(lengths) / 4) else lengths
+
+
+def _table(rows: Sequence[Ints]) -> Ints:
+    width = max(map(len, rows))
+    return np.array([np.pad(row, (0, width - len(row))) for row in rows])
 
 
 def _steps(table: Ints) -> Floats:

@@ -11,7 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from relang._util.progress import progress_bar
-from relang._util.types import Bools, Floats, Ints
+from relang._util.types import Bools, Floats
+from relang.phylogeny.lexical.aligned import Outline
 from relang.phylogeny.lexical.stems import StemIndex
 
 # All of these were chosen on FLORES, whole and in runs of 300 lines.
@@ -37,26 +38,21 @@ class Extracted(NamedTuple):
     scores: Floats
 
 
-def extract(read: Callable[[int], Sequence[str]], usable: Bools, lengths: Sequence[Ints], progress: bool) -> Extracted:
+def extract(index: Callable[[int], StemIndex], usable: Bools, outlines: Sequence[Outline], progress: bool) -> Extracted:
     """Find each text's word for the concepts that are not names.
 
     Parameters
     ----------
-    read
-        Gives the lines of a text by its number. Only the panel's are held together.
+    index
+        Gives the index of a text by its number. Only the panel's are held together.
     usable
         Texts by lines: which are aligned and not blank.
-    lengths
-        The length of each line of each text.
+    outlines
+        The outline of each text.
     progress
         Whether to show progress bars.
     """
-
-    def index(text: int) -> StemIndex:
-        lines = read(text)
-        return StemIndex([lines[number] if use else "" for number, use in enumerate(usable[text].tolist())])
-
-    panel = {text: index(text) for text in _panel(read, usable, lengths)}
+    panel = {text: index(text) for text in _panel(usable, outlines)}
     concepts = _distinct(*_voted(list(panel.values())))
     words, romanised, scores = [], [], np.zeros((len(usable), concepts.shape[0]))
     name_votes = np.zeros(concepts.shape[0])
@@ -73,17 +69,11 @@ def extract(read: Callable[[int], Sequence[str]], usable: Bools, lengths: Sequen
     return Extracted(words, romanised, scores[:, kept])
 
 
-def _panel(read: Callable[[int], Sequence[str]], usable: Bools, lengths: Sequence[Ints]) -> list[int]:
-    """Some nearly complete texts, spread from the one that repeats its words most to ones that inflect them richly."""
-
-    def variety(text: int) -> tuple[float, bytes]:
-        chunks = " ".join(read(text)).lower().split()
-        return len(set(chunks)) / len(chunks), lengths[text].tobytes()
-
+def _panel(usable: Bools, outlines: Sequence[Outline]) -> list[int]:
+    """Some nearly complete texts, spread from the one with the shortest words to ones that inflect them richly."""
     filled = usable.sum(axis=1)
-    ranked = sorted(
-        np.flatnonzero(filled >= 0.9 * np.quantile(filled[filled > 0], 0.5, method="lower")).tolist(), key=variety
-    )
+    complete = np.flatnonzero(filled >= 0.9 * np.quantile(filled[filled > 0], 0.5, method="lower")).tolist()
+    ranked = sorted(complete, key=lambda text: (outlines[text].word_length, outlines[text].checksums.tobytes()))
     if len(ranked) <= _PANEL_SIZE:
         return ranked
     # The last fifth has the scripts without spaces, and the languages in which hardly a word comes twice.

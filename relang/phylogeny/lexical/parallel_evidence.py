@@ -1,4 +1,4 @@
-"""The evidence of translations: the word list in them, helped by letter models where it is thin."""
+"""The evidence of translations: the word list in them, helped by letter models as far as it is thin."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -36,10 +36,12 @@ _MAX_DISTANT_MATCHES = 0.01
 #: Languages in contact share cultural words, and some basic ones too. So this much of the likeness in the first, up to
 #: a level that only close relatives pass, is taken off the likeness in the second.
 _CONTACT_WEIGHT, _MAX_CONTACT = 0.4, 0.25
-#: A pair's evidence is the total weight of its words. The letter models' share falls from 1 to 0 between these.
-_NO_EVIDENCE, _FULL_EVIDENCE = 10, 45
+#: A pair's evidence is the total weight of its words: about 80 for 300 sentences. Between these two amounts, the letter
+#: models' share of its distance falls from 1 to the least share.
+_NO_EVIDENCE, _FULL_EVIDENCE = 20, 80
+_LEAST_LETTER_SHARE = 0.2
 #: The least likeness of relatives. Unrelated neighbours reach about this much.
-_MIN_LIKENESS = 0.025
+_MIN_LIKENESS = 0.03
 
 
 class ParallelEvidence(Evidence):
@@ -55,8 +57,7 @@ class ParallelEvidence(Evidence):
         # Squaring favours near-identical words, as loans are.
         self._cultural = Comparison(cultural, size, LETTER_COSTS, power=2)
         #: For each pair, the share of its distance that comes from the letter models.
-        self.letter_share = ((_FULL_EVIDENCE - self._basic.weights) / (_FULL_EVIDENCE - _NO_EVIDENCE)).clip(0, 1)
-        np.fill_diagonal(self.letter_share, 0)
+        self.letter_share = np.interp(self._basic.weights, (_NO_EVIDENCE, _FULL_EVIDENCE), (1, _LEAST_LETTER_SHARE))
 
     @property
     def has_words(self) -> bool:
@@ -69,31 +70,28 @@ class ParallelEvidence(Evidence):
 
     @cached_property
     def separation(self) -> Separation:
-        distances = self._distances(self._likeness, self._letters.separation if self.letter_share.any() else None)
+        distances = self._distances(self._likeness, self._letters.separation)
         return Separation(distances, distances)
 
-    def _distances(self, likeness: Floats, letters: Separation | None) -> Floats:
-        distances = 1 - likeness
-        if letters is not None:
-            known = np.triu(self.letter_share < 1, 1)
-            rescaled = _on_scale_of(letters.distances, letters.distances[known], distances[known])
-            distances += self.letter_share * (rescaled - distances)
+    def _distances(self, likeness: Floats, letters: Separation) -> Floats:
+        distances, known = 1 - likeness, np.triu(self.letter_share < 1, 1)
+        rescaled = _on_scale_of(letters.distances, letters.distances[known], distances[known])
+        distances += self.letter_share * (rescaled - distances)
         return distances.clip(0).round(6) * (1 - np.eye(len(distances)))
 
     def resampled_trees(self, rounds: int, random: np.random.Generator) -> Iterator[Dendrogram]:
         samples = (comparison.resampled(rounds, random) for comparison in (self._basic, self._cultural))
+        # Retraining the letter models is slow, so it is done only if they are most of some text's distances.
+        retrain = (np.median(self.letter_share, axis=1) > 0.5).any()
         for basic, cultural in zip(*samples, strict=True):
-            letters = self._letters.separation if self.letter_share.any() else None
-            # Retraining the letter models is slow, and changes nothing where they have a small share.
-            if self.letter_share.max() > 0.5 or self.letter_share.mean() > 0.1:
-                letters = self._letters.resampled(random).separation
+            letters = (self._letters.resampled(random) if retrain else self._letters).separation
             yield join(self._distances(_less_contact(basic, cultural), letters), self.settings.method)
 
     def kinship(self, tree: Dendrogram) -> Floats:
         word_means, means = JoinMeans(tree, 1 - self.letter_share), JoinMeans(tree)
         needed = np.maximum(MIN_STANDARD_ERRORS * self._basic.standard_errors(word_means), _MIN_LIKENESS)
         kinship = word_means(self._likeness) / needed * means(1 - self.letter_share)
-        return kinship + means(self.letter_share * self._letters.pair_kinship()) if self.letter_share.any() else kinship
+        return kinship + means(self.letter_share * self._letters.pair_kinship())
 
     def explain(self, first: int, second: int, n: int) -> Explanation | WordExplanation:
         if (share := float(self.letter_share[first, second])) == 1:

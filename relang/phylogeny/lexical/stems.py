@@ -1,6 +1,5 @@
 """One text's words and stems, line by line, and the stem that best matches a set of lines."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, compress
 
@@ -12,8 +11,7 @@ from relang._util.arrays import Numbering, offsets
 from relang._util.jit import kernel
 from relang._util.types import Floats, Ints
 from relang.phylogeny.lexical.comparison import padded
-from relang.text import learn_orthography
-from relang.text.alphabets import spell_all, words_of_chunks
+from relang.text.alphabets import spell_all
 
 #: A stem is a whole word, or this many letters from the start of its romanisation.
 _PREFIX_LENGTHS = range(3, 7)
@@ -28,6 +26,13 @@ _LETTER = regex.compile(r"\X")
 class StemIndex:
     """Which lines of a text have each word and each stem.
 
+    Parameters
+    ----------
+    lines
+        The whitespace-separated chunks of each line.
+    found
+        The words in each distinct chunk, in the order in which the chunks first occur.
+
     Attributes
     ----------
     words, romanised
@@ -38,12 +43,9 @@ class StemIndex:
         For each word, whether it mostly has a capital within a line, as names do.
     """
 
-    def __init__(self, lines: Sequence[str]) -> None:
-        split = list(map(str.split, lines))
-        counts = Counter(chain.from_iterable(split))
+    def __init__(self, lines: Sequence[Sequence[str]], found: Sequence[Sequence[str]]) -> None:
         chunks = Numbering()
-        line_chunks = _incidence(split, chunks)
-        found = words_of_chunks(list(chunks), learn_orthography(counts))
+        line_chunks = _incidence(lines, chunks)
         if _DIVISIBLE.search("".join(set("".join(chain.from_iterable(found))))):
             found = [list(_candidates(words)) if _DIVISIBLE.search("".join(words)) else words for words in found]
         numbers = Numbering()
@@ -54,7 +56,7 @@ class StemIndex:
         chunk_words = chunk_words[:, numbers.numbers(self.words)]
         self.word_lines = _binary(line_chunks @ chunk_words)
 
-        firsts = chunks.numbers(line[0] for line in split if line)
+        firsts = chunks.numbers(line[0] for line in lines if line)
         inside = line_chunks.sum(axis=0) - np.bincount(firsts, minlength=len(chunks))
         titled = np.fromiter(map(str.istitle, chunks), bool)
         self.is_capitalised = 2 * (inside * titled) @ chunk_words > inside @ chunk_words
@@ -81,11 +83,11 @@ class StemIndex:
         stems, scores = self.best_stems(concepts)
         if not scores.any():
             return stems, scores
-        hits = (concepts @ self.word_lines).multiply(self._stem_words[stems]).tocsr()
+        candidates = self._stem_words[stems]
+        owners, words = np.repeat(np.arange(len(stems)), np.diff(candidates.indptr)), candidates.indices
+        hits = self.word_lines.T.tocsr()[words].multiply(concepts[owners]).sum(axis=1)
         # Of equally frequent words, the first in sorted order wins.
-        owners = np.repeat(np.arange(len(stems)), np.diff(hits.indptr))
-        order = np.lexsort((hits.indices, -hits.data, owners))
-        return hits.indices[order[hits.indptr[:-1].clip(max=len(order) - 1)]], scores
+        return words[np.lexsort((words, -hits, owners))[candidates.indptr[:-1]]], scores
 
 
 def _candidates(words: Sequence[str]) -> Iterator[str]:

@@ -21,7 +21,7 @@ from relang.trees.joining import join
 
 #: Two groups are kin if their likeness is this many standard errors above chance, and above a level that nursery words
 #: and wandering loans reach. Both were checked on pairs from four Lexibank lists of different families.
-MIN_STANDARD_ERRORS = 3
+MIN_STANDARD_ERRORS = 2.5
 _MIN_LIKENESS = 0.02
 
 #: The sounds of a word that are compared.
