@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from relang._util.outputs import PICTURES, TREE_FORMATS, PathLike, check_output
+from relang._util.outputs import PICTURES, PathLike, check_output
 from relang._util.result import Result
 from relang._util.types import Floats
 from relang._util.writing import write_bytes, write_text
@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+#: The kinds of file that `Clustering.save` writes.
+FORMATS = ("newick", "nexus", "csv", "tsv", *PICTURES)
 _COMPARISONS = {"letters": "by letter models", "parallel": "as parallel texts", "wordlist": "by a word list"}
 
 
@@ -265,7 +267,7 @@ class Clustering(Result):
         OutputError
             If the path is one of the inputs, or cannot be written.
         """
-        kind = check_output(path, TREE_FORMATS, self.sources)
+        kind = check_output(path, FORMATS, self.sources)
         if kind in PICTURES:
             figure = self._figure(labels=labels, **plot_options)
             with write_bytes(path) as binary:

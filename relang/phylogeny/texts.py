@@ -16,20 +16,10 @@ from relang.phylogeny.samples import Sample, _sample, read_sample
 from relang.phylogeny.settings import Settings
 from relang.text import BASIC_ORTHOGRAPHY, Corpus, learn_orthography, read_lines, rereadable
 from relang.text.alphabets import words_of_chunks
-from relang.text.named import Encodings, Texts, encodings_by_name, named_corpora
+from relang.text.named import Encodings, encodings_by_name
 
 if TYPE_CHECKING:
     from relang.phylogeny.lexical.stems import StemIndex
-
-
-def read_texts(texts: Texts, alphabet: str, encoding: Encodings, progress: bool) -> dict[str, Sample]:
-    """The words of each text, spelled in an alphabet."""
-    corpora = named_corpora(texts)
-    encodings = encodings_by_name(encoding, corpora)
-    return {
-        name: read_sample(corpus, alphabet, encodings.get(name), f"text {name!r}")
-        for name, corpus in progress_bar(corpora.items(), label="reading", show=progress, unit="texts")
-    }
 
 
 def read_evidence(
