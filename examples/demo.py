@@ -25,7 +25,9 @@ def main() -> None:
     result = relang.cluster(relang.datasets.udhr("europe"), bootstrap=args.bootstrap)
     names = relang.datasets.udhr_languages("europe")["name"]
     print(result.text(labels=names))
-    print("\n" + repr(result.explain("est", "fin")))
+    print("\nA ? joins groups whose likeness is no more than chance.")
+    print(repr(result))
+    print(repr(result.explain("est", "fin")))
 
     args.picture.parent.mkdir(parents=True, exist_ok=True)
     groups = {code: family for family, codes in FAMILIES.items() for code in codes.split()}
