@@ -49,6 +49,7 @@ def file(text, name="words.csv"):
 
 
 def cldf():
+    Path("dataset").mkdir()
     dataset = CldfWordlist.in_dir("dataset/cldf")
     dataset.add_component("LanguageTable")
     dataset.add_component("ParameterTable")
@@ -115,7 +116,7 @@ def test_a_saved_list_reads_back_and_no_output_replaces_an_input():
     [("url", "https://example.invalid/f.csv"), ("url", "../f.csv"), ("tableSchema", "https://example.invalid/s.json")],
 )
 def test_metadata_cannot_send_the_reader_elsewhere(key, link, monkeypatch):
-    monkeypatch.setattr("csvw.utils.urlopen", lambda *_, **__: pytest.fail("a request was made"))
+    monkeypatch.setattr("socket.getaddrinfo", lambda *_, **__: pytest.fail("a request was made"))
     path = cldf() / "cldf/Wordlist-metadata.json"
     metadata = json.loads(path.read_text())
     metadata["tables"][0][key] = link
@@ -173,8 +174,9 @@ def test_sounds_keep_their_class():
 def test_the_tree_its_families_and_its_support():
     result = relang.cluster(Wordlist(WIDE), bootstrap=20)
     assert (result.compared_by, result.settings) == ("wordlist", {"method": "average", "bootstrap": 20, "seed": 0})
-    assert result.families.to_dict() == {"de": 1, "nl": 1, "es": 2, "it": 2, "tr": 3}
-    assert result.merges["support"].dropna().tolist() == [100, 100]
+    assert result.families.to_dict() == {"de": 1, "nl": 1, "es": 1, "it": 1, "tr": 2}
+    assert result.merges["support"].tolist()[:2] == [100, 100]
+    assert result.merges["related"].tolist() == [True, True, True, False]
     shuffled = Wordlist(LONG.sample(frac=1, random_state=0))
     assert relang.cluster(shuffled, **result.settings).newick() == result.newick()
 

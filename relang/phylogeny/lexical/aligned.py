@@ -16,7 +16,9 @@ MIN_LINES = 100
 
 #: In the eBible corpus, this stands for a verse that is translated within the line before.
 _MERGED_VERSE = "<range>"
-#: Two texts are aligned if their lengths correlate this well. FLORES gives 0.7 to 0.95, and unrelated lines about 0.
+#: A line's length is measured against this many lines around it.
+_NEIGHBOURS = 21
+#: Two texts are aligned if their lengths correlate this well. Lines that are not translations give about 0.
 _MIN_CORRELATION = 0.4
 #: Alignment is checked again in runs of this many lines, since a lost line shifts all that follow it.
 _RUN_LINES = 50
@@ -49,11 +51,10 @@ def aligned_lines(outlines: Mapping[str, Outline]) -> Bools | None:
     if sum(np.count_nonzero(text.lengths) >= MIN_LINES for text in outlines.values()) < needed:
         return None
     table = _translated_lengths(outlines)
-    steps = _steps(table)
-    steps[np.count_nonzero(table, axis=1) < MIN_LINES] = 0
-    group = _largest_group(steps)
-    total = steps[group].sum(axis=0)
-    usable = np.array([_aligned_runs(own, total - own * inside) for own, inside in zip(steps, group, strict=True)])
+    deviations = _deviations(table)
+    group = _largest_group(deviations)
+    total = deviations[group].sum(axis=0)
+    usable = np.array([_aligned_runs(own, total - own * inside) for own, inside in zip(deviations, group, strict=True)])
     usable &= table > 0
     # A text that agrees only here and there does so by chance.
     usable[usable.sum(axis=1) < np.maximum(MIN_LINES, np.count_nonzero(table, axis=1) / 4)] = False
@@ -100,24 +101,26 @@ def _table(rows: Sequence[Ints]) -> Ints:
     return np.array([np.pad(row, (0, width - len(row))) for row in rows])
 
 
-def _steps(table: Ints) -> Floats:
-    """How much longer each line is than the last one that is not blank, on a log scale; 0 for a blank line.
+def _deviations(table: Ints) -> Floats:
+    """How much longer each line is than the median of those around it, on a log scale; 0 for a blank line.
 
     The lengths themselves would also correlate between any two texts that are sorted by length.
     """
-    steps = np.zeros(table.shape, np.float32)
-    for row, lengths in zip(steps, table, strict=True):
-        filled = np.flatnonzero(lengths)
-        row[filled[1:]] = np.diff(np.log(lengths[filled]))
-        # Limiting the steps keeps a few headings from deciding the correlation.
-        row.clip(-1.5, 1.5, out=row)
-    return steps
+    from scipy.ndimage import median_filter
+
+    deviations = np.zeros(table.shape, np.float32)
+    for row, lengths in zip(deviations, table, strict=True):
+        if np.count_nonzero(lengths) >= MIN_LINES:
+            logs = np.log(lengths[lengths > 0])
+            # The limit keeps a few headings from deciding the correlation.
+            row[lengths > 0] = (logs - median_filter(logs, _NEIGHBOURS, mode="nearest")).clip(-1.5, 1.5)
+    return deviations
 
 
-def _largest_group(steps: Floats) -> Bools:
+def _largest_group(deviations: Floats) -> Bools:
     """The text that is aligned with most others, and those others."""
-    lines = np.argsort(-np.count_nonzero(steps, axis=0), kind="stable")[:_SAMPLE_LINES]
-    sample = steps[:, lines]
+    lines = np.argsort(-np.count_nonzero(deviations, axis=0), kind="stable")[:_SAMPLE_LINES]
+    sample = deviations[:, lines]
     present = (sample != 0).astype(np.float32)
     squares = sample**2 @ present.T
     correlations = sample @ sample.T / np.sqrt(squares * squares.T + 1e-12)

@@ -38,7 +38,7 @@ _MAX_DISTANT_MATCHES = 0.01
 _CONTACT_WEIGHT, _MAX_CONTACT = 0.4, 0.25
 #: A pair's evidence is the total weight of its words: about 80 for 300 sentences. Between these two amounts, the letter
 #: models' share of its distance falls from 1 to the least share.
-_NO_EVIDENCE, _FULL_EVIDENCE = 20, 80
+_NO_EVIDENCE, _FULL_EVIDENCE = 5, 80
 _LEAST_LETTER_SHARE = 0.2
 #: The least likeness of relatives. Unrelated neighbours reach about this much.
 _MIN_LIKENESS = 0.03
@@ -88,10 +88,12 @@ class ParallelEvidence(Evidence):
             yield join(self._distances(_less_contact(basic, cultural), letters), self.settings.method)
 
     def kinship(self, tree: Dendrogram) -> Floats:
-        word_means, means = JoinMeans(tree, 1 - self.letter_share), JoinMeans(tree)
+        # Letters cannot see distant kinship, so they have a say only where words are lacking.
+        by_words = (1 - self.letter_share) / (1 - _LEAST_LETTER_SHARE)
+        word_means, means = JoinMeans(tree, by_words), JoinMeans(tree)
         needed = np.maximum(MIN_STANDARD_ERRORS * self._basic.standard_errors(word_means), _MIN_LIKENESS)
-        kinship = word_means(self._likeness) / needed * means(1 - self.letter_share)
-        return kinship + means(self.letter_share * self._letters.pair_kinship())
+        kinship = means(by_words) * word_means(self._likeness) / needed
+        return kinship + means((1 - by_words) * self._letters.pair_kinship())
 
     def explain(self, first: int, second: int, n: int) -> Explanation | WordExplanation:
         if (share := float(self.letter_share[first, second])) == 1:
