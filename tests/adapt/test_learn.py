@@ -90,6 +90,15 @@ def test_the_learned_orthographies_are_saved():
     assert Transliterator.load("t.txt")("Işıq Üçün ÜÇÜN") == "Işık İçin İÇİN"
 
 
+@pytest.mark.parametrize("codes", [("pes_1", "arb"), ("quc", "cak"), ("amh", "tir"), ("ell_monotonic", "bul")])
+def test_what_is_learned_in_any_script_loads_again(codes):
+    target, related = udhr(codes).values()
+    learned = learn_transliterator(target, related=related, min_confidence=0)
+    learned.save("rules.txt")
+    assert Transliterator.load("rules.txt") == learned
+    assert not re.search("[а-я]", learned(related))  # No letter is left in another script.
+
+
 def test_unspaced_chinese_is_rewritten_by_character():
     simplified = udhr(["cmn_hans"])["cmn_hans"]
     traditional = simplified.translate(str.maketrans("权会国", "權會國"))

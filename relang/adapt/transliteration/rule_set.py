@@ -8,6 +8,7 @@ from typing import Any
 from relang.adapt.transliteration.rules import CONSONANT, KINDS, VOWEL, Rule, clean_rule, clean_word, split_source
 from relang.adapt.transliteration.word_forms import WordForms
 from relang.errors import InputError, OptionError
+from relang.text import nfc
 
 Tables = Mapping[str, Mapping[str, str]]
 
@@ -138,4 +139,4 @@ def needs_vowels(rule: Rule) -> bool:
 
 def clean_vowels(vowels: str, forms: WordForms) -> str:
     """The letters among ``vowels``, in lower case and in order."""
-    return "".join(sorted(set(forms.key(forms.respell(vowels))).difference(" ,")))
+    return "".join(sorted(set("".join(forms.key(forms.respell(vowel)) for vowel in nfc(vowels))).difference(" ,")))

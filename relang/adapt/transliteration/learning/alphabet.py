@@ -18,6 +18,7 @@ MAX_LETTERS = 40
 
 #: So many letters get a number of their own. Rarer ones share the next few, which bounds the tables for Chinese.
 _OWN_NUMBERS, _SHARED_NUMBERS = 160, 40
+#: How many observations the letter frequencies are worth in the bigram model.
 _UNIGRAM_PRIOR = 5
 _ROMAN_VOWEL = re.compile(r"[yj]?[aeiou]+")
 #: Romanised letters that often replace one another in related languages, after Dolgopolsky's sound classes.
@@ -75,6 +76,19 @@ class Alphabet:
         table = np.array([[_likeness(one, other) for other in roman] for one in roman])
         np.fill_diagonal(table, _SAME)
         return table * self.in_target * (np.arange(len(self)) != EDGE)
+
+
+def transcribe(letter: str, target_letters: Sequence[str]) -> str:
+    """The target letters that are romanised most like a letter. Earlier ones win ties."""
+    roman = {other: anyascii(other).lower() for other in target_letters}
+    whole = "".join(filter(str.isalpha, anyascii(letter).lower()))
+    sounds = [whole] if whole and whole in roman.values() else whole
+
+    def nearest(sound: str) -> str:
+        best = max(roman, key=lambda other: _likeness(sound, roman[other]), default="")
+        return best if best and _likeness(sound, roman[best]) > _OTHER else ""
+
+    return "".join(map(nearest, sounds))
 
 
 def _likeness(one: str, other: str) -> float:

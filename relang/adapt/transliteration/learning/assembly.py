@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from anyascii import anyascii
 
+from relang.adapt.transliteration.learning.alphabet import transcribe
 from relang.adapt.transliteration.learning.learner import Learner
 from relang.adapt.transliteration.learning.names import keeps_names, main_script, script_of
 from relang.adapt.transliteration.learning.rule_induction import Cognate, induce_rules
 from relang.adapt.transliteration.learning.spelling_evidence import MIN_WEIGHT
 from relang.adapt.transliteration.letter_rules import LetterRules
-from relang.adapt.transliteration.rule_set import RuleSet
-from relang.adapt.transliteration.rules import LETTERS, WRITTEN_LETTERS, Rule, can_be_entry
+from relang.adapt.transliteration.rule_set import RuleSet, clean_vowels
+from relang.adapt.transliteration.rules import LETTERS, WRITTEN_LETTERS, Rule, can_be_entry, clean_rule
 
 #: A name is replaced only by a cognate that is this sure, since another name often looks like it.
 _MIN_NAME_CONFIDENCE = 0.6
@@ -23,11 +24,15 @@ _MAX_COGNATES = 8000
 _MIN_COGNATE_LETTERS = 3
 #: A letter is foreign to the target language if its text lacks it, although so many of its words should have it.
 _EXPECTED_WORDS = 5
+#: It is transcribed with the commonest letters of the target text.
+_MAX_TARGET_LETTERS = 100
 
 
 def assemble(learner: Learner, given: RuleSet, apostrophe_is_letter: bool) -> RuleSet:
     """The rule set with every entry that has a confidence of 0.01 or more, for the commonest words first."""
-    vowels = given.vowels or "".join(filter(LETTERS.fullmatch, learner.spelling.alphabet.vowels))
+    vowels = given.vowels or clean_vowels(
+        "".join(filter(LETTERS.fullmatch, learner.spelling.alphabet.vowels)), given.reading
+    )
     tables, confidences = induce_rules(_cognates(learner, given, apostrophe_is_letter), given.tables, vowels)
     general = _foreign_letters(learner, given) | ({"'": "'"} if apostrophe_is_letter else {}) | dict(tables["general"])
     entries = _entries(learner, given)
@@ -45,6 +50,10 @@ def assemble(learner: Learner, given: RuleSet, apostrophe_is_letter: bool) -> Ru
         names=given.names.union(name for name in found if keeps and can_be_entry(name, given.reading)),
         keep_capitalised=keeps or given.keep_capitalised,
         vowels=vowels,
+    )
+    # Out of its word, a letter may pass for its look-alike in another script. Such a rule could not be saved.
+    rules = rules.only(
+        lambda rule: rule.kind == "dictionary" or clean_rule(*rule, given.reading, given.writing) == rule
     )
     rules = rules.with_words(given.tables["dictionary"])
     return replace(rules, confidences={**rules.confidences, **given.confidences})
@@ -88,15 +97,13 @@ def _foreign_letters(learner: Learner, given: RuleSet) -> dict[str, str]:
     """For each letter that the target language lacks, in case no cognate has it: target letters romanised alike."""
     ours, theirs = (Counter("".join(words)) for words in (learner.spelling.related, learner.spelling.target))
     script, target_script = main_script(learner.spelling.related), main_script(learner.spelling.target)
-    by_roman = {
-        anyascii(letter): letter for letter, _ in reversed(theirs.most_common()) if script_of(letter) == target_script
-    }
+    letters = [letter for letter, _ in theirs.most_common() if script_of(letter) == target_script]
+    letters = list(filter(LETTERS.fullmatch, letters))[:_MAX_TARGET_LETTERS]
     rules = {}
-    for letter, count in ours.items():
+    for letter, count in ours.most_common():
         is_foreign = script != target_script or count * theirs.total() >= _EXPECTED_WORDS * ours.total()
-        if letter not in theirs and letter.isalpha() and script_of(letter) == script and is_foreign:
-            roman = anyascii(letter).lower()
-            written = by_roman.get(roman) or "".join(by_roman.get(part, "") for part in roman)
-            if written.isalpha() and given.reading.key(letter) == letter:
-                rules[letter] = written
-    return rules
+        is_letter = LETTERS.fullmatch(letter) and given.reading.key(letter) == letter != "'"
+        if is_foreign and is_letter and letter not in theirs and script_of(letter) == script:
+            rules[letter] = transcribe(letter, letters)
+    # A silent letter of another script goes. One that merely has no counterpart stays, so that nothing is lost.
+    return {a: b for a, b in rules.items() if b or (script != target_script and not anyascii(a).isalpha())}

@@ -14,6 +14,7 @@ from relang.adapt.transliteration.learning.spelling_evidence import SpellingEvid
 from relang.adapt.transliteration.learning.units import Units
 from relang.lm import EOS
 
+# These were set on the development pairs of examples/benchmarks/transliterate.py.
 #: For each round, how many of the commonest related words are looked up by spelling, among how many target units.
 _SEARCHED, _SEARCHED_UNITS = (10_000, 50_000, 0, 0), 50_000
 ROUNDS = len(_SEARCHED)
@@ -28,7 +29,9 @@ _FUNCTION_WORDS = 50
 _FREQUENCY_COST = 0.15
 #: Less likely candidates are forgotten between rounds, and do not count as neighbours.
 _MIN_KEPT, _MIN_NEIGHBOUR = 1e-4, 0.05
+#: As a neighbour, a word also counts by so many of its last letters.
 _ENDING_LETTERS = 2
+#: A translation through a third language that is this likely may replace even a name.
 _SURE_PIVOT = 0.3
 #: More occurrences than this are no further evidence that the target text has a word's translation.
 _MAX_COUNT = 300
@@ -96,7 +99,7 @@ class Learner:
         return weights * (self.units < self.target.words)
 
     def features(self) -> Features:
-        """The evidence on each candidate."""
+        """The evidence on each candidate. The limits keep one extreme value from deciding alone."""
         words, units, related, target = self.words, self.units, self.related, self.target
         log_probs = self.spelling.log_probs(words, units)
         length, unit_length = self.spelling.model.words.lengths[words], self.spelling.target_letters.lengths[units]

@@ -19,6 +19,7 @@ from relang.adapt.transliteration.rules import END, LETTER_KINDS, START, Rule
 
 #: How many letters final and initial rules read. A single letter at an edge is left to the rules with a context.
 _EDGE_LENGTHS = {"final": range(2, 7), "initial": range(2, 4)}
+#: Less sure rules are dropped, but for those on a single letter, which something must decide.
 _MIN_CONFIDENCE = 0.25
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relang._util.types import Floats, Ints
+from relang._util.types import Bools, Floats, Ints
 
 Features = dict[str, Floats]
 
@@ -37,7 +37,7 @@ WEIGHTS: Mapping[str, tuple[float, float]] = {
     "other pivot translations": (0.68, 0.09),
     "overused": (-1.15, -10.54),
 }
-#: The features in which words compete for a unit settle after so many passes.
+#: How far each unit is overused depends on the other words' choices, and settles after so many passes.
 _PASSES = 4
 
 
@@ -48,10 +48,11 @@ class Posterior(NamedTuple):
     cognate: Floats
 
 
-def posterior(features: Features, words: Ints, units: Ints, demand: Floats, cognate_only: np.ndarray) -> Posterior:
+def posterior(features: Features, words: Ints, units: Ints, demand: Floats, cognate_only: Bools) -> Posterior:
     """Weigh all candidates, adding to ``features`` how far other words have ``overused`` each one's unit.
 
-    ``demand`` is the share of the unit's occurrences that the word would account for.
+    ``demand`` is the share of the unit's occurrences that the word would account for. Candidates that are
+    ``cognate_only`` cannot be right by their use.
     """
     cognate_score, use_score = (
         sum(WEIGHTS[name][reading] * values for name, values in features.items()) for reading in (0, 1)

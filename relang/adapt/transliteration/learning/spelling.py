@@ -11,6 +11,7 @@ from relang._util.arrays import best_of_groups
 from relang._util.types import Ints
 from relang.adapt.transliteration.learning.alphabet import MAX_LETTERS
 
+#: Candidates by spelling for each word.
 _NEAREST = 6
 _BLOCK_CELLS = 1 << 22
 

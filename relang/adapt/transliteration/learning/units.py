@@ -14,6 +14,7 @@ from relang.text import is_word
 
 #: So many pairs of target words, each seen at least so often, may replace one related word, as "de la" does "da".
 _MAX_PAIRS, _MIN_PAIR_COUNT = 1500, 4
+#: A word is bound to a pair that has this share of its occurrences.
 _BOUND_SHARE = 0.9
 #: Neighbours are counted in a sample of lines with about so many tokens, which bounds the time for a large text.
 _SAMPLE_TOKENS = 2_000_000
