@@ -137,6 +137,11 @@ def _interpolate_level(
         bows[context] = spare / total if total > 0 else 1.0
 
 
+def least_count(smoothing: str, level: int) -> int:
+    """The count from which `estimate` lists an n-gram. Good-Turing, as in SRILM, drops singletons from trigrams up."""
+    return 2 if smoothing == "good-turing" and level > 1 else 0
+
+
 def _katz(counts: Counts) -> Backoff:
     index = counts.index
     probs, masks = [np.log10(_witten_bell_unigrams(counts.counts[0]))], []
@@ -144,11 +149,12 @@ def _katz(counts: Counts) -> Backoff:
         raw, contexts = counts.counts[level], index.prefixes(level)
         totals = np.bincount(contexts, raw, index.sizes[level - 1])
         discounts = good_turing_discounts(raw)
-        listed = raw >= (1 if level == 1 else 2)
-        raw, contexts = raw[listed], contexts[listed]
-        kept = raw * discounts[np.minimum(raw, len(discounts) - 1)]
-        raised = katz_totals(totals, np.bincount(contexts, kept, len(totals)))
-        probs.append(np.log10(kept / raised[contexts]))
+        listed = raw >= least_count("good-turing", level)
+        rows = np.flatnonzero(listed)  # Taking rows is several times as fast as indexing by the mask.
+        raw, contexts = raw.take(rows), contexts.take(rows)
+        kept = raw * discounts.take(raw, mode="clip")
+        raised = katz_totals(totals.take(contexts), np.bincount(contexts, kept).take(contexts))
+        probs.append(np.log10(kept / raised))
         masks.append(listed)
     return normalised(counts.words, index.subset(masks), probs)
 

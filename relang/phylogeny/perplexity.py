@@ -68,9 +68,10 @@ class AllPairs:
         weights = [placed.unigrams()]
         for level in range(1, model.order):
             bows = model.bows[level - 1]
-            # An n-gram that does not end a word is a context as often as it occurs, so one column serves for both.
-            weights[-1][placed.rows[0] if level == 1 else slice(None)] += bows * (model.index.words[level - 1] != EOS)
-            weights.append(model.probs[level] - model.index.per_row(level, bows) - one_level_down(model, level))
+            # An n-gram is a context as often as it occurs, so one column serves for both. One that ends a word is no
+            # context, but its log back-off weight is 0.
+            weights[-1][placed.rows[0] if level == 1 else slice(None)] += bows
+            weights.append(model.probs[level] - bows.take(model.index.prefixes(level)) - one_level_down(model, level))
         columns = self._table.columns([self._table.index.keys[0], *placed.rows[1:]])
         # The start of a word has a count of 0, since it is never predicted, but is a context once per word.
         word_starts = self._words * model.bows[0][BOS] if model.order > 1 else 0

@@ -73,7 +73,7 @@ def read_sample(
     distinct = list(chunks)
     batches = (distinct[start : start + _BATCH_CHUNKS] for start in range(0, len(distinct), _BATCH_CHUNKS))
     found = chain.from_iterable(words_of_chunks(batch, orthography) for batch in batches)
-    sample = _sample(chunks, found, alphabet)
+    sample = sample_of(chunks, found, alphabet)
     if not sample.words:
         raise InputError(f"{role} has no letters" + " that can be romanised" * (alphabet != "orthography"))
     return sample
@@ -84,10 +84,11 @@ def line_samples(lines: Sequence[str]) -> list[Sample]:
     chunks = [Counter(line.split()) for line in lines]
     distinct = list(set().union(*chunks))
     words_of = dict(zip(distinct, words_of_chunks(distinct, DEFAULT_ORTHOGRAPHY), strict=True))
-    return [_sample(own, map(words_of.__getitem__, own), "orthography") for own in chunks]
+    return [sample_of(own, map(words_of.__getitem__, own), "orthography") for own in chunks]
 
 
-def _sample(chunks: Mapping[str, int], words_by_chunk: Iterable[list[str]], alphabet: str) -> Sample:
+def sample_of(chunks: Mapping[str, int], words_by_chunk: Iterable[list[str]], alphabet: str) -> Sample:
+    """The sample of a text, from the counts of its whitespace-separated chunks and the words of each chunk."""
     written: dict[str, int] = {}
     uncapitalised = set()
     for (chunk, count), words in zip(chunks.items(), words_by_chunk, strict=True):

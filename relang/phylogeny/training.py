@@ -7,6 +7,7 @@ from functools import cached_property
 from relang._util.progress import progress_bar
 from relang.backends import BuiltIn, Trainer
 from relang.lm import encode_words, estimate
+from relang.lm.smoothing import least_count
 from relang.phylogeny.ngrams import NgramTable, PlacedModel, WordCounts, count_letters
 
 
@@ -25,8 +26,10 @@ class TrainedTexts:
             words = encode_words(dict(joined([self.texts[i] for i in members])))
             return self.table.place(self.trainer.estimate(words, self.table.order, self.smoothing))
         counts, rows = self.table.counts_of(members)
-        model = estimate(counts, self.smoothing)
-        return PlacedModel(self.table, model, rows) if model.index is counts.index else self.table.place(model)
+        for level, level_counts in enumerate(counts.counts):
+            if least := least_count(self.smoothing, level):
+                rows[level] = rows[level].compress(level_counts >= least)
+        return PlacedModel(self.table, estimate(counts, self.smoothing), rows)
 
     @cached_property
     def models(self) -> list[PlacedModel]:

@@ -1,7 +1,9 @@
 """Real languages end up with their relatives."""
 
 import re
+import tracemalloc
 
+import numpy as np
 import pytest
 
 import relang
@@ -109,3 +111,16 @@ def test_languages_in_an_abjad_join_their_relatives_in_other_scripts():
     distances = relang.cluster(udhr(codes)).distances
     closest = {code: distances[code].drop(code).idxmin() for code in codes}
     assert (closest["tgk"], closest["hin"]) == ("pes_1", "urd")
+
+
+def test_a_long_text_without_spaces_takes_under_80_bytes_of_memory_a_byte(five):
+    characters = np.array(list(udhr(["zh"])["zh"]))
+    text = "".join(np.random.default_rng(0).choice(characters, 300_000))
+    relang.cluster(five)  # Compiling is not measured.
+    tracemalloc.start()
+    try:
+        assert np.isfinite(relang.cluster(five | {"zh": text}).perplexities).all(axis=None)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 80 * len(text.encode())
