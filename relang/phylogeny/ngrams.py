@@ -7,6 +7,7 @@ from itertools import pairwise, repeat, starmap
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from relang._util.arrays import offsets
@@ -48,9 +49,9 @@ def count_letters(text: WordCounts, order: int) -> Counts:
 class Links(NamedTuple):
     """For each column of a table, the columns of its n-gram's parts. A unigram's prefix and suffix are 0."""
 
-    prefixes: Ints
-    suffixes: Ints
-    last_letters: Ints
+    prefixes: NDArray[np.uint32]
+    suffixes: NDArray[np.uint32]
+    last_letters: NDArray[np.uint32]
 
 
 class NgramTable:

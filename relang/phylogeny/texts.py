@@ -12,7 +12,7 @@ from relang.backends import Trainer
 from relang.errors import InputError
 from relang.phylogeny.evidence import Evidence, LetterEvidence
 from relang.phylogeny.lexical.aligned import MAX_LINES, aligned_lines, all_lines, outline
-from relang.phylogeny.samples import Sample, _sample, read_sample
+from relang.phylogeny.samples import Sample, read_sample, sample_of
 from relang.phylogeny.settings import Settings
 from relang.text import BASIC_ORTHOGRAPHY, Corpus, learn_orthography, read_lines, rereadable
 from relang.text.alphabets import words_of_chunks
@@ -96,7 +96,7 @@ class _Texts:
         chunks = Counter(chain.from_iterable(chunks_by_line))
         words = words_of_chunks(list(chunks), learn_orthography(chunks))
         is_whole = len(lines) < MAX_LINES and usable.sum() == sum(bool(line.strip()) for line in lines)
-        if is_whole and (sample := _sample(chunks, words, "plain")).words:
+        if is_whole and (sample := sample_of(chunks, words, "plain")).words:
             self._samples[text] = sample
         return StemIndex(chunks_by_line, words)
 
