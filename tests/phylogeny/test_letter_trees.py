@@ -77,7 +77,8 @@ def test_support_is_high_for_relatives_and_low_for_an_arbitrary_pair(five):
 
 @pytest.mark.parametrize("method", ["unj", "average", "merge"])
 def test_the_bootstrap_is_seeded_and_leaves_the_tree_alone(five, method):
-    short = {name: text[:150] for name, text in five.items()}
+    words = udhr(["fr"])["fr"].split()
+    short = {"de": five["de"], "nl": five["nl"]} | {f"fr{i}": " ".join(words[i::5]) for i in range(5)}
     first, again, other = (relang.cluster(short, method=method, bootstrap=8, seed=seed) for seed in (1, 1, 2))
     assert first.newick() == again.newick() != other.newick()
     assert first.merges.drop(columns="support").equals(relang.cluster(short, method=method).merges)
@@ -115,7 +116,7 @@ def test_languages_in_an_abjad_join_their_relatives_in_other_scripts():
 
 def test_a_long_text_without_spaces_takes_under_80_bytes_of_memory_a_byte(five):
     characters = np.array(list(udhr(["zh"])["zh"]))
-    text = "".join(np.random.default_rng(0).choice(characters, 300_000))
+    text = "".join(np.random.default_rng(0).choice(characters, 200_000))
     relang.cluster(five)  # Compiling is not measured.
     tracemalloc.start()
     try:

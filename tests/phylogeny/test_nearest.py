@@ -81,7 +81,9 @@ def test_verdicts_among_a_few_texts(five):
     for among in (five, {"es": five["es"]}):
         assert set(relang.nearest(udhr(["tr"])["tr"], among=among)["verdict"]) == {"chance"}
         assert "likely" not in set(relang.nearest(udhr(["fi"])["fi"], among=among)["verdict"])
-    assert relang.nearest(udhr(["af"])["af"], among=five, exclude=["nl"]).loc[0, "code"] == "de"
+    others = relang.nearest(udhr(["af"])["af"], among=five, exclude=["nl"], n=2)
+    assert others.loc[0, "code"] == "de"
+    assert relang.nearest(udhr(["af"])["af"], among=five, **others.attrs).equals(others)
 
 
 @pytest.mark.parametrize("text", ["a", "qué", "WORDS IN CAPITALS", "𓀀𓀁", "ъ", "x" * 5000])

@@ -1,6 +1,7 @@
 """`nearest`: the closest languages to a text, or to each of many lines."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -28,7 +29,7 @@ def nearest(
     text: Corpus,
     *,
     among: Texts | None = None,
-    exclude: str | Iterable[str] = (),
+    exclude: str | Iterable[str] | None = None,
     n: int | None = None,
     per_line: bool = False,
     order: int | None = None,
@@ -69,11 +70,11 @@ def nearest(
     -------
     pandas.DataFrame
         ``code``, ``name``, ``iso639_3``, ``distance`` and ``verdict``, closest first. For texts of your own, the first
-        two are their names and the third is missing. The distance is 2 to the power of minus the bits that a
-        language's model saves on a word: near 1 for a stranger, and 0.3 or less for the text's own language.
-        The verdict is ``"likely"`` (the same language or a relative), ``"possible"`` or ``"chance"``.
-        With ``per_line``, the first column is ``line``, counted from 0; a line without letters has one row, with no
-        language. ``attrs`` has the settings.
+        two are their names and the third is missing. The distance is 2 to the power of minus the bits that a language's
+        model saves on a word: near 1 for a stranger, and near 0 for the text's own language. The verdict is
+        ``"likely"`` (the same language or a relative), ``"possible"`` or ``"chance"``. With ``per_line``, the first
+        column is ``line``, counted from 0; a line without letters has one row, with no language. ``attrs`` has the
+        keywords that give the table again, corpora aside.
 
     Raises
     ------
@@ -108,22 +109,18 @@ def nearest(
     lines = read_lines(text, own_encoding) if per_line else iter(())
     whole = [] if per_line else [as_written(text, own_encoding)]
 
-    excluded = [name_of(code) for code in ([exclude] if isinstance(exclude, str) else exclude)]
+    codes = exclude if isinstance(exclude, Iterable) and not isinstance(exclude, str) else [exclude]
+    excluded = [name_of(code) for code in codes if code is not None]
     languages, pool = _candidates(
         among, excluded, settings.order, trainer.name if isinstance(backend, str) else backend, encoding, progress
     )
-    if per_line:
-        unread = iter(progress_bar(lines, label="ranking", show=progress, unit="lines"))
-        batches = iter(lambda: list(islice(unread, _BATCH_LINES)), [])
-        parts = [_rank(line_samples(batch), pool, len(languages), settings.alphabet, rows) for batch in batches]
-        parts = [part.assign(line=part["line"] + number * _BATCH_LINES) for number, part in enumerate(parts)]
-        ranked = pd.concat(parts or [_rank([], pool, 0, settings.alphabet, rows)], ignore_index=True)
-    else:
-        ranked = _rank(whole, pool, len(languages), settings.alphabet, rows)
+    rank = partial(_rank, pool=pool, candidates=len(languages), alphabet=settings.alphabet, rows=rows)
+    ranked = _rank_lines(lines, rank, progress) if per_line else rank(whole)
     table = languages.reindex(ranked["candidate"]).reset_index(drop=True).join(ranked[["distance", "verdict"]])
     if per_line:
         table.insert(0, "line", ranked["line"])
-    table.attrs = {"order": settings.order, "alphabet": settings.alphabet, "backend": trainer.name}
+    table.attrs = {"exclude": excluded, "n": n, "per_line": per_line}
+    table.attrs |= {"order": settings.order, "alphabet": settings.alphabet, "backend": trainer.name}
     return table
 
 
@@ -159,6 +156,16 @@ def _not_excluded(codes: pd.DataFrame, excluded: list[str]) -> Bools:
     if not kept.any():
         raise OptionError("exclude= leaves no language to rank")
     return kept
+
+
+def _rank_lines(lines: Iterable[str], rank: Callable[[list[Sample]], pd.DataFrame], progress: bool) -> pd.DataFrame:
+    """`_rank` for each line, a batch at a time."""
+    unread = iter(progress_bar(lines, label="ranking", show=progress, unit="lines"))
+    parts: list[pd.DataFrame] = []
+    while batch := list(islice(unread, _BATCH_LINES)):
+        part = rank(line_samples(batch))
+        parts.append(part.assign(line=part["line"] + len(parts) * _BATCH_LINES))
+    return pd.concat(parts, ignore_index=True) if parts else rank([])
 
 
 def _rank(samples: Sequence[Sample], pool: Pool, candidates: int, alphabet: str, rows: int | None) -> pd.DataFrame:
