@@ -13,8 +13,9 @@ import numpy as np
 import pandas as pd
 
 import relang
+from relang.backends import choose_mixer
 from relang.lm import UNK, Encoded, LanguageModel, encode
-from relang.lm.mixing import fit_weights
+from relang.lm.mixing import fit_weights, mix
 from relang.text import get_tokenizer, read_lines
 
 RELATED = ("it", "pt")
@@ -63,12 +64,13 @@ class Experiment:
         dev = encode(self.dev, parts[0].tokenizer)
         own_weights = fit_weights(own(parts, dev))
         own_scores = np.log10(own_weights @ 10 ** own(parts, self.test))
-        mix = relang.interpolate(parts, dev=self.dev, backend=self.backend)
-        comparable = mix.log10_probs(self.test, self.vocabulary)[self.test.predicted]
+        joint = frozenset().union(*(part.vocabulary for part in parts))
+        weights = choose_mixer(self.backend).mixture_weights(shared(parts, dev, joint))
+        comparable = mix(shared(parts, self.test, self.vocabulary), weights)
         row = {"own vocabulary": 10 ** -own_scores.mean(), "comparable": 10 ** -comparable.mean()}
         row["skipped %"] = 100 * (1 - len(own_scores) / len(comparable))
         if len(parts) > 1:
-            row |= {"own weight on es": own_weights[0], "comparable weight on es": mix.weights.iloc[0]}
+            row |= {"own weight on es": own_weights[0], "comparable weight on es": weights[0]}
         return row
 
     def table_4(self) -> pd.DataFrame:
@@ -103,6 +105,11 @@ def own(parts: Iterable[LanguageModel], text: Encoded) -> np.ndarray:
     """Token scores as SRILM mixes them: a part gives zero to a word that it lacks; a word that all lack is left out."""
     scores = np.array([np.where(text.ids_in(p.word_ids) == UNK, -np.inf, p.log10_probs(text)) for p in parts])
     return scores[:, text.predicted & np.isfinite(scores).any(axis=0)]
+
+
+def shared(parts: Iterable[LanguageModel], text: Encoded, vocabulary: frozenset[str]) -> np.ndarray:
+    """Token scores on one vocabulary: the words that a part lacks share its ``<unk>`` evenly."""
+    return np.array([part.log10_probs(text, vocabulary)[text.predicted] for part in parts])
 
 
 def table(rows: dict[str, dict[str, float]]) -> pd.DataFrame:

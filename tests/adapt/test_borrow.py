@@ -5,8 +5,7 @@ import pytest
 from adapt.invented_languages import lexicon, related_sentences, target_sentences
 
 import relang
-from relang.adapt.borrowing import blend_texts
-from relang.adapt.borrowing.relatives import Relative
+from relang.adapt.borrowing import blend_texts, relatives
 from relang.adapt.borrowing.splits import TargetText
 from relang.datasets import udhr
 from relang.lm import encode
@@ -120,12 +119,15 @@ def test_copies_of_a_line_stay_on_one_side():
     assert twice.model.vocabulary > twice.baseline.vocabulary
 
 
-def test_a_held_out_word_is_not_leaked_through_the_dictionary():
-    tokenizer = get_tokenizer("words")
-    text = Relative.read("r", RELATED, tokenizer, None, False)
-    _, rewritten = text.learn_rewriting(TargetText.of(TARGET, tokenizer, 0, "the target text"), 0, False)
-    assert "el" in rewritten.encoded().words  # From "vuz", which no letter rule could give.
-    assert "el" not in rewritten.encoded({"el"}).words
+def test_a_held_out_word_is_not_leaked_through_the_dictionary(monkeypatch):
+    learned = relang.Transliterator({"vuz": "zzz", "zu": "de la"})
+    monkeypatch.setattr(relatives, "learn", lambda *args, **options: (learned, {}))
+    target = TargetText.of([*TARGET, "zzz"], get_tokenizer("words"), 0, "the target text")
+    _, text = relatives.Relative.read("r", RELATED, target.tokenizer, None, False).learn_rewriting(target, 0, False)
+    for fold in map(target.fold, range(5)):
+        words = text.encoded(fold.hidden).words
+        assert ("zzz" in words) == ("zzz" in fold.train.lines) != ("vuz" in words)
+        assert "zu" not in words
 
 
 @pytest.mark.parametrize("tokenizer", ["characters", "subwords"])
@@ -186,7 +188,7 @@ def test_selection_drops_sentences_of_another_domain():
 def test_its_parts_are_not_saved_over_an_input(tmp_path):
     (path := tmp_path / "target.txt").write_text("\n".join(TARGET))
     made = relang.borrow(path, related={"r": RELATED[:100]}, dev=DEV)
-    for part in (made.model, made.baseline):
+    for part in (made.model, made.baseline, made.transliterators["r"]):
         with pytest.raises(relang.RelangError, match="input"):
             part.save(path)
 

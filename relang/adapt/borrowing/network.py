@@ -14,7 +14,7 @@ _HIDDEN_UNITS = 32
 _LEARNING_RATE = 0.02
 _WARM_UP_STEPS = 10
 #: The precision of a Gaussian prior on the weights. It holds the model near Kneser-Ney where there is little text.
-_PRIOR_PRECISION = 10.0
+_PRIOR_PRECISION = 3.0
 #: Adam's decay rates for the mean of the gradient and of its square (Kingma and Ba 2015).
 _MEAN_DECAY, _SQUARE_DECAY = 0.9, 0.98
 _MAX_LOG_FACTOR = 15

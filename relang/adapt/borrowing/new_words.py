@@ -12,7 +12,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from scipy import optimize, special
 
-from relang._util.types import Floats, Ints
+from relang._util.types import Bools, Floats, Ints
 from relang.adapt.borrowing.splits import TargetText
 from relang.lm import SPECIALS, Encoded, vocabulary_of
 from relang.lm.words import word_ids
@@ -21,7 +21,7 @@ NewWords: TypeAlias = Literal["auto", "all"] | int
 
 #: ``new_words="auto"`` takes the best words until they hold this share of the gain that is expected of all. Chosen on
 #: the dev texts of the little benchmark.
-_KEPT_GAIN = 0.85
+_KEPT_GAIN = 0.75
 #: Beginnings and endings are compared up to this length.
 _AFFIX_LETTERS = 16
 #: The log odds of a candidate before any evidence.
@@ -45,7 +45,7 @@ class Candidates:
     """
 
     words: Sequence[str]
-    is_new: np.ndarray
+    is_new: Bools
     spelling: Floats
     features: Floats
     unknown_rate: float
@@ -55,7 +55,7 @@ class Candidates:
         cls, words: Sequence[str], target: TargetText, related: Sequence[Encoded], as_typed: Set[str]
     ) -> "Candidates":
         """``as_typed`` has the related words before rewriting: one that was left alone is often a name or a loan."""
-        known, ids = target.text.seen_words(), word_ids(words)
+        ids = word_ids(words)
         own_counts, *counts = (np.bincount(text.ids_in(ids), minlength=len(words)) for text in (target.text, *related))
         is_new = (own_counts == 0) & (np.arange(len(words)) >= len(SPECIALS))
         new = [words[i] for i in np.flatnonzero(is_new).tolist()]
@@ -63,8 +63,12 @@ class Candidates:
         spelling[: len(SPECIALS)] = 0
         new_counts = np.array(counts, float).reshape(len(related), len(words))[:, is_new]
         lengths = np.array([len(word) for word in new], float)
-        beginnings = _shared_beginnings(new, known)
-        endings = _shared_beginnings([word[::-1] for word in new], [word[::-1] for word in known])
+        in_related = np.sum([np.zeros(len(words)), *counts], axis=0) > 0
+        by_affix = []
+        for letters in (_letters(words), _letters([word[::-1] for word in words])):
+            shared = _shared_beginnings(letters[is_new], letters[own_counts > 0])
+            by_affix += [np.log1p(shared), np.log1p(lengths - shared)]
+            by_affix += [_known_rates(letters, length, own_counts > 0, in_related)[is_new] for length in (2, 3, 4)]
         features = [
             np.ones(len(new)),
             np.log1p(new_counts),
@@ -72,7 +76,8 @@ class Candidates:
             (new_counts > 0).sum(axis=0) > 1,
             spelling[is_new] / 10,
             spelling[is_new] / (lengths + 1),
-            np.log1p([lengths, beginnings, lengths - beginnings, endings, lengths - endings]),
+            np.log1p(lengths),
+            *by_affix,
             [word in as_typed for word in new],
             [word[:1].isalpha() for word in new],
         ]
@@ -126,15 +131,27 @@ class WordChooser:
         return vocabulary_of(candidates.words[i] for i in np.flatnonzero(kept).tolist()), features[:, kept]
 
 
-def _shared_beginnings(words: Sequence[str], known: Sequence[str]) -> Ints:
+def _letters(words: Sequence[str]) -> np.ndarray:
+    """The words' first letters, as an array of strings of one width."""
+    return np.array(words, f"U{_AFFIX_LETTERS}")
+
+
+def _shared_beginnings(words: np.ndarray, known: np.ndarray) -> Ints:
     """For each word, the most letters with which it and a known word both begin."""
-    kind = f"U{_AFFIX_LETTERS}"
-    wanted, listed = np.array(words, kind), np.sort(np.array(["", *known], kind))
-    letters, after = wanted.view(np.uint32).reshape(-1, _AFFIX_LETTERS), np.searchsorted(listed, wanted)
-    neighbours = (
-        listed.take(places, mode="clip").view(np.uint32).reshape(letters.shape) for places in (after - 1, after)
-    )
-    return np.max(
-        [np.logical_and.accumulate((letters == other) & (letters > 0), axis=1).sum(axis=1) for other in neighbours],
-        axis=0,
-    )
+    listed = np.sort(np.append(known, ""))
+    after, codes = np.searchsorted(listed, words), words.view(np.uint32).reshape(-1, _AFFIX_LETTERS)
+    # The best match is next to the word in sorted order.
+    neighbours = listed.take([after - 1, after], mode="clip").view(np.uint32).reshape(2, *codes.shape)
+    return np.logical_and.accumulate((neighbours == codes) & (codes > 0), axis=2).sum(axis=2).max(axis=0)
+
+
+def _known_rates(words: np.ndarray, length: int, known: Bools, in_related: Bools) -> Floats:
+    """For each word, the log share of the related words with its first letters that the target has too.
+
+    It is low for a beginning, or on reversed words an ending, that the target language does not use.
+    """
+    groups = np.unique(words.astype(f"U{length}"), return_inverse=True)[1]
+    overall = (np.count_nonzero(known & in_related) + 1) / (np.count_nonzero(in_related) + 1)
+    return np.log((np.bincount(groups, known & in_related) + 1) / (overall * np.bincount(groups, in_related) + 1))[
+        groups
+    ]

@@ -15,14 +15,16 @@ from relang._util.types import Ints
 from relang.adapt.borrowing.splits import TargetText
 from relang.adapt.borrowing.units import word_tokenizer_of
 from relang.adapt.transliteration import Transliterator
-from relang.adapt.transliteration.learning import learn
+from relang.adapt.transliteration.learning import find_names, learn
 from relang.lm import EOS, Encoded, concatenate, count_ngrams, estimate, vocabulary_of
 from relang.lm.chunks import Chunker, Chunks, ChunkTokens
 from relang.lm.encoding import no_tokens, read_chunks
 from relang.lm.words import MARKERS
-from relang.text import NUMBER, Corpus, Tokenizer
+from relang.text import DEFAULT_ORTHOGRAPHY, NUMBER, Corpus, Tokenizer
 
 _BLOCK_LINES = 50_000
+#: Less likely dictionary entries are left to the letter rules. Chosen on the dev texts of the little benchmark.
+_MIN_CONFIDENCE = 0.3
 
 
 class Source(Protocol):
@@ -81,7 +83,8 @@ class Relative:
     lines
         The chunks' numbers, in an order that depends only on the lines' content.
     forms
-        What each chunk becomes. After a learned rewriting, a second run has what the letter rules alone make of it.
+        What each chunk becomes. After a learned rewriting a second run follows, in which the letter rules spell the
+        chunks that became a word of just one fold of the target text.
     """
 
     chunks: list[str]
@@ -138,15 +141,26 @@ class Relative:
         return replace(self, lines=self.lines[: 1 + int(np.searchsorted(offsets(self.lines.lengths)[1:], chunks))])
 
     def rewritten(self, transliterator: Transliterator) -> "Relative":
-        return replace(self, forms=self._forms_by(transliterator))
+        return replace(self, forms=[_form(chunk, transliterator) for chunk in self.chunks])
 
     def learn_rewriting(self, target: TargetText, seed: int, progress: bool) -> tuple[Transliterator, "Relative"]:
         """A transliterator into the target language, and the text as it rewrites it, punctuation included."""
         tokenizer = word_tokenizer_of(self.tokenizer)
-        learned, marks = learn(target.words, self.words(), tokenizer, Transliterator(), seed=seed, progress=progress)
+        lines = (" ".join(map(self.chunks.__getitem__, line.tolist())) for line in self.lines)
+        names, target_names = (
+            find_names(each, tokenizer.orthography or DEFAULT_ORTHOGRAPHY) for each in (lines, target.lines)
+        )
+        texts = target.words, self.words()
+        learned, marks = learn(
+            *texts, tokenizer, Transliterator(), names=names, target_names=target_names, seed=seed, progress=progress
+        )
+        learned = learned.confident(_MIN_CONFIDENCE)
         punctuate, by_letters = _punctuation_rewriter(marks), learned.rules_only()
-        forms = self._forms_by(lambda chunk: punctuate(learned(chunk)))
-        return learned, replace(self, forms=forms + self._forms_by(lambda chunk: punctuate(by_letters(chunk))))
+        forms = [_form(chunk, lambda text: punctuate(learned(text))) for chunk in self.chunks]
+        spelled = list(forms)
+        for number in np.flatnonzero(_Forms(forms, tokenizer).having(frozenset().union(*target.fold_words))).tolist():
+            spelled[number] = _form(self.chunks[number], lambda text: punctuate(by_letters(text)))
+        return learned, replace(self, forms=forms + spelled)
 
     def ranked(self, target: TargetText) -> "Relative":
         """The lines that are most like the target first, by Moore and Lewis's cross-entropy difference of bigrams."""
@@ -159,14 +173,12 @@ class Relative:
         scores = text.line_sums(general.score(text.ids) - own.score(text.ids)) / np.diff(text.line_starts).clip(1)
         return replace(self, lines=self.lines[np.argsort(scores, kind="stable")])
 
-    def _forms_by(self, rewrite: Callable[[str], str]) -> list[Sequence[str]]:
-        def form(chunk: str) -> Sequence[str]:
-            if chunk in MARKERS or NUMBER in chunk:
-                return (chunk,)
-            # The tokens of a user's function stand in for chunks, and may hold spaces of their own.
-            return tuple(rewrite(chunk).split()) if chunk.split() == [chunk] else (rewrite(chunk),)
 
-        return list(map(form, self.chunks))
+def _form(chunk: str, rewrite: Callable[[str], str]) -> Sequence[str]:
+    if chunk in MARKERS or NUMBER in chunk:
+        return (chunk,)
+    # The tokens of a user's function stand in for chunks, and may hold spaces of their own.
+    return tuple(rewrite(chunk).split()) if chunk.split() == [chunk] else (rewrite(chunk),)
 
 
 def _punctuation_rewriter(marks: Mapping[str, str]) -> Callable[[str], str]:

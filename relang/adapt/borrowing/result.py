@@ -129,7 +129,7 @@ class Borrowing(Result):
         return [
             self.model,
             self.baseline,
-            *(each for each in self.transliterators.values() if isinstance(each, Result)),
+            *self.transliterators.values(),
         ]
 
     def _summary(self) -> str:

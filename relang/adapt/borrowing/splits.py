@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -92,8 +93,14 @@ class TargetText:
     def fold(self, number: int) -> "Split":
         """One of `FOLDS` splits for cross-validation."""
         held_out = self.groups % FOLDS == number
-        train = self.take(~held_out)
-        return Split(train, self.take(held_out), frozenset(self.words.words).difference(train.words.words))
+        return Split(self.take(~held_out), self.take(held_out), self.fold_words[number])
+
+    @cached_property
+    def fold_words(self) -> list[frozenset[str]]:
+        """For each fold, the words that no other fold has."""
+        occurs = np.zeros((FOLDS, len(self.words.words)), bool)
+        occurs[np.repeat(self.groups % FOLDS, np.diff(self.words.line_starts)), self.words.ids] = True
+        return [frozenset(compress(self.words.words, own)) for own in occurs & (occurs.sum(axis=0) == 1)]
 
 
 @dataclass(frozen=True, eq=False)

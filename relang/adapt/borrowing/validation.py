@@ -10,7 +10,7 @@ import numpy as np
 from relang._util.types import Floats
 from relang.adapt.borrowing.blend import blend
 from relang.adapt.borrowing.counting import SubwordCounter, WordCounter, in_vocabulary
-from relang.adapt.borrowing.likelihood import batches_of
+from relang.adapt.borrowing.likelihood import Batch, batches_of
 from relang.adapt.borrowing.network import Network
 from relang.adapt.borrowing.new_words import NewWords
 from relang.adapt.borrowing.relatives import Source
@@ -21,7 +21,9 @@ from relang.lm.open_vocabulary import OpenScores, open_scores
 from relang.text import Tokenizer
 
 # These were chosen on the dev texts of the little benchmark.
-_TRIAL_STEPS, _FINAL_STEPS = 120, 300
+_TRIAL_STEPS, _FINAL_STEPS = 120, 700
+#: A tiny text needs no more than this many passes.
+_MAX_EPOCHS = 40
 #: Folds are held out until they and dev have this many tokens, or until counting for them would pass this many n-grams.
 _ENOUGH_TOKENS, _MAX_COUNTED = 50_000, 45_000_000
 #: The least share of dev in the final fit. Dev is most like the text to come, which a fold of the training text is not.
@@ -120,7 +122,7 @@ class Validator:
         for number, (evidence, split) in enumerate(zip(folds, self._folds, strict=True)):
             halves[number % 2] += batches_of(evidence, split.held_out.text, random)
         start = Network.start(dev, random)
-        networks = [start.fitted(other_half, _TRIAL_STEPS, random) for other_half in reversed(halves)]
+        networks = [start.fitted(other, _steps(other, _TRIAL_STEPS), random) for other in reversed(halves)]
         tokens = np.add(*map(Network.tokens_by_text, networks, halves))
         weights = tokens[dev.texts - len(sources) :] / sum(batch.tokens for half in halves for batch in half)
         fold_models = [blend(evidence, networks[number % 2]) for number, evidence in enumerate(folds)]
@@ -156,7 +158,8 @@ class Validator:
         *folds, dev = (batches_of(each, split.held_out.text, random) for each, split in splits)
         batches = [batch for fold in folds for batch in fold]
         repeats = max(1, round(_DEV_SHARE / (1 - _DEV_SHARE) * len(batches) / len(dev)))
-        return Network.start(evidence[-1], random).fitted(batches + repeats * dev, _FINAL_STEPS, random)
+        batches += repeats * dev
+        return Network.start(evidence[-1], random).fitted(batches, _steps(batches, _FINAL_STEPS), random)
 
     def _outcome(self, folds: Sequence[Backoff], dev: Sequence[Backoff], weights: Sequence[float] = ()) -> Outcome:
         """Given a model for each fold, and one for dev or for each of its halves."""
@@ -172,3 +175,7 @@ class Validator:
             by_line.append(np.bincount(split.held_out.groups, text.line_sums(log10_probs)))
         words = sum(int(split.held_out.words.predicted.sum()) for split in self._splits)
         return Outcome(np.concatenate(by_line), words, dev_scores, dev[0].order, weights)
+
+
+def _steps(batches: Sequence[Batch], most: int) -> int:
+    return min(most, _MAX_EPOCHS * len(batches))
