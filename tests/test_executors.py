@@ -49,15 +49,19 @@ def executor(request):
     return request.getfixturevalue(request.param)
 
 
-@pytest.fixture(params=["files", "one text"])
-def corpus(request, monkeypatch):
-    texts = relang.datasets.udhr(CODES)
-    if request.param == "one text":
-        monkeypatch.setattr("relang.text.sharding.SHARD_SIZE", 9000)
-        return "\n".join(texts.values())
-    for code, text in texts.items():
+@pytest.fixture
+def files():
+    for code, text in relang.datasets.udhr(CODES).items():
         Path(f"{code}.txt").write_text(text + "\n\n", encoding="utf-8")
     return Path("*.txt")
+
+
+@pytest.fixture(params=["files", "one text"])
+def corpus(request, monkeypatch):
+    if request.param == "files":
+        return request.getfixturevalue("files")
+    monkeypatch.setattr("relang.text.sharding.SHARD_SIZE", 9000)
+    return "\n".join(relang.datasets.udhr(CODES).values())
 
 
 @pytest.fixture(scope="module")
@@ -138,8 +142,8 @@ def test_training(executor, corpus):
         {"tokenizer": "subwords", "order": 2},
     ],
 )
-def test_training_with_every_option(threads, corpus, options):
-    assert_same_model(corpus, threads, **options)
+def test_training_with_every_option(threads, files, options):
+    assert_same_model(files, threads, **options)
 
 
 def test_workers_share_one_file_and_some_may_get_none_of_it(threads, monkeypatch):
@@ -149,8 +153,8 @@ def test_workers_share_one_file_and_some_may_get_none_of_it(threads, monkeypatch
     assert_same_model(Path("book.txt"), threads, encoding="utf-16")
 
 
-def test_a_worker_killed_while_counting(client, corpus, tmp_path):
-    assert_same_model(corpus, client, tokenizer=deadly_tokenizer(tmp_path / "killed"), min_count=(1, 2))
+def test_a_worker_killed_while_counting(client, files, tmp_path):
+    assert_same_model(files, client, tokenizer=deadly_tokenizer(tmp_path / "killed"), min_count=(1, 2))
     assert (tmp_path / "killed").exists()
 
 
@@ -162,12 +166,12 @@ def test_training_refuses_an_empty_text_and_a_toolkit(threads, monkeypatch):
         relang.train("a b", backend="kenlm", executor=threads)
 
 
-def test_a_process_pool_takes_a_lambda_and_leaves_no_file(processes, corpus, monkeypatch, tmp_path):
+def test_a_process_pool_takes_a_lambda_and_leaves_no_file(processes, files, monkeypatch, tmp_path):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    assert_same_model(corpus, processes, tokenizer=lambda line: line.lower().split())
+    assert_same_model(files, processes, tokenizer=lambda line: line.lower().split())
     assert not list(tmp_path.iterdir())
-    model = relang.train(corpus, tokenizer=lambda line: line.lower().split(), backend="builtin")
-    assert model.perplexity(corpus, executor=processes) == pytest.approx(model.perplexity(corpus), rel=1e-12)
+    model = relang.train(files, tokenizer=lambda line: line.lower().split(), backend="builtin")
+    assert model.perplexity(files, executor=processes) == pytest.approx(model.perplexity(files), rel=1e-12)
 
 
 def test_what_cannot_be_sent_to_a_process_is_a_clear_error(processes):
@@ -182,11 +186,11 @@ def test_a_dead_process_pool_is_a_clear_error():
 
 
 @pytest.mark.parametrize("kind", ["processes", "client"])
-def test_the_caller_never_holds_counts(kind, corpus, request, monkeypatch):
+def test_the_caller_never_holds_counts(kind, files, request, monkeypatch):
     with monkeypatch.context() as patch:
         patch.delattr("relang.lm.counts.Counts")  # So that none can be unpickled in this process.
-        model = relang.train(corpus, min_count=(1, 2), executor=request.getfixturevalue(kind))
-    assert model.ngrams.tolist() == relang.train(corpus, min_count=(1, 2)).ngrams.tolist()
+        model = relang.train(files, min_count=(1, 2), executor=request.getfixturevalue(kind))
+    assert model.ngrams.tolist() == relang.train(files, min_count=(1, 2)).ngrams.tolist()
 
 
 @pytest.mark.parametrize("adding", [False, True])

@@ -121,16 +121,19 @@ class SRILM(Trainer, Scorer, Mixer):
         return partial(self._score, model)
 
     def _score(self, model: Backoff, ids: Ints) -> Floats:
-        if not len(ids) or _too_long(ids):
-            return model.score(ids)
+        """SRILM's scores. It would skip an empty or a very long sentence, so those are scored in process."""
+        lengths = np.diff(np.flatnonzero(ids == BOS), append=len(ids))
+        given, scores = np.repeat((lengths > 2) & (lengths <= _MAX_SENTENCE), lengths), model.score(ids)
+        if not given.any():
+            return scores
         names = exchange.aliases(len(model.words), training=False)
         with workspace() as folder:
             with (folder / "model.arpa").open("wb") as file:
                 file.writelines(arpa_blocks(Backoff(names, model.index, model.probs, model.bows)))
-            _write_sentences(folder / "text", [ids], names)
+            _write_sentences(folder / "text", [ids[given]], names)
             flags = ["-order", model.order, "-lm", "model.arpa", "-unk", "-ppl", "text", "-debug", 2]
             result = self._run("ngram", [*flags, *self.score_flags], folder)
-        found, predicted, scores = token_scores(result.output), ids != BOS, np.zeros(len(ids))
+        found, predicted = token_scores(result.output), given & (ids != BOS)
         if len(found) != predicted.sum() or not np.isfinite(found).all():
             raise result.failure(f"gave {np.isfinite(found).sum():,} probabilities for {predicted.sum():,} tokens")
         scores[predicted] = found

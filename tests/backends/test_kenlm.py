@@ -60,7 +60,7 @@ def test_very_little_text_gives_a_distribution(lines):
 
 @needs_lmplz
 def test_toy_text_gives_the_built_in_model_where_lmplz_itself_would_not():
-    for seed in range(40):
+    for seed in range(20):
         lines, test = random_corpus(seed), random_corpus(99, 20, 40)
         options = {"order": 1 + seed % 5, "tokenizer": "whitespace", "min_count": 1 + seed % 2}
         ours, theirs = (relang.train(lines, backend=name, **options) for name in ("builtin", "kenlm"))

@@ -13,7 +13,6 @@ from relang.lm import SMOOTHINGS
 OPTIONS = [
     {"order": 1, "min_count": 2},
     {"order": 5, "tokenizer": "letters"},
-    {"order": 9},
     {"vocabulary": ["the", "of", "zebra"]},
 ]
 
@@ -94,6 +93,7 @@ def test_check_reports_a_broken_installation(stand_ins, quick_check):
 
 def test_each_program_does_its_job_with_the_users_flags(stand_ins):
     model = relang.train("a b c", 4, backend=SRILM(train_flags=["-memuse"], score_flags=["-memuse"]))
+    model.perplexity("a b")
     relang.interpolate([model, relang.train("b", backend="builtin")], dev="a b", backend="srilm")
     calls = [line.split() for line in stand_ins.read_text().splitlines()]
     assert [call[0] for call in calls] == ["ngram-count", "ngram", "compute-best-mix"]
@@ -107,6 +107,7 @@ def test_auto_trains_with_srilm_but_scores_in_process(stand_ins):
 
 
 def test_order_10_is_not_for_srilm(stand_ins):
+    assert_same_as_built_in(random_corpus(1, 20, 5), random_corpus(2, 5, 9), order=9)
     assert relang.train("a b c", 10).backend != "srilm"
     with pytest.raises(relang.BackendError, match="above 9"):
         relang.train("a b c", 10, backend="srilm")
