@@ -81,10 +81,11 @@ def lingpy():
         lambda: file(WIDE.replace("concept", "").replace(",", ", ") + "ash,NA,?,-,,\n"),
         lambda: pd.read_csv(file(WIDE), index_col=0).T.rename_axis("Language"),
         lambda: LONG.assign(form="/" + LONG["form"] + "/ (rare, old)"),
+        lambda: LONG.assign(language=["DE.", *LONG["language"][1:]]),
         lingpy,
         cldf,
     ],
-    ids=["text", "frame", "long", "spreadsheet", "tsv", "typed", "transposed", "remarks", "lingpy", "cldf"],
+    ids=["text", "frame", "long", "spreadsheet", "tsv", "typed", "transposed", "remarks", "names", "lingpy", "cldf"],
 )
 def test_every_form_of_a_list_gives_the_same_words(source):
     assert rows(Wordlist(source())) == sorted(ROWS)

@@ -62,4 +62,4 @@ def _fill(
                     cell[j] = min(diagonal[j] + replacing[j], min(up[j] + gap, left[j] + dropping[j]))
             above, row = row, above
         for j in range(others):
-            result[i, j] = max(0, 1 - above[length, j] / max(weight, top_row[length, j]))
+            result[i, j] = max(0, 1 - above[length, j] / max(weight, top_row[length, j], 1e-6))

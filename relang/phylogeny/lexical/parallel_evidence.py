@@ -18,7 +18,7 @@ from relang.phylogeny.lexical.comparison import Comparison, Concept, best_matche
 from relang.phylogeny.lexical.extraction import Extracted
 from relang.phylogeny.lexical.sounds import LETTER_COSTS, letter_symbols
 from relang.phylogeny.lexical.wordlist import Wordlist
-from relang.phylogeny.lexical.wordlist_evidence import MIN_STANDARD_ERRORS
+from relang.phylogeny.lexical.wordlist_evidence import MIN_LIKENESS, MIN_STANDARD_ERRORS
 from relang.trees.dendrogram import Dendrogram
 from relang.trees.joining import join
 
@@ -40,8 +40,6 @@ _CONTACT_WEIGHT, _MAX_CONTACT = 0.4, 0.25
 #: models' share of its distance falls from 1 to the least share.
 _NO_EVIDENCE, _FULL_EVIDENCE = 5, 80
 _LEAST_LETTER_SHARE = 0.2
-#: The least likeness of relatives. Unrelated neighbours reach about this much.
-_MIN_LIKENESS = 0.03
 
 
 class ParallelEvidence(Evidence):
@@ -91,7 +89,7 @@ class ParallelEvidence(Evidence):
         # Letters cannot see distant kinship, so they have a say only where words are lacking.
         by_words = (1 - self.letter_share) / (1 - _LEAST_LETTER_SHARE)
         word_means, means = JoinMeans(tree, by_words), JoinMeans(tree)
-        needed = np.maximum(MIN_STANDARD_ERRORS * self._basic.standard_errors(word_means), _MIN_LIKENESS)
+        needed = np.maximum(MIN_STANDARD_ERRORS * self._basic.standard_errors(word_means), MIN_LIKENESS)
         kinship = means(by_words) * word_means(self._likeness) / needed
         return kinship + means((1 - by_words) * self._letters.pair_kinship())
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -151,9 +152,11 @@ def _text(cell: object) -> str:
 
 
 def _one_spelling(names: pd.Series) -> pd.Series:
-    """Names that differ only in case are the same, and are spelled as they most often are."""
-    spellings = {name.casefold(): name for name in reversed(names.value_counts(sort=True).index)}
-    return names.map(lambda name: spellings[name.casefold()])
+    """Names that differ only in case, width or a final full stop are the same, and get the commonest spelling."""
+    counts = names.value_counts().to_dict()
+    keys = {name: normalize("NFKC", name).casefold().rstrip(".") for name in counts}
+    spellings = {keys[name]: name for name in sorted(counts, key=lambda name: (counts[name], name))}
+    return names.map({name: spellings[key] for name, key in keys.items()})
 
 
 def _some(columns: Sequence[str]) -> str:

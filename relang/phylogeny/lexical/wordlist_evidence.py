@@ -20,9 +20,9 @@ from relang.trees.dendrogram import Dendrogram
 from relang.trees.joining import join
 
 #: Two groups are kin if their likeness is this many standard errors above chance, and above a level that nursery words
-#: and wandering loans reach. Both were checked on pairs from four Lexibank lists of different families.
+#: and wandering loans reach. Across four Lexibank lists of different families, that is about 0.02.
 MIN_STANDARD_ERRORS = 2.5
-_MIN_LIKENESS = 0.02
+MIN_LIKENESS = 0.03
 
 #: The sounds of a word that are compared.
 _MAX_SOUNDS = 10
@@ -77,7 +77,7 @@ class WordlistEvidence(Evidence):
     def kinship(self, tree: Dendrogram) -> Floats:
         means = JoinMeans(tree, self._comparison.weights)
         errors = self._comparison.standard_errors(means)
-        return means(self._comparison.likeness) / np.maximum(MIN_STANDARD_ERRORS * errors, _MIN_LIKENESS)
+        return means(self._comparison.likeness) / np.maximum(MIN_STANDARD_ERRORS * errors, MIN_LIKENESS)
 
     def explain(self, first: int, second: int, n: int) -> WordExplanation:
         return explain_by_words((self.names[first], self.names[second]), self._comparison.rows(first, second), n)
