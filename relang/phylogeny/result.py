@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from relang._util.outputs import PICTURES, PathLike, check_output
+from relang._util.outputs import PICTURES, TREE_FORMATS, PathLike, check_output
 from relang._util.result import Result
 from relang._util.types import Floats
 from relang._util.writing import write_bytes, write_text
@@ -34,8 +34,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-#: The kinds of file that `Clustering.save` writes.
-FORMATS = ("newick", "nexus", "csv", "tsv", *PICTURES)
 _COMPARISONS = {"letters": "by letter models", "parallel": "as parallel texts", "wordlist": "by a word list"}
 
 
@@ -60,6 +58,10 @@ class Clustering(Result):
         The keywords of `relang.cluster` that give this result.
     backend : str
         The backend that trains the letter models.
+
+    See Also
+    --------
+    relang.cluster : Makes one.
 
     Examples
     --------
@@ -196,15 +198,33 @@ class Clustering(Result):
         return self._labelled(labels).text()
 
     def compare(self, reference: TreeLike, *, encoding: str | None = None) -> pd.Series:
-        """Compare the tree with a reference: Newick text, the ``Path`` of a Newick file, or a ``Bio.Phylo`` tree.
+        """Compare the tree with a reference: a tree in Newick or NEXUS, or a mapping from each name to its family.
 
-        The result has ``quartet_distance``, ``clades_found``, ``clades``, ``leaves`` and ``left_out``; see
+        The result has ``quartet_distance``, ``clades_found``, ``clades``, ``leaves``, ``left_out`` and ``missed``; see
         `relang.phylogeny.compare_trees`.
         """
         return compare_trees(self._tree.biopython(), reference=reference, encoding=encoding)
 
     def explain(self, first: object, second: object, *, n: int = 20) -> Explanation | WordExplanation:
-        """What does most to make two languages close: their words for ``n`` concepts, or ``n`` n-grams and words."""
+        """What does most to make two languages close.
+
+        Parameters
+        ----------
+        first, second
+            The names of the two languages.
+        n
+            How many rows each table has.
+
+        Returns
+        -------
+        Explanation or WordExplanation
+            The n-grams and words that they share, if their letters were compared; or else their words by concept.
+
+        Raises
+        ------
+        OptionError
+            If a name is not known.
+        """
         pair = (self._tree.names.index(self._name(name)) for name in (first, second))
         return self._evidence.explain(next(pair), next(pair), check_integer("n", n, 1))
 
@@ -267,7 +287,7 @@ class Clustering(Result):
         OutputError
             If the path is one of the inputs, or cannot be written.
         """
-        kind = check_output(path, FORMATS, self.sources)
+        kind = check_output(path, TREE_FORMATS, self.sources)
         if kind in PICTURES:
             figure = self._figure(labels=labels, **plot_options)
             with write_bytes(path) as binary:

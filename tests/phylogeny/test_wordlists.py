@@ -182,6 +182,10 @@ def test_the_tree_its_families_and_its_support():
     assert relang.cluster(shuffled, **result.settings).newick() == result.newick()
 
 
+def test_one_similar_word_is_no_evidence():
+    assert relang.cluster(Wordlist("concept,en,fa\nbad,bæd,bɑd; zeʃt\nhand,hænd,dæst")).families.nunique() == 2
+
+
 def test_an_explanation_sums_to_the_distance_and_takes_the_closest_synonym():
     result = relang.cluster(Wordlist(WIDE))
     why = result.explain("de", "nl")

@@ -17,6 +17,8 @@ _MIN_MISMATCHES, _MAX_MISMATCHES = 3, 20
 _MISMATCHED_WORD_PAIRS = 50_000_000
 #: Each comparison of two concepts has a fixed cost, about that of this many pairs of words.
 _PAIRS_PER_CALL = 10_000
+#: A standard error counts one more concept that is this far from the mean, so that a very short list proves nothing.
+_PRIOR_DEVIATION = 0.3
 #: The most numbers that the bootstrap holds at once, in each of a few arrays.
 _BATCH_CELLS = 10_000_000
 
@@ -126,7 +128,8 @@ class Comparison:
 
     def standard_errors(self, mean_by_join: Callable[[Floats], Floats]) -> Floats:
         """For each join of a tree, the standard error of the mean likeness across it, over the choice of concepts."""
-        variances, share = np.zeros(self.size - 1), _ratio(np.ones_like(self.weights), self.weights)
+        share = _ratio(np.ones_like(self.weights), self.weights)
+        variances = (_PRIOR_DEVIATION * mean_by_join(share)) ** 2
         for one in self.concepts:
             variances += mean_by_join((self.excess(one) - self.likeness) * one.pair_weights(one) * share) ** 2
         return np.sqrt(variances)
