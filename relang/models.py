@@ -264,5 +264,5 @@ def load(
         return kenlm_module.BinaryModel(path, tokenizer, encoding)
     table, saved = read_model(path, encoding, tokenizer)
     model = NgramModel(table, saved.tokenizer, saved.backend, saved.settings, scorer_for(table), saved.version)
-    model.rare_words, model.borrowed_words = saved.rare_words, saved.borrowed_words
+    model.borrowed_words = saved.borrowed_words
     return model

@@ -87,7 +87,6 @@ def test_settings_give_the_model_again_also_after_loading(english, options, buil
     model = relang.train(corpus, **options)
     model.save("lm.relang")
     loaded = relang.load("lm.relang", tokenizer=model.tokenizer.function)
-    assert list(loaded.rare_words) == list(model.rare_words)
     for settings in (model.settings, loaded.settings):
         again = relang.train(corpus, **settings)
         assert (again.vocabulary, again.tokenizer) == (model.vocabulary, model.tokenizer)

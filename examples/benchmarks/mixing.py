@@ -51,6 +51,8 @@ def measures(data: Path, work: Path) -> None:
         "characters": {"tokenizer": "characters"},
     }
     models = {name: relang.train(train, **keywords, **QUIET) for name, keywords in options.items()}
+    models["min_count=2"].save(work / "few.arpa")
+    models["min_count=2, saved and loaded"] = relang.load(work / "few.arpa")
     table = relang.compare(models, test, dev=dev)[["perplexity", "bits_per_character", "oov_rate", "order"]]
     print(table.assign(own_perplexity=[model.perplexity(test) for model in models.values()]).round(3).to_string())
 

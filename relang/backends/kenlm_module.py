@@ -69,7 +69,7 @@ class BinaryModel(SingleModel):
         metadata = Metadata.from_data(data, words, tokenizer, path)
         order = 1 if metadata.settings.get("order") == 1 else self._loaded.order  # It was saved with no bigrams.
         super().__init__(words, order, metadata.tokenizer, metadata.backend, metadata.settings, metadata.version)
-        self.rare_words, self.borrowed_words = metadata.rare_words, metadata.borrowed_words
+        self.borrowed_words = metadata.borrowed_words
         self._spellings = np.array([_for_the_module(spellings.get(word, word.encode())) for word in words], object)
 
     def to_backoff(self) -> Backoff:

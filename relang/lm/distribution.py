@@ -32,7 +32,8 @@ class Distribution(ABC):
     order
         One more than the number of earlier tokens that a probability depends on.
     rare_words
-        Words of the training text that were too rare for the vocabulary. They only help to spell unknown words.
+        Words of the training text that were too rare for the vocabulary. They only help to spell unknown words, and
+        are never saved in a model file.
     borrowed_words
         Words of the vocabulary that only a related language's text had. They do not help to spell unknown words.
     """

@@ -294,6 +294,7 @@ class LanguageModel(Distribution, Result):
 
         ``.relang`` is relang's binary file, and ``.klm`` or ``.bin`` is KenLM's, which needs its ``build_binary``.
         Any other name gets an ARPA file, compressed if it ends in ``.gz``, ``.bz2`` or ``.xz``.
+        No file holds the words that ``min_count`` or ``max_words`` cut.
 
         Raises
         ------
@@ -303,9 +304,7 @@ class LanguageModel(Distribution, Result):
             If the ending names a format that holds no model.
         """
         file_format = check_output(path, MODELS, self.sources)
-        metadata = Metadata(
-            self.tokenizer, self.settings, self.backend, self.version, self.rare_words, self.borrowed_words
-        )
+        metadata = Metadata(self.tokenizer, self.settings, self.backend, self.version, self.borrowed_words)
         if file_format == "kenlm":
             write_kenlm(path, self.to_backoff(), metadata)
         else:

@@ -1,6 +1,5 @@
 """What a model file holds besides its n-grams, as values that JSON can hold."""
 
-import os
 import re
 from collections.abc import Mapping, Sequence, Set
 from itertools import compress
@@ -24,13 +23,15 @@ UNKNOWN = "unknown"
 
 
 class Metadata(NamedTuple):
-    """A model's tokenizer and settings, the backend and version that trained it, and its rare and borrowed words."""
+    """A model's tokenizer and settings, the backend and version that trained it, and its borrowed words.
+
+    A file may be shared, so it holds neither the words that were cut from the vocabulary nor a local path.
+    """
 
     tokenizer: Tokenizer
     settings: Mapping[str, Any]
     backend: str
     version: str = __version__
-    rare_words: Sequence[str] = ()
     borrowed_words: Sequence[str] = ()
 
     def to_data(self, words: Sequence[str]) -> dict[str, Any]:
@@ -40,12 +41,13 @@ class Metadata(NamedTuple):
             settings["tokenizer"] = _OWN_TOKENIZER
         if not isinstance(settings.get("backend", ""), str):  # A file must not hold flags for a program.
             settings["backend"] = self.backend
+        if isinstance(settings.get("weights"), Mapping):  # A mixture's parts are often named by their paths.
+            settings["weights"] = list(settings["weights"].values())
         if isinstance(given := settings.get("vocabulary"), Sequence | Set) and set(given) == set(_tokens(words)):
             settings["vocabulary"] = _OWN_WORDS
         facts = {"backend": self.backend, "version": self.version, "settings": _plain(settings)}
-        rare = {"rare_words": list(self.rare_words)} if self.rare_words else {}
         borrowed = {"borrowed_words": _to_mask(self.borrowed_words, words)} if self.borrowed_words else {}
-        return {"tokenizer": self.tokenizer.to_data(), **facts, **rare, **borrowed}
+        return {"tokenizer": self.tokenizer.to_data(), **facts, **borrowed}
 
     @classmethod
     def from_data(
@@ -68,11 +70,8 @@ class Metadata(NamedTuple):
         if given == _OWN_WORDS or (is_format_1 and _GIVEN_WORDS.fullmatch(str(given))):
             settings["vocabulary"] = LazyWords.of(lambda: _tokens(words), len(words) - len(SPECIALS), {})
         version = "0.1.0" if is_format_1 else data.get("version", UNKNOWN)
-        rare_words = data.get("rare_words", [])
-        if not isinstance(rare_words, list) or not all(isinstance(word, str) and word for word in rare_words):
-            raise InputError(f"{source}: the saved rare words are damaged")
         borrowed = _from_mask(data["borrowed_words"], words, source) if "borrowed_words" in data else ()
-        return cls(chosen, settings, str(data.get("backend", UNKNOWN)), str(version), rare_words, borrowed)
+        return cls(chosen, settings, str(data.get("backend", UNKNOWN)), str(version), borrowed)
 
 
 def _to_mask(some: Sequence[str], words: Sequence[str]) -> str:
@@ -95,7 +94,7 @@ def _tokens(words: Sequence[str]) -> list[str]:
 
 
 def _plain(value: Any) -> Any:
-    """A setting as JSON can hold it. An object such as a transliterator is only described."""
+    """A setting as JSON can hold it. Of an object, such as a path or a transliterator, it keeps only the type."""
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     if value is None or isinstance(value, str | int | float):
@@ -104,4 +103,4 @@ def _plain(value: Any) -> Any:
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, Sequence | Set):
         return list(map(_plain, sorted(value, key=str) if isinstance(value, Set) else value))
-    return os.fspath(value) if isinstance(value, os.PathLike) else f"<{type(value).__name__}>"
+    return f"<{type(value).__name__}>"

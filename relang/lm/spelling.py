@@ -17,7 +17,7 @@ _ORDER = 5
 _UNSEEN_SHARES = 9
 #: The ranges of code points that take 1 to 4 bytes in UTF-8, and the size of a block, which holds about one alphabet.
 _RANGE_STARTS, _BLOCK = np.array([0, 0x80, 0x800, 0x10000, 0x110000]), 128
-#: The most rare words that a model keeps. More would swell its file, and matter only where few words are unknown.
+#: The most rare words that a model keeps. More would slow `compare`, and matter only where few words are unknown.
 _MAX_RARE_WORDS = 20_000
 
 

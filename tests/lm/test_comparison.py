@@ -1,4 +1,5 @@
 import math
+import pickle
 from itertools import pairwise
 
 import numpy as np
@@ -83,15 +84,20 @@ def test_a_row_is_the_same_alone_and_in_company(units):
     np.testing.assert_allclose(characters_per_word, characters_per_word.iloc[0])
 
 
-def test_the_figure_does_not_measure_unk_and_survives_saving():
+def test_the_figure_does_not_measure_unk():
     models = {"all": relang.train(TRAIN), "few words": relang.train(TRAIN, min_count=2)}
     assert models["few words"].perplexity(TEST) < 0.5 * models["all"].perplexity(TEST)
-    for name in "few.arpa", "few.relang":
-        models["few words"].save(name)
-        models[name] = relang.load(name)
     table = relang.compare(models, TEST)["perplexity"]
     assert abs(np.log(table["few words"] / table["all"])) < 0.4
-    np.testing.assert_allclose(table[2:], table["few words"], rtol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["few.arpa", "few.relang"])
+def test_a_loaded_model_spells_from_its_own_vocabulary_and_a_pickle_as_before(name):
+    model = relang.train(TRAIN, min_count=2)
+    model.save(name)
+    listed = relang.train(TRAIN, vocabulary=model.vocabulary)
+    figures = relang.compare([model, pickle.loads(pickle.dumps(model)), relang.load(name), listed], TEST)["perplexity"]
+    assert figures[1] == figures[0] < figures[2] == pytest.approx(figures[3], rel=1e-4)
 
 
 def test_a_model_of_few_words_does_not_beat_borrowing():
