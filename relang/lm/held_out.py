@@ -51,14 +51,21 @@ class HeldOut:
     def __init__(self, lines: list[str], tokenizer: Tokenizer, role: str = "the test text") -> None:
         self._lines, self._tokenizer, self._role = lines, tokenizer, role
         self._hides_digits = tokenizer.standard_text and not tokenizer.collapses_numbers
+        if tokenizer.standard_text and (rules := self._own_words.orthography):
+            # The text decides which marks count, so that no model wins by leaving out what another pays for.
+            tokenizer = tokenizer.with_optional_marks(rules.optional_marks)
         if self._hides_digits:
             lines = [NUMBER_PATTERN.sub(_DIGIT, line) for line in lines]
         self.text = encode(lines, tokenizer, role=role)
 
     @cached_property
+    def _own_words(self) -> Tokenizer:
+        """The tokenizer of words in the text's own orthography, which no model has a say in."""
+        return learn_tokenizer(self._lines)
+
+    @cached_property
     def _as_words(self) -> Encoded:
-        """The text in the words of its own orthography, which no model has a say in."""
-        return encode(self._lines, learn_tokenizer(self._lines, "words"), role=self._role)
+        return encode(self._lines, self._own_words, role=self._role)
 
     @property
     def _normalised(self) -> Encoded:

@@ -108,7 +108,8 @@ def test_a_model_of_few_words_does_not_beat_borrowing():
 
 @pytest.mark.parametrize("min_count", [1, 2])
 def test_a_saved_mixture_has_the_figure_of_the_one_in_memory(min_count):
-    own = relang.train(TRAIN, min_count=min_count)
+    relang.train(TRAIN, min_count=min_count).save("own.arpa")
+    own = relang.load("own.arpa")  # Without the rare words, which the mixture's file would not hold either.
     mix = relang.interpolate([own, relang.train(relang.datasets.udhr(["por_PT"])["por_PT"])], dev=DEV)
     mix.save("mix.arpa")
     alone, in_memory, saved = relang.compare([own, mix, relang.load("mix.arpa")], TEST)["perplexity"]

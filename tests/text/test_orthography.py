@@ -39,6 +39,9 @@ def words_of(code):
         ("udu", "thi/", "thi/"),
         ("arb", "كتاب", "كتـــاب کتاب ﻛﺘﺎﺏ"),
         ("pes_1", "یکی", "یکی يكي يكى"),
+        ("arb", "تقريبا", "تقريبا تقريباً تقريبًا تَقْرِيبًا"),
+        ("heb", "שלום", "שלום שָׁלוֹם"),
+        ("pes_1", "نمیتوان", "نمیتوان نمی\u200cتوان"),
         ("ron_2006", "țuși", "țuși ţuşi Ţuși"),
         ("tur", "ışık", "Işık IŞIK ıșık"),
         ("tur", "için", "İçin İÇİN i\u0307çin"),
@@ -180,3 +183,31 @@ def test_long_runs_of_marks_are_normalised_as_python_does():
             "a" + "".join(rng.choices("\u0301\u0323\u0344\u0f73\u093f\u05b0\u0328", k=rng.randrange(700))) + "e\u0301"
         )
         assert nfc(text) == unicodedata.normalize("NFC", text)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("كَتَبَ الوَلَدُ الدَّرْسَ فِي كُتُبٍ", "كَتَبَ كُتُب كتب"),
+        ("יעדער מענטש װערט געבױרן פֿרײַ און גלײַך אין כּבֿוד", "פֿאַר פּאָר"),
+        ("او نامه\u200cای می\u200cنویسد و به خانه می\u200cرود", "نامه\u200cای نام\u200cهای"),
+        ("ශ්\u200dරී ලංකාව كتاب", "ක්\u200cෂ ක්ෂ"),
+    ],
+)
+def test_marks_that_a_text_writes_throughout_keep_words_apart(text, words):
+    assert learn_tokenizer(text)(words) == nfc(words).split()
+
+
+def test_a_non_joiner_that_is_frequent_but_often_left_out_is_optional():
+    tokenizer = learn_tokenizer(["او می\u200cرود", "او میرود", "او می\u200cنویسد"])
+    assert tokenizer("می\u200cنویسد") == tokenizer("مینویسد")
+
+
+def test_in_compare_the_test_text_decides_which_marks_are_paid_for():
+    pointed = ["كَتَبَ الوَلَدُ الدَّرْسَ", "قَرَأَ الوَلَدُ الكِتَابَ"]
+    plain = ["كتب الولد الدرس", "قرأ الولد الكتاب"]
+    models = {"pointed": relang.train(pointed), "plain": relang.train(plain)}
+    assert models["plain"].evaluate(pointed)["oovs"] == 0
+    assert relang.compare(models, pointed)["oovs"].tolist() == [0, 6]
+    one_point = [*plain, *plain, "كتبَ الولد"]
+    assert relang.compare(models, one_point).equals(relang.compare(models, [*plain, *plain, "كتب الولد"]))

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from relang.text.orthography.apostrophes import APOSTROPHES, LETTER_APOSTROPHES, learn_apostrophes, learn_other_letters
 from relang.text.orthography.lookalikes import LETTERS
+from relang.text.orthography.optional_marks import learn_optional_marks
 from relang.text.orthography.rules import ZERO_WIDTH_SPACE, Orthography
 from relang.text.orthography.variants import learn_variants
 from relang.text.unicode import beyond_ascii
@@ -49,7 +50,7 @@ def learn_orthography(chunk_counts: Mapping[str, int]) -> Orthography:
     Returns
     -------
     Orthography
-        `DEFAULT_ORTHOGRAPHY`, with what the text shows of its apostrophes, capitals, letters and spaces.
+        `DEFAULT_ORTHOGRAPHY`, with what the text shows of its apostrophes, capitals, letters, marks and spaces.
 
     See Also
     --------
@@ -71,6 +72,7 @@ def learn_orthography(chunk_counts: Mapping[str, int]) -> Orthography:
         variants=tuple(sorted(learn_variants(text, dotless_i=dotless_i).items())),
         other_letters=learn_other_letters(chunk_counts, text),
         space=_usual_space(chunk_counts, text),
+        optional_marks=learn_optional_marks(chunk_counts, text),
         dotless_i=dotless_i,
         script=_main_script(text),
         splits_ideographs=_is_unsegmented(chunk_counts, text),

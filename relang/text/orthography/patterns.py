@@ -55,6 +55,12 @@ class Patterns:
         return _compile(rf"[{self._ignored}--[{_JOINERS}]]")
 
     @cached_property
+    def optional_marks(self) -> "regex.Pattern[str]":
+        """A run of optional marks on a letter of the Arabic or the Hebrew script."""
+        marks = one_of(self._rules.optional_marks)
+        return _compile(rf"{marks} (?<=[\p{{scx=Arabic}}\p{{Hebrew}}].) {marks}*+")
+
+    @cached_property
     def token(self) -> "regex.Pattern[str]":
         """A token of the ``"words"`` tokenizer in cleaned text, or a line end."""
         rules = self._rules

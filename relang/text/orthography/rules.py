@@ -66,6 +66,8 @@ class Orthography:
         What the training text mostly puts between words: a space, or one of ``word_spaces``.
     ignored
         What is dropped, besides Unicode's default ignorable characters.
+    optional_marks
+        The vowel points and the non-joiner that the text writes only now and then. A token has none of them.
     dotless_i
         Whether *I* is the capital of *ı*, and *İ* of *i*, as in Turkish.
     script
@@ -89,6 +91,7 @@ class Orthography:
     word_spaces: str = ZERO_WIDTH_SPACE
     space: str = " "
     ignored: str = ""
+    optional_marks: str = ""
     dotless_i: bool = False
     script: str = "Latin"
     splits_ideographs: bool = False
@@ -121,9 +124,8 @@ class Orthography:
         if self.dotless_i:
             text = text.replace("I", "ı")
         text = text.replace("İ", "i").lower()
-        return (
-            text if self.basic else nfc_lines(text)
-        )  # Some small letters have a composed form that their capitals lack.
+        # Some small letters have a composed form that their capitals lack.
+        return text if self.basic else nfc_lines(text)
 
     def upper(self, text: str) -> str:
         """``text`` in capitals."""
@@ -163,7 +165,7 @@ class Orthography:
         if text.isascii() and self.script != "Cyrillic":
             return case(text)
         if self.basic:
-            return self._without_variants(case(text))
+            return self._without_optional_marks(self._without_variants(case(text)))
         rare = beyond_ascii(text)  # Most steps are needed by few texts.
         if _PRESENTATION_FORMS.search(rare):
             text = nfc(_PRESENTATION_FORMS.sub(lambda form: normalize("NFKC", form[0]), text))
@@ -175,11 +177,14 @@ class Orthography:
         text = self._without_variants(in_one_script(text, self.script))
         if "”" in rare or "״" in rare:
             text = _GERSHAYIM.sub('"', text)
-        return nfc_lines(text)
+        return nfc_lines(self._without_optional_marks(text))
 
     def respell_apostrophes(self, text: str) -> str:
         """Text with one form for the apostrophes that are part of a word."""
         return self.patterns.apostrophes.sub(self._written_apostrophes, text) if self.apostrophes else text
+
+    def _without_optional_marks(self, text: str) -> str:
+        return self.patterns.optional_marks.sub("", text) if self.optional_marks else text
 
     def _without_variants(self, text: str) -> str:
         if self._variant_signs.search(beyond_ascii(text)):
@@ -218,13 +223,17 @@ class Orthography:
 
     def to_data(self) -> dict[str, Any]:
         """The rules as values that JSON can hold."""
-        return asdict(self) | {"variants": dict(self.variants)}
+        data = asdict(self) | {"variants": dict(self.variants)}
+        if not self.optional_marks:  # Most scripts have none.
+            del data["optional_marks"]
+        return data
 
     @classmethod
     def from_data(cls, data: Any) -> "Orthography":
         """The opposite of `to_data`. Anything else is a ``ValueError``."""
         types = {field.name: type(field.default) for field in fields(cls)} | {"variants": dict}
-        if not isinstance(data, dict) or {key: type(value) for key, value in data.items()} != types:
+        data = {"optional_marks": ""} | data if isinstance(data, dict) else {}
+        if {key: type(value) for key, value in data.items()} != types:
             raise ValueError("not the rules of an orthography")
         variants = tuple(data["variants"].items())
         if not all(isinstance(side, str) and side.split() == [side] for pair in variants for side in pair):
@@ -245,6 +254,7 @@ class Orthography:
             f"clitics {self.initial_clitics + self.final_clitics!r}": self.initial_clitics + self.final_clitics,
             f"letters {self.other_letters!r}": self.other_letters,
             "ideographs split": self.splits_ideographs,
+            "optional marks": self.optional_marks,
             "dotless i": self.dotless_i,
             f"space {self.space!r}": self.space != " ",
             "basic": self.basic,

@@ -127,6 +127,10 @@ class Tokenizer:
 
         return Words("words", self.orthography if self.learned else None)
 
+    def with_optional_marks(self, marks: str) -> "Tokenizer":
+        """This tokenizer with other ``optional_marks`` in its orthography, if it has one."""
+        return self
+
     def same_tokens_as(self, other: "Tokenizer") -> bool:
         """Whether models with these two tokenizers can be mixed: they differ at most in their orthographies."""
         return self.name == other.name and self.function == other.function
@@ -160,6 +164,10 @@ class OrthographicTokenizer(Tokenizer):
 
     def learn(self, chunk_counts: Mapping[str, int]) -> Tokenizer:
         return self if self.learned else replace(self, rules=learn_orthography(chunk_counts))
+
+    def with_optional_marks(self, marks: str) -> Tokenizer:
+        rules = self.orthography
+        return self if marks == rules.optional_marks else replace(self, rules=replace(rules, optional_marks=marks))
 
     def to_data(self) -> dict[str, Any]:
         return {"name": self.name, "orthography": self.orthography.to_data()}
