@@ -33,8 +33,12 @@ class WordForms:
         return regex.compile(f"{ideograph}{apostrophe}?(?:{word.pattern}\n){apostrophe}?", word.flags)
 
     @cached_property
+    def _apostrophes(self) -> frozenset[str]:
+        return frozenset(self.orthography.apostrophes)
+
+    @cached_property
     def _plain_apostrophes(self) -> dict[int, str]:
-        return dict.fromkeys(map(ord, self.orthography.apostrophes), "'")
+        return dict.fromkeys(map(ord, self._apostrophes), "'")
 
     def respell(self, typed: str) -> str:
         """The one spelling of all the ways to type a word. Capitals and apostrophes stay."""
@@ -42,6 +46,8 @@ class WordForms:
 
     def key(self, respelled: str) -> str:
         """What is looked up: lower case, with one kind of apostrophe."""
+        if respelled.islower() and self._apostrophes.isdisjoint(respelled):
+            return respelled
         lowered = self.orthography.lower(respelled)
         if lowered != respelled:  # Some letters of two scripts look alike only when they are small.
             lowered = self.orthography.respell_letters(lowered)
