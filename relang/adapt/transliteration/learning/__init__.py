@@ -7,6 +7,5 @@
 
 from relang.adapt.transliteration.learning.learning import MIN_CONFIDENCE, learn, learn_transliterator
 from relang.adapt.transliteration.learning.names import find_names
-from relang.adapt.transliteration.learning.rewriting import rewrite_words
 
-__all__ = ["MIN_CONFIDENCE", "find_names", "learn", "learn_transliterator", "rewrite_words"]
+__all__ = ["MIN_CONFIDENCE", "find_names", "learn", "learn_transliterator"]
