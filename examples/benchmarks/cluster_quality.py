@@ -1,6 +1,6 @@
 """Compare trees and families with Glottolog: parallel texts, other texts and word lists.
 
-DATA holds flores/, tatoeba/, novels/, wordlists/ and glottolog/, as docs/results.md describes. Each row gives the
+DATA holds flores/, tatoeba/, novels/, udhr/, wordlists/ and glottolog/. Each row gives the
 quartet distance, the clades found, the two measures of the families, and the time and peak memory so far.
 """
 
@@ -44,23 +44,29 @@ def lineages(data: Path) -> pd.DataFrame:
 
 
 @cache
+def udhr_codes(data: Path) -> dict[str, str]:
+    """ISO 639-3 codes by BCP 47 language tag."""
+    codes = pd.read_csv(data / "udhr/languages.tsv", sep="\t", keep_default_na=False)
+    return dict(zip(codes["bcp47"].str.split("-").str[0], codes["iso639_3"], strict=True))
+
+
+@cache
 def flores(data: Path) -> dict[str, list[str]]:
     return {path.name.split(".")[0]: list(read_lines(path)) for path in sorted((data / "flores").iterdir())}
 
 
-def excerpts(texts: dict[str, list[str]], names: list[str]) -> dict[str, list[str]]:
-    """In place of each of some texts, a run of 200 of its lines from a random place."""
-    starts = dict(zip(names, random.Random(0).choices(range(812), k=len(names)), strict=True))
-    return {name: lines[starts[name] :][:200] if name in starts else lines for name, lines in texts.items()}
+def excerpts(data: Path, step: int = 1) -> dict[str, list[str]]:
+    """From every ``step``-th text of FLORES, a run of 200 lines from a random place."""
+    texts = list(flores(data).items())[::step]
+    starts = random.Random(0).choices(range(812), k=len(texts))
+    return {name: lines[start : start + 200] for (name, lines), start in zip(texts, starts, strict=True)}
 
 
 def messages(folder: Path, data: Path) -> dict[str, list[str]]:
     """The gettext catalogues under a folder as a parallel text, for the languages with a third of the messages."""
-    codes = pd.read_csv(data / "udhr/languages.tsv", sep="\t", keep_default_na=False)
-    three_letters = dict(zip(codes["bcp47"].str.split("-").str[0], codes["iso639_3"], strict=True))
     catalogues: dict[str, dict[str, str]] = {}
     for path in sorted(folder.glob("**/LC_MESSAGES/*.mo")):
-        if (code := three_letters.get(path.parents[1].name)) in lineages(data).index:
+        if (code := udhr_codes(data).get(path.parents[1].name)) in lineages(data).index:
             with path.open("rb") as file:
                 catalogues.setdefault(code, {}).update(gettext.GNUTranslations(file)._catalog)
     uses = Counter(key for catalogue in catalogues.values() for key in catalogue if key and isinstance(key, str))
@@ -83,13 +89,15 @@ def text_row(data: Path, texts: object, tree: str | None, **options: object) -> 
     codes = pd.Series([name[:3] for name in result.names], result.names)
     if tree in ("udhr-europe", "udhr-world"):
         codes = udhr_languages()["iso639_3"][result.names]
+    elif tree == "novels":
+        codes[:] = [udhr_codes(data)["nb" if name == "no" else name] for name in result.names]
     known = lineages(data).reindex(codes).set_axis(result.names)
     score = result.compare(data / f"glottolog/{tree}.nwk" if tree else known["lineage"].str.split("/"))
     families = "{:.3f} | {:.3f}".format(
         *family_scores(result.families, known["family"].replace("", None).fillna(codes))
     )
     cells = f"{result.compared_by} | {score.quartet_distance:.3f} | {score.clades_found} of {score.clades}"
-    return f"{cells} | {' | ' if tree == 'novels' else families} | {seconds:.1f} | {peak:.0f}"
+    return f"{cells} | {families} | {seconds:.1f} | {peak:.0f}"
 
 
 def small_sets(data: Path, size: int, count: int, **options: object) -> str:
@@ -168,12 +176,12 @@ def main() -> None:
         "flores": lambda: text_row(data, data / "flores", "flores"),
         "flores-letters": lambda: text_row(data, data / "flores", "flores", parallel=False),
         "flores-300": lambda: text_row(data, first(300), "flores"),
-        "flores-some-unaligned": lambda: text_row(data, excerpts(first(1012), list(flores(data))[::19]), "flores"),
+        "flores-300-some-unaligned": lambda: text_row(data, first(300) | excerpts(data, 19), "flores"),
         "sets-of-10": lambda: small_sets(data, 10, 10),
         "sets-of-10-letters": lambda: small_sets(data, 10, 10, parallel=False),
         "sets-of-3": lambda: small_sets(data, 3, 20),
         "sets-of-3-letters": lambda: small_sets(data, 3, 20, parallel=False),
-        "excerpts": lambda: text_row(data, excerpts(flores(data), list(flores(data))), "flores"),
+        "excerpts": lambda: text_row(data, excerpts(data), "flores"),
         "tatoeba": lambda: text_row(data, data / "tatoeba", "tatoeba"),
         "europe": lambda: text_row(data, udhr("europe"), "udhr-europe"),
         "world": lambda: text_row(data, udhr("world"), "udhr-world"),
