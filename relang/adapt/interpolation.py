@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from relang._util.progress import progress_bar
 from relang._util.types import Floats, Ints
 from relang.backends import BackendLike, BuiltIn, choose_mixer
 from relang.backends.base import Mixer
@@ -18,7 +19,7 @@ from relang.lm.held_out import held_out_lines
 from relang.lm.mixing import flatten, mix
 from relang.lm.spelling import rare_words_kept
 from relang.lm.vocabularies import Projection, word_list
-from relang.lm.words import unescape
+from relang.lm.words import SPECIALS, UNK, unescape, vocabulary_as_spelled
 from relang.text import Corpus, Tokenizer, TokenizerLike
 from relang.text.sources import reads_files
 
@@ -46,7 +47,8 @@ class Mixture(LanguageModel):
         backend: str,
         vocabulary: Set[str] | None = None,
     ) -> None:
-        words = vocabulary_of(*([model.words for model in parts.values()] if vocabulary is None else [vocabulary]))
+        own_words = [model.words for model in parts.values()]
+        words = vocabulary_of(*own_words) if vocabulary is None else vocabulary_as_spelled(vocabulary, own_words)
         by_name = all(isinstance(name, str) for name in parts)
         settings: dict[str, Any] = {
             "weights": dict(zip(parts, weights.tolist(), strict=True)) if by_name else weights.tolist()
@@ -98,7 +100,7 @@ class Mixture(LanguageModel):
 
     def next_probs(self, history: Sequence[str]) -> Floats:
         if self._closed:
-            history = [word if word in self.word_ids else "<unk>" for word in history]
+            history = [word if word in self.word_ids else SPECIALS[UNK] for word in history]
         return np.sum([weight * part.next_probs(history) for part, weight in self._projections], axis=0)
 
     def to_backoff(self) -> Backoff:
@@ -124,6 +126,7 @@ def interpolate(
     tokenizer: TokenizerLike | None = None,
     encoding: str | None = None,
     backend: BackendLike = "auto",
+    progress: bool = True,
 ) -> Mixture:
     """Mix models of any order and vocabulary.
 
@@ -149,6 +152,8 @@ def interpolate(
     backend
         SRILM fits the weights with ``compute-best-mix``. KenLM has no such program, so otherwise they are fitted in
         process, by the same method.
+    progress
+        Whether to show a progress bar.
 
     Returns
     -------
@@ -187,10 +192,10 @@ def interpolate(
         values = _given_weights(weights, list(parts))
     else:
         lines = held_out_lines(dev, encoding, "dev")
-        values = _fitted_weights(list(parts.values()), encode(lines, chosen, role="dev"), words, mixer)
+        values = _fitted_weights(list(parts.values()), encode(lines, chosen, role="dev"), words, mixer, progress)
         # Where the parts have learned different orthographies, the part of most weight is the one that suits dev.
         if (better := shared_tokenizer(parts, tokenizer, int(values.argmax()))) != chosen:
-            values = _fitted_weights(list(parts.values()), encode(lines, better, role="dev"), words, mixer)
+            values = _fitted_weights(list(parts.values()), encode(lines, better, role="dev"), words, mixer, progress)
     chosen = shared_tokenizer(parts, tokenizer, int(values.argmax()))
     mixture = Mixture(parts, values, chosen, BuiltIn.name if dev is None else mixer.name, words)
     if tokenizer is not None:
@@ -198,7 +203,9 @@ def interpolate(
     return mixture
 
 
-def _fitted_weights(models: list[LanguageModel], dev: Encoded, vocabulary: Set[str] | None, mixer: Mixer) -> Floats:
+def _fitted_weights(
+    models: list[LanguageModel], dev: Encoded, vocabulary: Set[str] | None, mixer: Mixer, progress: bool
+) -> Floats:
     """The weights under which the words that some part knows are most likely.
 
     What a model gives ``<unk>`` is arbitrary, so each is judged as a distribution over its own words alone.
@@ -206,10 +213,11 @@ def _fitted_weights(models: list[LanguageModel], dev: Encoded, vocabulary: Set[s
     if vocabulary is not None:
         dev = dev.with_words(vocabulary_of(vocabulary))
     rows = []
-    for model in models:
-        scores, unknown = model.scores_and_unknown(dev)
-        known_mass = np.maximum(1 - model.unknown_probs(dev), 10**scores)
-        rows.append(np.where(unknown, NEVER, scores - np.log10(known_mass)))
+    with progress_bar(models, label="scoring dev", show=progress, unit="models") as bar:
+        for model in bar:
+            scores, unknown = model.scores_and_unknown(dev)
+            known_mass = np.maximum(1 - model.unknown_probs(dev), 10**scores)
+            rows.append(np.where(unknown, NEVER, scores - np.log10(known_mass)))
     scores = np.array(rows)[:, dev.predicted & (np.max(rows, axis=0) > NEVER)]
     fitted = mixer.mixture_weights(scores)
     trimmed = np.where(fitted < _VANISHING_WEIGHT * fitted.max(), 0, fitted)

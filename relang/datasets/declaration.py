@@ -90,6 +90,15 @@ def udhr_languages(languages: str | Iterable[str] = "all") -> pd.DataFrame:
         ``macrolanguage``, ``script``, ``letters`` (the length of the text), ``europe`` and ``world`` (whether it is in
         that set). A code that does not exist is the empty string.
 
+    Raises
+    ------
+    OptionError
+        If a code is not known.
+
+    See Also
+    --------
+    udhr : The texts.
+
     Examples
     --------
     >>> udhr_languages(["pt", "srp_cyrl"])[["code", "name", "script"]]

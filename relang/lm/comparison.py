@@ -1,11 +1,12 @@
 """Perplexities that can stand side by side."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from relang._util.progress import progress_bar
 from relang.errors import OptionError, check_choice
 from relang.lm.encoding import Encoded, encode
 from relang.lm.held_out import HeldOut, held_out_lines
@@ -29,6 +30,7 @@ def compare(
     oov: str = "score",
     tokenizer: TokenizerLike | None = None,
     encoding: str | None = None,
+    progress: bool = True,
 ) -> pd.DataFrame:
     """The cost of one whole text under each of several models.
 
@@ -54,6 +56,8 @@ def compare(
         ``oov="skip"`` is given, a tokenizer of words leaves character and subword models their own.
     encoding
         The encoding of the files.
+    progress
+        Whether to show a progress bar.
 
     Returns
     -------
@@ -94,12 +98,13 @@ def compare(
         chosen = shared_tokenizer(named, tokenizer)
         words = None if vocabulary is None else word_list(vocabulary, chosen, encoding)
         rows = _closed_rows(named, encode(lines, chosen, role="the test text"), words, oov == "skip")
-    return pd.DataFrame(rows, index=pd.Index(list(named), name="model", tupleize_cols=False))
+    with progress_bar(rows, label="comparing", show=progress, total=len(named), unit="models") as bar:
+        return pd.DataFrame([*bar], index=pd.Index(list(named), name="model", tupleize_cols=False))
 
 
 def _open_rows(
     models: Named, lines: list[str], dev_lines: list[str] | None, given: TokenizerLike | None
-) -> list[dict[str, Any]]:
+) -> Iterator[dict[str, Any]]:
     tokenizers = [_reader(model, given) for model in models.values()]
     tests: list[HeldOut] = []
     for tokenizer in tokenizers:
@@ -110,14 +115,12 @@ def _open_rows(
             f"the models' tokenizers keep different parts of the text ({_tokenizers_of(models)}), so their costs "
             "cannot be compared: pass tokenizer= to say which one applies to all, or train them with one"
         )
-    rows = []
     for model, tokenizer, test in zip(models.values(), tokenizers, tests, strict=True):
         factor = None if dev_lines is None else HeldOut(dev_lines, tokenizer, "dev").scores(model).best_factor()
         scores = test.scores(model)
         log10_probs = scores.log10_probs(factor)
         costs = {"perplexity": test.perplexity(log10_probs), "bits_per_character": test.bits_per_character(log10_probs)}
-        rows.append(costs | _facts(model, test.text, test.text.predicted.sum(), scores.unknown.sum()))
-    return rows
+        yield costs | _facts(model, test.text, test.text.predicted.sum(), scores.unknown.sum())
 
 
 def _reader(model: LanguageModel, given: TokenizerLike | None) -> Tokenizer:
@@ -126,18 +129,16 @@ def _reader(model: LanguageModel, given: TokenizerLike | None) -> Tokenizer:
     return model.tokenizer if chosen.unit == "word" and model.tokenizer.unit in ("character", "subword") else chosen
 
 
-def _closed_rows(models: Named, text: Encoded, words: frozenset[str] | None, skip: bool) -> list[dict[str, Any]]:
+def _closed_rows(models: Named, text: Encoded, words: frozenset[str] | None, skip: bool) -> Iterator[dict[str, Any]]:
     own = [model.vocabulary for model in models.values()]
     counted = frozenset.intersection(*own) if words is None else words
     scored = text.predicted & ~(skip & is_outside(text.words, counted)[text.ids])
-    rows = []
     for model in models.values():
         # Where the words outside are skipped, their probabilities need not be added up.
         vocabulary = words | model.vocabulary if words and skip and isinstance(model, SingleModel) else words
         total = model.log10_probs(text, vocabulary)[scored].sum()
         oovs = np.count_nonzero(model.ids_of(text) == UNK)
-        rows.append({"perplexity": perplexity(total, scored.sum())} | _facts(model, text, scored.sum(), oovs))
-    return rows
+        yield {"perplexity": perplexity(total, scored.sum())} | _facts(model, text, scored.sum(), oovs)
 
 
 def _facts(model: LanguageModel, text: Encoded, tokens: Any, oovs: Any) -> dict[str, Any]:

@@ -14,11 +14,12 @@ from relang.lm.distribution import Distribution
 from relang.lm.encoding import Encoded, encode, no_tokens
 from relang.lm.open_vocabulary import OpenScores, open_scores
 from relang.lm.scoring import perplexity
-from relang.lm.words import EOS, unescape
+from relang.lm.words import BOS, EOS, SPECIALS, unescape
 from relang.text import NUMBER, NUMBER_PATTERN, Corpus, Tokenizer, learn_tokenizer, read_lines
 
 #: What stands for each number in the text that a character or subword model reads.
 _DIGIT = "0"
+_BOUNDARIES = {SPECIALS[BOS], SPECIALS[EOS]}
 
 
 def held_out_lines(corpus: Corpus, encoding: str | None, role: str) -> list[str]:
@@ -93,7 +94,8 @@ class HeldOut:
         lengths[: EOS + 1] = 1, 0, 0
         # A space or the line's end follows each chunk that has left a token.
         tokens = text.line_sums(lengths[text.ids] > 0)
-        return int(lengths[text.ids].sum() + np.minimum(tokens, [len(line.split()) for line in self._lines]).sum())
+        chunks = [sum(chunk not in _BOUNDARIES for chunk in line.split()) for line in self._lines]
+        return int(lengths[text.ids].sum() + np.minimum(tokens, chunks).sum())
 
     def scores(self, model: Distribution) -> OpenScores:
         """A model's scores of `text`, with an open vocabulary."""

@@ -24,7 +24,7 @@ from relang.lm.files import write_model
 from relang.lm.kenlm_writer import write_kenlm
 from relang.lm.metadata import Metadata
 from relang.lm.sentences import history_words, sentence_words
-from relang.lm.words import EOS, SPECIALS, escape
+from relang.lm.words import BOS, EOS, SPECIALS, escape
 from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer, shards
 
 Summary = TypeVar("Summary")
@@ -76,6 +76,20 @@ class LanguageModel(Distribution, Result):
 
         ``bos=False`` does not take the text to start a sentence, and ``eos=False`` does not take it to end one.
 
+        Returns
+        -------
+        float
+            The sum over its tokens.
+
+        Raises
+        ------
+        InputError
+            If ``sentence`` is not a ``str``.
+
+        See Also
+        --------
+        score_sentences : Many sentences at once, which is faster.
+
         Examples
         --------
         >>> import relang
@@ -98,13 +112,27 @@ class LanguageModel(Distribution, Result):
             The sentence so far. For a character model, end it with a space if ``word`` starts a new word.
         bos
             Whether ``context`` starts at the start of a sentence.
+
+        Returns
+        -------
+        float
+            The log10 probability. An unknown word gets that of ``<unk>``.
+
+        Raises
+        ------
+        OptionError
+            If ``word`` holds no token, or is ``<s>``.
+
+        See Also
+        --------
+        predict : The likeliest words after a context.
         """
         history = self._from_start(history_words(context, self.tokenizer), bos)
         if not isinstance(word, str) or not word:
             raise OptionError(f"word must be a str that is not empty, not {word!r:.40}")
         token = self.tokenizer.separator if word.isspace() else word if word in SPECIALS else escape(word)
         words = [token] if token in self.word_ids else sentence_words(word, self.tokenizer)[1:-1]
-        if not words or words == ["<s>"]:
+        if not words or words == [SPECIALS[BOS]]:
             raise OptionError(f"{word!r} holds no token that the model predicts")
         end = [] if words[-1] == SPECIALS[EOS] else [SPECIALS[EOS]]
         return float(self._word_scores([*history, *words, *end])[len(history) :][: len(words)].sum())
@@ -131,6 +159,15 @@ class LanguageModel(Distribution, Result):
         DataFrame
             ``token`` and its ``log10_prob`` after the context, likeliest first. ``</s>`` is the end of the sentence.
             ``<unk>`` is never listed.
+
+        Raises
+        ------
+        OptionError
+            If ``n`` is below 1, or ``prefix`` is not a ``str``.
+
+        See Also
+        --------
+        log10_prob : The probability of one word.
 
         Examples
         --------
@@ -164,6 +201,15 @@ class LanguageModel(Distribution, Result):
         -------
         list of str
             The sentences, with their tokens joined into text.
+
+        Raises
+        ------
+        OptionError
+            If ``n`` or ``seed`` is negative, or ``max_tokens`` is below 1.
+
+        See Also
+        --------
+        predict : The likeliest next tokens.
         """
         n, max_tokens = check_integer("n", n, 0), check_integer("max_tokens", max_tokens, 1)
         random = np.random.default_rng(check_integer("seed", seed, 0))
@@ -184,6 +230,11 @@ class LanguageModel(Distribution, Result):
 
         An unknown word is scored as ``<unk>``, or left out with ``oov="skip"``. Either way a model that knows fewer
         words has an easier task.
+
+        Returns
+        -------
+        float
+            The perplexity; lower is better.
 
         Raises
         ------
@@ -207,8 +258,23 @@ class LanguageModel(Distribution, Result):
         executor: ExecutorLike = None,
         progress: bool = True,
     ) -> pd.Series:
-        """A Series of ``perplexity``, ``perplexity_skip``, ``log10_prob``, ``sentences``, ``tokens`` (sentence ends
-        included), ``oovs`` and ``oov_rate`` (the share of words that are unknown)."""
+        """Both perplexities of a corpus, with the counts behind them. Blank lines are skipped.
+
+        Returns
+        -------
+        Series
+            ``perplexity``, ``perplexity_skip`` (without the unknown words), ``log10_prob``, ``sentences``, ``tokens``
+            (sentence ends included), ``oovs`` and ``oov_rate`` (the share of words that are unknown).
+
+        Raises
+        ------
+        InputError
+            If the corpus cannot be read, or has no tokens.
+
+        See Also
+        --------
+        relang.compare : Figures that can stand side by side.
+        """
         totals = sum(self._score(scoring.totals, corpus, tokenizer, encoding, executor, progress), scoring.Totals())
         if not totals.tokens:
             raise no_tokens(corpus, "the text")
@@ -223,9 +289,24 @@ class LanguageModel(Distribution, Result):
         executor: ExecutorLike = None,
         progress: bool = True,
     ) -> pd.DataFrame:
-        """A row for each line: ``sentence``, ``log10_prob``, ``tokens``, ``oovs``, ``perplexity``.
+        """Score each line of a corpus.
 
         A blank line is the empty sentence, and gets the probability of ``</s>`` after ``<s>``.
+
+        Returns
+        -------
+        DataFrame
+            A row for each line: ``sentence``, ``log10_prob``, ``tokens``, ``oovs``, ``perplexity``.
+
+        Raises
+        ------
+        InputError
+            If the corpus cannot be read.
+
+        See Also
+        --------
+        score : One sentence.
+        score_tokens : A row for each token.
         """
         parts = self._score(scoring.sentence_table, corpus, tokenizer, encoding, executor, progress, blank_lines=True)
         return scoring.join_sentence_tables(parts)
@@ -239,8 +320,22 @@ class LanguageModel(Distribution, Result):
         executor: ExecutorLike = None,
         progress: bool = True,
     ) -> pd.DataFrame:
-        """A row for each token and sentence end: ``sentence`` (its row in `score_sentences`), ``token``,
-        ``log10_prob``, ``oov``."""
+        """Score each token of a corpus, and each sentence end.
+
+        Returns
+        -------
+        DataFrame
+            A row for each: ``sentence`` (its row in `score_sentences`), ``token``, ``log10_prob``, ``oov``.
+
+        Raises
+        ------
+        InputError
+            If the corpus cannot be read.
+
+        See Also
+        --------
+        score_sentences : A row for each line.
+        """
         parts = self._score(scoring.token_table, corpus, tokenizer, encoding, executor, progress, blank_lines=True)
         return scoring.join_token_tables(parts)
 
@@ -268,6 +363,10 @@ class LanguageModel(Distribution, Result):
         ------
         OptionError
             If neither limit is given, or ``max_ngrams`` is less than the number of words.
+
+        See Also
+        --------
+        relang.train : Its ``min_count`` drops rare n-grams while training.
 
         References
         ----------
@@ -302,6 +401,10 @@ class LanguageModel(Distribution, Result):
             If the path cannot be written, or is a file that the model was made from.
         OptionError
             If the ending names a format that holds no model.
+
+        See Also
+        --------
+        relang.load : Open any of these formats.
         """
         file_format = check_output(path, MODELS, self.sources)
         metadata = Metadata(self.tokenizer, self.settings, self.backend, self.version, self.borrowed_words)

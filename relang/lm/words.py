@@ -10,12 +10,12 @@ import numpy as np
 
 from relang._util.fields import FieldTable, lines_as_fields
 from relang._util.types import Ints
-from relang.text import nfc
+from relang.text import markers, nfc
 
-SPECIALS = ("<unk>", "<s>", "</s>")
+SPECIALS = (markers.UNKNOWN_WORD, markers.SENTENCE_START, markers.SENTENCE_END)
 UNK, BOS, EOS = range(3)
 #: The id of each token that is no ordinary word, for a tokenizer with ``markers``. KenLM too knows both ``<unk>``.
-MARKERS = {"<unk>": UNK, "<UNK>": UNK, "<s>": BOS, "</s>": EOS}
+MARKERS = {typed: SPECIALS.index(marker) for typed, marker in markers.MARKERS.items()}
 
 _UNSAFE = re.compile(r"[\s\0\ufeff\ud800-\udfff]|\A(?:<esc:|(?:<unk>|<UNK>|</?s>)\Z)")
 _ESCAPED = re.compile(r"<esc:((?:[0-9a-f]{2})+)>")
@@ -58,6 +58,13 @@ def vocabulary_of(*word_lists: Iterable[str]) -> list[str]:
     # A spelling that another list has as a word of its own would make the two one word in a file.
     spellings = {word: spelling for word, spelling in spellings.items() if spelling not in union}
     return Respelled(words, spellings) if spellings else words
+
+
+def vocabulary_as_spelled(words: Iterable[str], word_lists: Iterable[Iterable[str]]) -> list[str]:
+    """The vocabulary of ``words``, each with the spelling that it has in another tool's file among ``word_lists``."""
+    chosen = dict.fromkeys(words)
+    spellings = {word: spelling for own in word_lists for word, spelling in spellings_of(own).items() if word in chosen}
+    return vocabulary_of(Respelled(list(chosen), spellings))
 
 
 def word_ids(words: Sequence[str]) -> dict[str, int]:

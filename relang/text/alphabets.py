@@ -115,6 +115,15 @@ def word_counts(
     collections.Counter
         The count of each of the `letter_words`.
 
+    Raises
+    ------
+    InputError
+        If the corpus cannot be read.
+
+    See Also
+    --------
+    letter_words : The words of one line.
+
     Examples
     --------
     >>> word_counts("Él, el y ella", "plain")

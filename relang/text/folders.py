@@ -49,6 +49,8 @@ _ABOUT_THE_DATA = re.compile(
 _BESIDE_THE_DATA = re.compile(
     r"(meta(data)?|manifest|index|stats|languages|sources|config|trees?|distances?|matrix|results?|report)([-_. ].*)?"
 )
+#: A file that is named alone is taken for text, unless it has one of these endings.
+_MODEL_NAME = re.compile(r".*\.(arpa(\.(gz|bz2|xz))?|relang|klm|lm\.bin)")
 _WILDCARD = re.compile(r"[*?\[]")
 
 
@@ -83,6 +85,8 @@ def _contents(path: Path) -> list[tuple[Path, list[Path]]]:
             entries = sorted(path.iterdir())
         elif _WILDCARD.search(str(path)) and not os.path.lexists(path):
             entries = _matches(path)
+        elif _MODEL_NAME.fullmatch(path.name.lower()):
+            raise InputError(f"{path} is a language model by its ending, but text is needed here")
         else:
             return [(path, [path])]
         visited = {folder.resolve() for folder in {entry.parent for entry in entries}}

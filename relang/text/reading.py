@@ -23,6 +23,12 @@ _BLOCK_CHARACTERS = 1 << 17
 _FILE_ENDING = re.compile(r"[^\s/\\]\.(txt|text|gz|bz2|xz|arpa|tsv|csv|tok|conllu)$", re.IGNORECASE)
 
 
+class Lines(chain[str]):
+    """What `read_lines` gives. It remembers its ``corpus``, so that a result is not saved over that."""
+
+    corpus: Corpus
+
+
 def read_lines(corpus: Corpus, encoding: str | None = None, *, strip_gutenberg: bool = False) -> Iterator[str]:
     """Stream the lines of a corpus, in NFC, without line ends or byte order marks.
 
@@ -48,6 +54,10 @@ def read_lines(corpus: Corpus, encoding: str | None = None, *, strip_gutenberg: 
     InputError
         If a file cannot be read or decoded, or a line is too long.
 
+    See Also
+    --------
+    relang.Parallel : Two corpora whose lines translate each other.
+
     Examples
     --------
     >>> list(read_lines("uno\\r\\n\\r\\ndos"))
@@ -55,7 +65,9 @@ def read_lines(corpus: Corpus, encoding: str | None = None, *, strip_gutenberg: 
     """
     # A sentence from a generator is passed on at once, since the next may depend on the answer to it.
     block_size = _BLOCK_CHARACTERS if strip_gutenberg or isinstance(corpus, Sized) else 0
-    return chain.from_iterable(map(_split, _blocks(corpus, encoding, strip_gutenberg, block_size)))
+    lines: Any = Lines.from_iterable(map(_split, _blocks(corpus, encoding, strip_gutenberg, block_size)))
+    lines.corpus = corpus
+    return lines
 
 
 def read_text_blocks(corpus: Corpus, encoding: str | None = None, *, strip_gutenberg: bool = False) -> Iterator[str]:

@@ -3,7 +3,8 @@
 import inspect
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, ValuesView
 from contextlib import suppress
 from functools import wraps
 from pathlib import Path
@@ -13,7 +14,7 @@ from relang._util.outputs import Source, check_not_input, check_output
 from relang._util.result import Result
 from relang.errors import RelangError
 from relang.text.parallel import Parallel
-from relang.text.reading import files_of
+from relang.text.reading import Lines, files_of
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
@@ -31,9 +32,11 @@ def sources_of(value: Any) -> frozenset[Source]:
             files.append(value.fileno())
     elif isinstance(value, Parallel):
         return sources_of([value.source, value.target])
+    elif isinstance(value, Lines):
+        return sources_of(value.corpus)
     elif isinstance(value, Mapping):
         return sources_of(list(value.values()))
-    elif isinstance(value, list | tuple | set | frozenset) or getattr(value, "dtype", None) == "object":
+    elif isinstance(value, list | tuple | Set | ValuesView | deque) or getattr(value, "dtype", None) == "object":
         return frozenset().union(*(sources_of(item) for item in value if not isinstance(item, str)))
     elif isinstance(known := getattr(value, "sources", None), frozenset):
         return known
@@ -64,7 +67,7 @@ def reads_files(
             for name, value in bound.arguments.items():
                 if output_formats and name == "output":
                     continue
-                if isinstance(value, Iterator) and not isinstance(value, io.IOBase):
+                if isinstance(value, Iterator) and not isinstance(value, io.IOBase | Lines):
                     bound.arguments[name] = _noting_paths(value, found, output)
                 else:
                     found |= sources_of(Path(value) if name in paths and isinstance(value, str) else value)

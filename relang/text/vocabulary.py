@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterable
 
 from relang.errors import InputError
+from relang.text.markers import MARKERS
 from relang.text.reading import Corpus, describe, files_of, read_lines
 from relang.text.tokenizers import Tokenizer
 
-_MARKERS = frozenset({"<s>", "</s>", "<unk>", "<UNK>"})
 # What OpenFst, Kaldi, SentencePiece and their kind list beside the words.
 _SYMBOL = re.compile(r"<(eps|epsilon|blank|blk|pad|sil|SIL|sos/eos)>|#\d+|#nonterm\S*|!SIL|!sil|;;;")
 _NUMBER = re.compile(r"[-+]?(\d+([.,'’ \xa0\u202f]\d+)*|\.\d+)([eE][-+]?\d+)? ?%?")
@@ -51,6 +51,10 @@ def read_vocabulary(words: Corpus, tokenizer: Tokenizer, encoding: str | None = 
     InputError
         If there is no word, or a row of a table is not like the others.
 
+    See Also
+    --------
+    relang.train : Takes the same as ``vocabulary``.
+
     Examples
     --------
     >>> from relang.text import get_tokenizer
@@ -67,8 +71,8 @@ def read_vocabulary(words: Corpus, tokenizer: Tokenizer, encoding: str | None = 
             entries.update(word for line in lines for word in line.split())
         else:
             entries.update(map(str.strip, lines))
-    tokens = {word if word.startswith("<esc:") else tokenizer.as_token(word) for word in entries - _MARKERS}
-    if not (tokens := tokens - _MARKERS - {""}):
+    tokens = {word if word.startswith("<esc:") else tokenizer.as_token(word) for word in entries - MARKERS.keys()}
+    if not (tokens := tokens - MARKERS.keys() - {""}):
         raise InputError("vocabulary= has no words")
     return frozenset(tokens)
 

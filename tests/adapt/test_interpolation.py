@@ -143,3 +143,11 @@ def test_subword_models_must_share_their_pieces():
         relang.interpolate([first, apart], weights=[1, 1])
     second = relang.train(texts["spa"], tokenizer=first.tokenizer)
     assert relang.interpolate([first, second], dev="Toda persoa ten dereito").weights[0] > 0.5
+
+
+def test_another_tools_word_keeps_its_bytes_in_a_given_vocabulary(tmp_path):
+    word = "\u095b\u0930\u093e"  # NFC changes it.
+    path = tmp_path / "other.arpa"
+    path.write_text(f"\\data\\\nngram 1=3\n\n\\1-grams:\n-99\t<s>\n-0.3\t</s>\n-0.3\t{word}\n\n\\end\\\n", "utf-8")
+    relang.interpolate([relang.load(path)], weights=[1], vocabulary=[word]).save(tmp_path / "mix.arpa")
+    assert word in (tmp_path / "mix.arpa").read_text("utf-8").split()

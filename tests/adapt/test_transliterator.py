@@ -215,3 +215,8 @@ def test_ablation_gives_the_figure_of_compare():
     model = train(rules.convert(texts["it"].splitlines()))
     expected = compare({"model": model}, texts["es"])["perplexity"].iloc[0]
     assert rules.ablation(texts["it"], dev=texts["es"])["perplexity"][0] == pytest.approx(expected, rel=1e-3)
+
+
+def test_markers_are_not_words():
+    rules = Transliterator({"num": "en un"}, general={"s": "z", "u": "o"})
+    assert rules("<s> sus <unk> <UNK> <num>, num </s>") == "<s> zoz <unk> <UNK> <num>, en un </s>"

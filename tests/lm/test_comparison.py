@@ -216,3 +216,13 @@ def test_a_kenlm_binary_does_what_its_model_does(monkeypatch):
     monkeypatch.setattr(relang.lm.distribution, "_MAX_PAIRS", 100)
     with pytest.raises(relang.LimitError, match="ARPA"):
         relang.compare([binary], TEST, vocabulary=words)
+
+
+@pytest.mark.parametrize("tokenizer", ["words", "characters", "subwords"])
+def test_sentence_markers_in_the_text_change_no_figure_in_any_unit(tokenizer):
+    marked_train, marked_test = ([f"<s> {line} </s>" for line in lines] for lines in (TRAIN, TEST))
+    plain, marked = (relang.train(lines, 3, tokenizer=tokenizer) for lines in (TRAIN, marked_train))
+    assert relang.compare([plain], TEST).equals(relang.compare([marked], marked_test))
+    assert plain.score(marked_test[0]) == plain.score(TEST[0])
+    assert plain.evaluate("toda <unk> persoa")["oovs"] == 1
+    assert plain.tokenizer.join(plain.tokenizer("toda <unk> persoa")) == "toda <unk> persoa"

@@ -1,5 +1,6 @@
 import multiprocessing
 import pickle
+from collections import deque
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -78,3 +79,22 @@ def test_a_model_is_not_saved_over_its_corpus_or_under_a_wrong_ending():
             model.save("dev.txt")
     with pytest.raises(relang.OptionError, match="PNG"):
         mix.save("mix.png")
+
+
+@pytest.mark.parametrize(
+    "corpus", [relang.text.read_lines, lambda path: {"a": path}.values(), lambda path: deque([path])]
+)
+def test_a_corpus_is_known_as_an_input_in_any_container(corpus):
+    path = Path("corpus.txt")
+    path.write_text("uno dos\n")
+    model = relang.train(corpus(path))
+    for result in model, relang.interpolate({"a": model}.values(), weights=[1]):
+        with pytest.raises(relang.OutputError, match="also an input"):
+            result.save(path)
+
+
+@pytest.mark.parametrize("name", ["model.arpa", "model.arpa.gz", "model.relang"])
+def test_a_model_is_not_taken_for_a_corpus(name):
+    relang.train("uno dos").save(name)
+    with pytest.raises(relang.InputError, match="is a language model"):
+        relang.train(Path(name))

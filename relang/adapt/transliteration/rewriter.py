@@ -9,11 +9,13 @@ from relang.adapt.transliteration.letter_rules import LetterRules
 from relang.adapt.transliteration.rule_set import RuleSet
 from relang.adapt.transliteration.rules import LETTER_KINDS, Rule
 from relang.adapt.transliteration.word_forms import FORMAT_1_FORMS, LETTER, copy_case
-from relang.text import nfc
+from relang.text import NUMBER, nfc
+from relang.text.markers import MARKERS
 from relang.text.orthography.patterns import one_of
 
 _CACHED_CHUNKS = 2**19
-_ADDRESS = regex.compile(r"://|\bwww\.|\w@\w")
+#: A chunk that holds an address or a marker stays as it is.
+_NOT_WORDS = regex.compile("|".join([r"://|\bwww\.|\w@\w", NUMBER, *MARKERS]))
 _DIGIT = regex.compile(r"\p{N}")
 
 
@@ -46,7 +48,7 @@ class Rewriter:
         self._rules, self._reading, self._dictionary = rules, rules.reading, rules.tables["dictionary"]
         self._letters = LetterRules(rules.tables, rules.vowels)
         self._caches = [_Cache(partial(self._cached_chunk, inside)) for inside in (False, True)]
-        self._keeps_addresses = rules.reading != FORMAT_1_FORMS
+        self._keeps_non_words = rules.reading != FORMAT_1_FORMS
         orthography = rules.reading.orthography
         self._apostrophes = frozenset("'’" + orthography.apostrophes)
         # If a letter rule reads an apostrophe, it is a letter. Otherwise it ends a part of a word, as a hyphen does.
@@ -74,7 +76,7 @@ class Rewriter:
         """Rewrite a chunk, adding the rules that apply to ``fired``. If ``inside``, a capital marks a name."""
         if chunk.isalpha() and not self._reading.orthography.splits_ideographs:
             return self._typed_word(chunk, inside, fired)
-        if self._keeps_addresses and _ADDRESS.search(chunk):
+        if self._keeps_non_words and _NOT_WORDS.search(chunk):
             return chunk
         return self._reading.pattern.sub(lambda word: self._typed_word(word[0], inside, fired), chunk)
 

@@ -104,6 +104,20 @@ class Transliterator(Result):
     def builtin(cls, source: str, target: str) -> "Transliterator":
         """Return a bundled, model-written set: Italian or Portuguese to Spanish.
 
+        Returns
+        -------
+        Transliterator
+            The rules.
+
+        Raises
+        ------
+        OptionError
+            If no rules for the pair are bundled.
+
+        See Also
+        --------
+        relang.learn_transliterator : Rules for any pair.
+
         Examples
         --------
         >>> Transliterator.builtin("it", "es")("Però la Spagna è grande")
@@ -121,11 +135,36 @@ class Transliterator(Result):
     @classmethod
     @reads_files(paths=["path"])
     def load(cls, path: str | PathLike[str], *, encoding: str | None = None) -> "Transliterator":
-        """Read a rule file, of format 1 or 2. A mistake in it raises `InputError` with its line number."""
+        """Read a rule file, of format 1 or 2.
+
+        Returns
+        -------
+        Transliterator
+            The rules.
+
+        Raises
+        ------
+        InputError
+            If the file cannot be read, or has a mistake. The message gives the line.
+
+        See Also
+        --------
+        save : Write one.
+        """
         return cls.of(parse_rules(read_lines(Path(path), encoding), str(path)))
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the rules as a text file that can be edited and loaded again. It may not be one of their inputs."""
+        """Write the rules as a text file that can be edited and loaded again.
+
+        Raises
+        ------
+        OutputError
+            If the path cannot be written, or is a file that the rules were made from.
+
+        See Also
+        --------
+        load : Read it.
+        """
         check_output(path, ["text"], self.sources)
         write_lines(path, format_rules(self.rule_set))
 
@@ -203,7 +242,22 @@ class Transliterator(Result):
         return self._rewriter(sentence)
 
     def convert(self, lines: Iterable[str]) -> list[str]:
-        """Return each of ``lines`` transliterated."""
+        """Transliterate each of ``lines``.
+
+        Returns
+        -------
+        list of str
+            A line for each.
+
+        Raises
+        ------
+        InputError
+            If ``lines`` is one ``str`` or a path.
+
+        See Also
+        --------
+        relang.transliterate : The same for a whole text or a file.
+        """
         if isinstance(lines, str | PathLike):
             raise InputError("convert takes a list of lines: use relang.transliterate for a whole text or a file")
         return list(map(self, lines))
@@ -216,6 +270,10 @@ class Transliterator(Result):
         pandas.DataFrame
             ``word``; the rule's ``kind``, ``source`` and ``target``; the ``result``; and the rule's ``confidence``,
             which is NaN unless it was learned.
+
+        See Also
+        --------
+        ablation : What each rule does for perplexity.
 
         Examples
         --------
@@ -271,6 +329,15 @@ class Transliterator(Result):
             ``kind``, ``source``, ``target``; ``uses`` in ``related``; ``perplexity`` without the rule, as
             `relang.compare` measures it; and its ``change`` in percent, positive if the rule helps. The first rows
             leave out nothing, the whole dictionary, all letter rules, and everything.
+
+        Raises
+        ------
+        InputError
+            If a corpus cannot be read, or has no tokens.
+
+        See Also
+        --------
+        without : A copy that lacks a rule.
         """
         from relang.adapt.transliteration.ablation import ablation_table
 

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import regex
 
+from relang.text.markers import MARKERS
+
 if TYPE_CHECKING:
     from relang.text.orthography.rules import Orthography
 
@@ -22,6 +24,15 @@ _WORD_TOKEN = regex.compile(r"(?!www\.)['▁]?\p{L}[^\p{N}<>/@\s]*")
 
 def is_word(token: str) -> bool:
     """Whether a token is a word: not punctuation, a number, a code with digits, an address or a marker.
+
+    Returns
+    -------
+    bool
+        True for letters, with any apostrophes, hyphens and marks among them.
+
+    See Also
+    --------
+    Orthography.word_spans : Where the words of a line are.
 
     Examples
     --------
@@ -67,7 +78,7 @@ class Patterns:
         alone = _IDEOGRAPH if rules.splits_ideographs else _NOTHING  # WB999
         first = rf"[[\p{{L}}\p{{N}}]--{self._apostrophe}--{alone}]"
         later = rf"[[\w\p{{N}}{self._other_letter}]--{self._apostrophe}--{alone}]"
-        number, marker = (_NOTHING, _NOTHING) if rules.basic else (NUMBER, r"</?s> | <unk> | <UNK>")
+        number, marker = (_NOTHING, _NOTHING) if rules.basic else (NUMBER, "|".join(MARKERS))
         part = rf"(?:{first}|{number}) {later}*+ (?:{number} {later}*+)*+"
         address_end = r"[\w/]" if rules.basic else rf"[[\w/]--{self._apostrophe}--{alone}--[{_JOINERS}]]"
         link = rf"{one_of(rules.word_links)} | (?<=\d) [,:/٫٬] (?=\d)"

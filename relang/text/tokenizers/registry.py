@@ -100,6 +100,10 @@ def learn_tokenizer(corpus: Corpus, tokenizer: TokenizerLike = "words", *, encod
     InputError
         If the corpus cannot be read.
 
+    See Also
+    --------
+    get_tokenizer : A tokenizer that has learned nothing yet.
+
     Examples
     --------
     >>> learn_tokenizer("Kapıyı açtı, ışık yandı.")("Işık")
@@ -140,6 +144,10 @@ def tokenizer_from_data(data: Any, given: TokenizerLike | None = None, source: o
         If the data are damaged, or name a tokenizer that this version lacks.
     OptionError
         If the saved tokenizer was a function, and none is given.
+
+    See Also
+    --------
+    Tokenizer.to_data : The opposite.
     """
     if isinstance(data, str):
         data = format_1_data(data) | {"function": data not in _FORMAT_1_NAMES}

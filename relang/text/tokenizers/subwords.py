@@ -7,11 +7,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 import regex
 
 from relang.errors import OptionError
+from relang.text.markers import MARKERS
 from relang.text.orthography import Orthography, learn_orthography
 from relang.text.tokenizers.base import OrthographicTokenizer, Tokenizer
 from relang.text.tokenizers.characters import normalised_chunks
@@ -49,6 +51,7 @@ class Subwords(OrthographicTokenizer):
     unit = "subword"
     default_order = 5
     standard_text = True
+    markers = True
 
     def split_chunks(self, chunks: Sequence[str]) -> list[list[str]]:
         if not self.learned:
@@ -59,6 +62,8 @@ class Subwords(OrthographicTokenizer):
         return [[piece for word in text.split() for piece in self._split_word(word)] for text in texts]
 
     def _split_word(self, word: str) -> list[str]:
+        if word in MARKERS:
+            return [word]
         known, tokens = self._known, []
         parts = _RESERVED.split(word)
         parts[0] = WORD_START + parts[0]
@@ -72,6 +77,7 @@ class Subwords(OrthographicTokenizer):
 
     def join(self, tokens: Iterable[str]) -> str:
         space = self.orthography.space
+        tokens = (WORD_START + token if token in MARKERS else token for token in tokens)
         texts = (WORD_START if token == LITERAL_WORD_START else token.replace(WORD_START, space) for token in tokens)
         return "".join(texts).strip(space)
 
@@ -114,7 +120,7 @@ def _training_words(chunk_counts: Mapping[str, int], rules: Orthography) -> list
     """The words, the most frequent first, with counts that repeating the text does not change."""
     counts: Counter[str] = Counter()
     for text, count in zip(normalised_chunks(list(chunk_counts), rules), chunk_counts.values(), strict=True):
-        for word in _RESERVED.sub(" ", text).split():
+        for word in filterfalse(MARKERS.__contains__, _RESERVED.sub(" ", text).split()):
             for start in range(0, len(word), _MAX_TRAINING_LENGTH):  # Some scripts have no spaces.
                 counts[word[start : start + _MAX_TRAINING_LENGTH]] += int(count)
     repeats = math.gcd(*counts.values())
