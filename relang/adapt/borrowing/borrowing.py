@@ -151,7 +151,7 @@ def borrow(
                 learned[name], rewritten = original.learn_rewriting(train, seed, progress)
             search.offer(name, original, rewritten)
         search.combine()
-        other_unit = search.other_unit(dev_text, seed)
+        other_unit = search.other_unit(seed)
         announce("building the model")
         baseline = train_encoded(in_vocabulary(whole.text, words), users, search.baseline.order, backend=backend)
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from relang.adapt.borrowing.relatives import Relative
 from relang.adapt.borrowing.report import ALL, TARGET, Report
-from relang.adapt.borrowing.splits import TargetText
 from relang.adapt.borrowing.validation import MIN_GAIN, Outcome, Validator
 from relang.lm import EOS, MAX_ORDER, UNK, Encoded
 from relang.lm.words import word_ids
@@ -52,7 +51,7 @@ class Search:
 
     def __init__(self, validator: Validator, orders: Sequence[int], announce: Callable[[str], None]) -> None:
         self._validator, self._orders, self._announce = validator, orders, announce
-        self.report, self._sentences = Report(validator.dev), len(validator.train.lines)
+        self.report, self._sentences = Report(validator.dev.measured), len(validator.train.lines)
         self.kept: dict[Hashable, Version] = {}
         self.dropped: dict[Hashable, str] = {}
         announce("smoothing")
@@ -95,9 +94,9 @@ class Search:
             self.best = self._raise_order(self.sources, self._validator.trial(self.sources, self.alone.order))
         self.report.add(ALL, "final", self._sentences + sum(len(text.lines) for text in self.sources), self.best)
 
-    def other_unit(self, dev: TargetText, seed: int) -> tuple[str, float] | None:
-        """The name of the likeliest other unit, and the share by which a quick trial of it lowers dev perplexity."""
-        tokenizer, train, held_out = self._validator.tokenizer, self._validator.train, self._validator.dev
+    def other_unit(self, seed: int) -> tuple[str, float] | None:
+        """The name of the likeliest other unit, and its gain, if it does better in a quick trial."""
+        tokenizer, train, dev = self._validator.tokenizer, self._validator.train, self._validator.dev
         if not tokenizer.standard_text or self._validator.vocabulary is not None:
             return None
         if tokenizer.unit == "word" and self.best.dev.unknown.mean() < _MANY_UNKNOWN:
@@ -109,8 +108,8 @@ class Search:
         sources = [replace(text.first(_OTHER_UNIT_CHUNKS), tokenizer=other) for text in self.sources]
         train, dev = replace(train, tokenizer=other), replace(dev, tokenizer=other)
         validator = Validator(train, dev, order, 0, max_folds=2, seed=seed)
-        perplexity = validator.dev.perplexity(validator.trial(sources, order).dev.log10_probs())
-        return other.name, 1 - perplexity / held_out.perplexity(self.best.dev.log10_probs())
+        outcome = validator.trial(sources, order)
+        return (other.name, outcome.gain_over(self.best)) if outcome.beats(self.best) else None
 
     def weights(self) -> Mapping[Hashable, float]:
         related = dict(zip(self.kept, self.best.weights, strict=True))

@@ -12,6 +12,7 @@ from relang.adapt.borrowing.units import word_tokenizer_of
 from relang.errors import InputError
 from relang.lm import Encoded, Encoder, vocabulary_of
 from relang.lm.encoding import no_tokens
+from relang.lm.held_out import HeldOut
 from relang.lm.spelling import Speller
 from relang.text import Tokenizer
 
@@ -58,6 +59,11 @@ class TargetText:
         """The lines as words."""
         tokenizer = word_tokenizer_of(self.tokenizer)
         return self.text if tokenizer is self.tokenizer else Encoder(tokenizer).encode(self.lines).compact()
+
+    @cached_property
+    def measured(self) -> HeldOut:
+        """The lines as `relang.compare` scores them."""
+        return HeldOut(self.lines, self.tokenizer, "dev")
 
     @cached_property
     def speller(self) -> Speller:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,8 +15,7 @@ from relang.adapt.borrowing.new_words import NewWords
 from relang.adapt.borrowing.relatives import Source
 from relang.adapt.borrowing.splits import FOLDS, Split, TargetText
 from relang.lm import Backoff, NgramModel, count_ngrams, estimate
-from relang.lm.held_out import HeldOut
-from relang.lm.open_vocabulary import OpenScores, open_scores
+from relang.lm.open_vocabulary import OpenScores
 from relang.text import Tokenizer
 
 # These were chosen on the dev texts of the little benchmark.
@@ -40,10 +38,9 @@ class Outcome:
 
     Attributes
     ----------
-    log10_probs
-        That of each different held-out line, of the folds and of dev.
-    words
-        The number of words in those lines.
+    log10_probs, words
+        The log10 probability and the number of words of each different held-out line: dev's, then the folds'. Two
+        outcomes are compared on the lines that both have.
     dev
         The scores of the dev text.
     weights
@@ -51,20 +48,29 @@ class Outcome:
     """
 
     log10_probs: Floats
-    words: int
+    words: Floats
     dev: OpenScores
     order: int
     weights: Sequence[float] = ()
 
     def gain_over(self, other: "Outcome") -> float:
         """The share by which perplexity is lower."""
-        return float(1 - 10 ** ((other.log10_probs - self.log10_probs).sum() / self.words))
+        differences = self._differences(other)
+        return float(1 - 10 ** (-differences.sum() / self.words[: len(differences)].sum()))
 
     def beats(self, other: "Outcome") -> bool:
-        """Whether the gain is worth having, and more than chance by a paired test over lines."""
-        differences = self.log10_probs - other.log10_probs
-        error = differences.std() * np.sqrt(len(differences))
-        return self.gain_over(other) >= MIN_GAIN and differences.sum() > _MIN_STANDARD_ERRORS * error
+        """Whether the gain is worth having, and more than chance by a paired test over lines.
+
+        Either the t-test or Wilcoxon's will do: one line of huge gain defeats the first, and a gain that lies in a few
+        lines the second.
+        """
+        differences = self._differences(other)
+        ranks = np.sign(differences) * (1 + np.abs(differences).argsort(kind="stable").argsort())
+        clear = any(values.sum() > _MIN_STANDARD_ERRORS * np.linalg.norm(values) for values in (differences, ranks))
+        return clear and self.gain_over(other) >= MIN_GAIN
+
+    def _differences(self, other: "Outcome") -> Floats:
+        return self.log10_probs[: len(other.log10_probs)] - other.log10_probs[: len(self.log10_probs)]
 
 
 class Validator:
@@ -93,7 +99,7 @@ class Validator:
         affordable = _MAX_COUNTED // (max_order * (tokens + related_tokens))
         possible = min(max_folds, train.distinct_lines) if train.distinct_lines > 1 else 0
         self._folds = [train.fold(number) for number in range(min(wanted, affordable, possible))]
-        self._dev, self._splits = dev, [*self._folds, Split(train, dev)]
+        self.dev, self._splits = dev, [*self._folds, Split(train, dev)]
         self._counter: WordCounter | SubwordCounter
         if self.tokenizer.unit == "word":
             # New words are learned from a fold if there can be one, so that dev is left to judge them.
@@ -101,11 +107,6 @@ class Validator:
             self._counter = WordCounter(self._splits, vocabulary, new_words, word_folds)
         else:
             self._counter = SubwordCounter(self._splits, vocabulary, max_order)
-
-    @cached_property
-    def dev(self) -> HeldOut:
-        """The dev text as `relang.compare` scores it."""
-        return HeldOut(self._dev.lines, self.tokenizer, "dev")
 
     def kneser_ney(self, order: int) -> Outcome:
         """The outcome of plain Kneser-Ney on the target alone."""
@@ -117,7 +118,7 @@ class Validator:
         """The outcome of a blend of the target with some related texts."""
         random = np.random.default_rng(self._seed)
         *folds, dev = self._counter.held_out(sources, order)
-        dev_halves = (self._dev.text.take(np.flatnonzero(self._dev.groups % 2 == half)) for half in (0, 1))
+        dev_halves = (self.dev.text.take(np.flatnonzero(self.dev.groups % 2 == half)) for half in (0, 1))
         halves = [batches_of(dev, half, random) for half in dev_halves]
         for number, (evidence, split) in enumerate(zip(folds, self._folds, strict=True)):
             halves[number % 2] += batches_of(evidence, split.held_out.text, random)
@@ -163,18 +164,17 @@ class Validator:
 
     def _outcome(self, folds: Sequence[Backoff], dev: Sequence[Backoff], weights: Sequence[float] = ()) -> Outcome:
         """Given a model for each fold, and one for dev or for each of its halves."""
-        halves = [self.dev.scores(self._model(table, self.train)) for table in dev]
-        in_first = np.repeat(self._dev.groups % 2 == 0, np.diff(self.dev.text.line_starts))
-        dev_scores = OpenScores(
-            *(np.where(in_first, getattr(halves[0], f.name), getattr(halves[-1], f.name)) for f in fields(OpenScores))
+        halves = [self.dev.measured.scores(self._model(table, self.train)) for table in dev]
+        in_first = np.repeat(self.dev.groups % 2 == 0, np.diff(self.dev.measured.text.line_starts))
+        parts = (
+            np.where(in_first, getattr(halves[0], f.name), getattr(halves[-1], f.name)) for f in fields(OpenScores)
         )
-        by_line = [np.bincount(self._dev.groups, self.dev.text.line_sums(dev_scores.log10_probs()))]
+        scored = [(self.dev, OpenScores(*parts))]
         for table, split in zip(folds, self._folds, strict=True):
-            text = split.held_out.text
-            log10_probs = open_scores(self._model(table, split.train), text).log10_probs()
-            by_line.append(np.bincount(split.held_out.groups, text.line_sums(log10_probs)))
-        words = sum(int(split.held_out.words.predicted.sum()) for split in self._splits)
-        return Outcome(np.concatenate(by_line), words, dev_scores, dev[0].order, weights)
+            scored.append((split.held_out, split.held_out.measured.scores(self._model(table, split.train))))
+        by_line = [np.bincount(text.groups, text.measured.text.line_sums(each.log10_probs())) for text, each in scored]
+        words = [np.bincount(text.groups, text.words.line_sums(text.words.predicted)) for text, _ in scored]
+        return Outcome(np.concatenate(by_line), np.concatenate(words), scored[0][1], dev[0].order, weights)
 
 
 def _steps(batches: Sequence[Batch], most: int) -> int:
