@@ -12,8 +12,8 @@ from relang.backends import Trainer
 from relang.phylogeny.composition import MIN_CORRELATION, trigram_correlations
 from relang.phylogeny.explanation import Explanation, WordExplanation
 from relang.phylogeny.families import JoinMeans
-from relang.phylogeny.letter_models import LetterModels, Separation
-from relang.phylogeny.samples import Sample
+from relang.phylogeny.letters.letter_models import LetterModels, Separation
+from relang.phylogeny.letters.samples import Sample
 from relang.phylogeny.settings import Settings
 from relang.trees.dendrogram import Dendrogram
 from relang.trees.joining import join

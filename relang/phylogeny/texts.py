@@ -11,8 +11,8 @@ from relang._util.types import Bools
 from relang.backends import Trainer
 from relang.errors import InputError
 from relang.phylogeny.evidence import Evidence, LetterEvidence
+from relang.phylogeny.letters.samples import Sample, read_sample, sample_of
 from relang.phylogeny.lexical.aligned import MAX_LINES, aligned_lines, all_lines, outline
-from relang.phylogeny.samples import Sample, read_sample, sample_of
 from relang.phylogeny.settings import Settings
 from relang.text import BASIC_ORTHOGRAPHY, Corpus, learn_orthography, read_lines, rereadable
 from relang.text.alphabets import words_of_chunks

@@ -9,8 +9,8 @@ import pytest
 import relang
 from relang.backends import BuiltIn
 from relang.datasets import udhr, udhr_languages
+from relang.phylogeny.letters.training import TrainedTexts
 from relang.phylogeny.relatives.model_bank import ModelBank
-from relang.phylogeny.training import TrainedTexts
 from relang.text import word_counts
 
 SENTENCES = {

@@ -13,7 +13,7 @@ from relang._util.types import Bools, Floats
 from relang.phylogeny.evidence import Evidence, LetterEvidence
 from relang.phylogeny.explanation import Explanation, WordExplanation, explain_by_words
 from relang.phylogeny.families import JoinMeans
-from relang.phylogeny.letter_models import Separation
+from relang.phylogeny.letters.letter_models import Separation
 from relang.phylogeny.lexical.comparison import Comparison, Concept, best_matches, padded
 from relang.phylogeny.lexical.extraction import Extracted
 from relang.phylogeny.lexical.sounds import LETTER_COSTS, letter_symbols

@@ -11,7 +11,7 @@ from relang.errors import InputError, OptionError
 from relang.phylogeny.evidence import Evidence
 from relang.phylogeny.explanation import WordExplanation, explain_by_words
 from relang.phylogeny.families import JoinMeans
-from relang.phylogeny.letter_models import Separation
+from relang.phylogeny.letters.letter_models import Separation
 from relang.phylogeny.lexical.comparison import Comparison, Concept, padded
 from relang.phylogeny.lexical.sounds import SOUND_COSTS, classes_of
 from relang.phylogeny.lexical.wordlist import Wordlist

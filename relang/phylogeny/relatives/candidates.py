@@ -7,10 +7,10 @@ import numpy as np
 
 from relang.backends import BackendLike, choose_trainer
 from relang.datasets import udhr, udhr_languages
-from relang.phylogeny.consonants import consonant_classes, respelled
+from relang.phylogeny.letters.consonants import consonant_classes, respelled
+from relang.phylogeny.letters.samples import Sample, read_sample
+from relang.phylogeny.letters.training import TrainedTexts
 from relang.phylogeny.relatives.model_bank import ModelBank
-from relang.phylogeny.samples import Sample, read_sample
-from relang.phylogeny.training import TrainedTexts
 from relang.text import DEFAULT_ORTHOGRAPHY, Corpus, spell_all
 
 #: The spelling in which the texts are read. The others, an alphabet or ``CONSONANTS``, are derived from it.

@@ -12,7 +12,7 @@ from relang._util.jit import kernel, kernel_input
 from relang._util.types import Floats, Ints
 from relang.lm import BOS, UNK, count_ngrams, encode_words
 from relang.lm.words import word_ids
-from relang.phylogeny.training import TrainedTexts
+from relang.phylogeny.letters.training import TrainedTexts
 
 #: A letter that a model lacks gets this share of its ``<unk>``, about one over the size of an alphabet.
 _UNKNOWN_SHARE = 1 / 50

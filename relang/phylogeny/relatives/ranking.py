@@ -12,10 +12,10 @@ from relang._util.types import Bools
 from relang.backends import BackendLike, choose_trainer
 from relang.datasets import udhr_languages
 from relang.errors import OptionError, check_integer
+from relang.phylogeny.letters.samples import Sample, line_samples
 from relang.phylogeny.relatives.candidates import SMOOTHING, Candidates, as_written, bundled
 from relang.phylogeny.relatives.scoring import Pool, Words
 from relang.phylogeny.relatives.verdicts import CHANCE, verdicts
-from relang.phylogeny.samples import Sample, line_samples
 from relang.phylogeny.settings import resolve
 from relang.text import Corpus, TokenizerLike, read_lines
 from relang.text.named import Encodings, Texts, encodings_by_name, name_of, named_corpora

@@ -13,9 +13,9 @@ from scipy import sparse
 
 from relang._util.arrays import Numbering, offsets
 from relang._util.types import Bools, Floats
-from relang.phylogeny.gain import bits_saved
+from relang.phylogeny.letters.gain import bits_saved
+from relang.phylogeny.letters.samples import ABJADS, Sample
 from relang.phylogeny.relatives.candidates import AS_WRITTEN, CONSONANTS, Candidates, spelled
-from relang.phylogeny.samples import ABJADS, Sample
 from relang.text import batches
 
 # The next six were tuned on the first half of FLORES and on Tatoeba, against the bundled texts.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from relang._util.progress import progress_bar
-from relang.phylogeny.perplexity import Totals
+from relang.phylogeny.letters.perplexity import Totals
 from relang.trees.dendrogram import Dendrogram
 
 

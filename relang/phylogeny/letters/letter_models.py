@@ -10,16 +10,16 @@ import pandas as pd
 
 from relang._util.types import Floats
 from relang.backends import BuiltIn, Trainer
-from relang.phylogeny.consonants import consonant_classes, respelled
-from relang.phylogeny.corrections import across_scripts, identical, standardised, to_distances
-from relang.phylogeny.gain import Gain
-from relang.phylogeny.international import STEM_LENGTH, are_international
-from relang.phylogeny.merging import merge
-from relang.phylogeny.ngrams import WordCounts
-from relang.phylogeny.perplexity import AllPairs, Totals
-from relang.phylogeny.samples import Sample
+from relang.phylogeny.letters.consonants import consonant_classes, respelled
+from relang.phylogeny.letters.corrections import across_scripts, identical, standardised, to_distances
+from relang.phylogeny.letters.gain import Gain
+from relang.phylogeny.letters.international import STEM_LENGTH, are_international
+from relang.phylogeny.letters.merging import merge
+from relang.phylogeny.letters.ngrams import WordCounts
+from relang.phylogeny.letters.perplexity import AllPairs, Totals
+from relang.phylogeny.letters.samples import Sample
+from relang.phylogeny.letters.training import TrainedTexts, joined
 from relang.phylogeny.settings import Settings
-from relang.phylogeny.training import TrainedTexts, joined
 from relang.trees.dendrogram import Dendrogram
 from relang.trees.distances import centred, symmetric
 

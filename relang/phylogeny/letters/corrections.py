@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from relang._util.types import Bools, Floats
-from relang.phylogeny.samples import ABJADS
+from relang.phylogeny.letters.samples import ABJADS
 
 #: A text's spread is estimated as if it had been compared with this many more texts, and found average.
 _PRIOR_TEXTS = 20

@@ -10,8 +10,8 @@ from scipy import sparse
 
 from relang._util.progress import progress_bar
 from relang._util.types import Floats
-from relang.phylogeny.ngrams import PlacedModel, spelled_batches
-from relang.phylogeny.training import TrainedTexts
+from relang.phylogeny.letters.ngrams import PlacedModel, spelled_batches
+from relang.phylogeny.letters.training import TrainedTexts
 
 #: The weight of a text's own model in its mixture with the background. Tuned on the UDHR, where 0.1 to 0.5 do as well.
 MIXTURE_WEIGHT = 1 / 3

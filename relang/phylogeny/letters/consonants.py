@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from relang.phylogeny.ngrams import WordCounts
-from relang.phylogeny.samples import add_up
+from relang.phylogeny.letters.ngrams import WordCounts
+from relang.phylogeny.letters.samples import add_up
 
 # After Dolgopolsky's sound classes, as far as romanised letters allow: labials, dentals, velars and sibilants each
 # become one letter, and vowels go, with the w and y that stand for them in an abjad. Of eight such tables, this one

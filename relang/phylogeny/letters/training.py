@@ -8,7 +8,7 @@ from relang._util.progress import progress_bar
 from relang.backends import BuiltIn, Trainer
 from relang.lm import encode_words, estimate
 from relang.lm.smoothing import least_count
-from relang.phylogeny.ngrams import NgramTable, PlacedModel, WordCounts, count_letters
+from relang.phylogeny.letters.ngrams import NgramTable, PlacedModel, WordCounts, count_letters
 
 
 class TrainedTexts:
