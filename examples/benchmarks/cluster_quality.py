@@ -133,9 +133,12 @@ def ldnd(words: relang.Wordlist, names: list[str]) -> np.ndarray:
 def lingpy_distances(words: relang.Wordlist, names: list[str]) -> np.ndarray:
     """The share of concepts without a cognate, by LingPy's SCA method at the usual threshold of 0.45."""
     from lingpy import LexStat
+    from lingpy.sequence.sound_classes import token2class
 
     table = words.table[words.table["language"].isin(names)]
     rows = [[row.language, row.concept, row.form, row.segments.split()] for row in table.itertuples()]
+    # LingPy refuses a word in which it knows no sound.
+    rows = [row for row in rows if any(token2class(segment, "sca") != "0" for segment in row[3])]
     lexicon = LexStat(dict(enumerate([["doculect", "concept", "ipa", "tokens"], *rows])), check=False)
     lexicon.cluster(method="sca", threshold=0.45, ref="cogid")
     lexicon.calculate("dst", ref="cogid")
