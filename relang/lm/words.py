@@ -10,14 +10,14 @@ import numpy as np
 
 from relang._util.fields import FieldTable, lines_as_fields
 from relang._util.types import Ints
-from relang.text import markers, nfc
+from relang.text import NUMBER, markers, nfc
 
 SPECIALS = (markers.UNKNOWN_WORD, markers.SENTENCE_START, markers.SENTENCE_END)
 UNK, BOS, EOS = range(3)
 #: The id of each token that is no ordinary word, for a tokenizer with ``markers``. KenLM too knows both ``<unk>``.
 MARKERS = {typed: SPECIALS.index(marker) for typed, marker in markers.MARKERS.items()}
 
-_UNSAFE = re.compile(r"[\s\0\ufeff\ud800-\udfff]|\A(?:<esc:|(?:<unk>|<UNK>|</?s>)\Z)")
+_UNSAFE = re.compile(rf"[\s\0\ufeff\ud800-\udfff]|\A(?:<esc:|(?:{'|'.join(MARKERS)})\Z)")
 _ESCAPED = re.compile(r"<esc:((?:[0-9a-f]{2})+)>")
 
 
@@ -30,7 +30,7 @@ def escape(token: str) -> str:
 
 def escape_all(tokens: list[str]) -> list[str]:
     """`escape` for each token, which is quick where none needs it."""
-    return tokens if _is_plain("".join(tokens)) else list(map(escape, tokens))
+    return tokens if _is_plain("".join(tokens).replace(NUMBER, "0")) else list(map(escape, tokens))
 
 
 def _is_plain(text: str) -> bool:

@@ -237,3 +237,11 @@ def test_a_letter_with_very_many_marks(name):
     marks = "\u0301\u0323" * 30_000
     tokens = learn_tokenizer([f"x{marks} y"], name)(f"x{marks}")
     assert len("".join(tokens)) > 60_000 or name.startswith("letters:")
+
+
+@pytest.mark.parametrize("code", ["eng", "tur", "isl", "ron_2006", "ukr", "kbd"])
+def test_every_latin_or_cyrillic_letter_is_split_in_bulk_as_it_is_alone(code):
+    words = learn_tokenizer(relang.datasets.udhr([code])[code])
+    letters = [chr(point) for point in (*range(0x41, 0x180), *range(0x400, 0x482)) if chr(point).isalpha()]
+    chunks = [chunk for letter in letters for chunk in (letter, f"{letter}a,", f"ж{letter}:", f"{letter}.")]
+    assert words.split_chunks(chunks) == list(map(words, chunks))

@@ -1,5 +1,6 @@
 """``"words"``: words and punctuation marks."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import compress
 from operator import not_
@@ -15,6 +16,9 @@ _CLOSING = frozenset(".,;:!?%…”»›،؛؟۔।॥։።፣፤፥፧។៕၊
 _BESIDE_IDEOGRAPH = regex.compile(
     r"(?<=[\p{Han}\p{Hiragana}]) (?![\p{M}\p{Emoji_Modifier}])| (?=[\p{Han}\p{Hiragana}])"
 )
+_FINAL_MARKS = ",.;:?!"
+#: Common Latin and Cyrillic letters, and at most one mark. Most chunks are like this, and need no slower pattern.
+_PLAIN_CHUNK = re.compile(f"[a-zA-ZÀ-ÖØ-öø-ňŊ-ž\u0400-\u0481]+[{_FINAL_MARKS}]?")
 #: No more tokens than this are written without a space between them, which keeps joining linear.
 _MAX_ATTACHED = 8
 
@@ -33,19 +37,21 @@ class Words(OrthographicTokenizer):
         return self._written(self.typed_tokens(line)).split()
 
     def split_chunks(self, chunks: Sequence[str]) -> list[list[str]]:
-        rules = self.orthography
-        if rules.script != "Latin":
-            return self._split_all(chunks)
-        plain = [chunk.isalpha() and chunk.isascii() for chunk in chunks]  # Most chunks need no pattern.
-        words = iter(rules.lower("\n".join(compress(chunks, plain))).split())
-        others = iter(self._split_all(list(compress(chunks, map(not_, plain)))))
-        return [[next(words)] if is_plain else next(others) for is_plain in plain]
+        rules, is_plain = self.orthography, list(map(_PLAIN_CHUNK.fullmatch, chunks))
+        text = "\n".join(compress(chunks, is_plain))
+        for mark in _FINAL_MARKS:
+            text = text.replace(mark, f" {mark}")
+        plain = map(str.split, rules.respell_letters(text, rules.lower).split("\n"))
+        others = iter(self._split_all(list(compress(chunks, map(not_, is_plain)))))
+        return list(map(next, [plain if match else others for match in is_plain]))
 
     def _split_all(self, chunks: Sequence[str]) -> list[list[str]]:
         """All the chunks go through each step at once, as one text with a chunk on each line."""
+        if not chunks:
+            return []
         rules = self.orthography
         typed = rules.patterns.token.findall(rules.clean("\n".join(chunks)))
-        return list(map(str.split, self._written(typed).split("\n"))) if chunks else []
+        return list(map(str.split, self._written(typed).split("\n")))
 
     def typed_tokens(self, line: str) -> list[str]:
         rules = self.orthography
