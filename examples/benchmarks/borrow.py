@@ -66,7 +66,7 @@ def run(data, row, use_dev=True, order=None, report=False):
     with tempfile.TemporaryDirectory() as folder:
         result.model.save(path := Path(folder) / "borrowed.arpa")
         size, saved = path.stat().st_size, relang.load(path)
-    trigram, borrowed = relang.compare([relang.train(train), saved], test, dev=dev)["perplexity"]
+    trigram, borrowed = relang.compare([relang.train(train), saved], test)["perplexity"]
     baseline, alone = result.report["test_perplexity"].iloc[:2]
     perplexities = {"Kneser-Ney": baseline, "target only": alone, "borrowed": borrowed}
     return {

@@ -119,11 +119,10 @@ def test_copies_of_a_line_stay_on_one_side():
     assert twice.model.vocabulary > twice.baseline.vocabulary
 
 
-def test_a_held_out_word_is_not_leaked_through_the_dictionary(monkeypatch):
+def test_a_held_out_word_is_not_leaked_through_the_dictionary():
     learned = relang.Transliterator({"vuz": "zzz", "zu": "de la"})
-    monkeypatch.setattr(relatives, "learn", lambda *args, **options: (learned, {}))
     target = TargetText.of([*TARGET, "zzz"], get_tokenizer("words"), 0, "the target text")
-    _, text = relatives.Relative.read("r", RELATED, target.tokenizer, None, False).learn_rewriting(target, 0, False)
+    text = relatives.Relative.read("r", RELATED, target.tokenizer, None, False).rewritten(learned, {}, target)
     for fold in map(target.fold, range(5)):
         words = text.encoded(fold.hidden).words
         assert ("zzz" in words) == ("zzz" in fold.train.lines) != ("vuz" in words)
@@ -164,9 +163,18 @@ def test_vocabulary_and_new_words():
     closed = relang.borrow(TARGET, dev=DEV, vocabulary=iter(listed), **SAME)
     assert closed.model.vocabulary == closed.baseline.vocabulary == listed == set(closed.settings["vocabulary"])
     assert_normalised(closed.model)
+    assert perplexities(relang.train(TARGET, **closed.baseline.settings)) == pytest.approx(
+        perplexities(closed.baseline)
+    )
     added = [relang.borrow(TARGET, dev=DEV, new_words=n, **SAME).model.borrowed_words for n in (0, 5, "all")]
     assert list(map(len, added[:2])) == [0, 5]
     assert set(added[2]) == relang.train(SAME["related"]["r"]).vocabulary - relang.train(TARGET).vocabulary
+
+
+def test_a_character_model_on_a_given_alphabet():
+    model = relang.borrow(TARGET[:30], tokenizer="characters", order=3, vocabulary=list("aeiould"), **SAME).model
+    assert model.vocabulary == {*"aeiould", "<space>"}
+    assert_normalised(model)
 
 
 def test_by_default_words_that_do_not_look_like_the_target_are_not_added():

@@ -19,7 +19,7 @@ from relang.adapt.borrowing.validation import Validator
 from relang.adapt.transliteration import Transliterator
 from relang.backends import BackendLike, choose_trainer
 from relang.errors import OptionError, check_choice, check_integer
-from relang.lm import Encoded, NgramModel, vocabulary_of
+from relang.lm import SPECIALS, Encoded, NgramModel, vocabulary_of
 from relang.lm.held_out import HeldOut, held_out_lines
 from relang.lm.vocabularies import word_list
 from relang.lm.words import unescape
@@ -118,18 +118,16 @@ def borrow(
     settings: dict[str, Any] = {"order": order, "tokenizer": tokenizer, "new_words": new_words}
     settings |= {"backend": backend, "seed": seed}
     corpora, given = _languages(related, transliterators)
-    _check_options(get_tokenizer(tokenizer), vocabulary, new_words, seed)
-    choose_trainer(
-        backend, get_tokenizer(tokenizer).default_order if order is None else order
-    )  # Fails before any work.
+    _check_options(get_tokenizer(tokenizer), order, vocabulary, new_words, backend, seed)
     lines = held_out_lines(target, encoding, "the target text")
     users = learn_tokenizer(lines, tokenizer)
     chosen = working_tokenizer(users, lines)
     orders = orders_to_try(chosen) if order is None else [int(order)]
     whole, train, dev_text = _target_texts(lines, dev, chosen, encoding, seed)
     test_text = None if test is None else HeldOut(held_out_lines(test, encoding, "test"), chosen, "test")
-    words = None if vocabulary is None else vocabulary_of(word_list(vocabulary, chosen, encoding))
-    settings["vocabulary"] = None if words is None else [unescape(word) for word in words[3:]]
+    space = [chosen.separator] if chosen.separator else []  # A list of characters has no way to name it.
+    words = None if vocabulary is None else vocabulary_of(word_list(vocabulary, chosen, encoding), space)
+    settings["vocabulary"] = None if words is None else [unescape(word) for word in words[len(SPECIALS) :]]
     texts = {name: Relative.read(name, corpus, chosen, encoding, progress) for name, corpus in corpora.items()}
 
     stages = 2 * len(texts) + 4
@@ -141,19 +139,19 @@ def borrow(
 
         tokens = sum(text.tokens() for text in texts.values())
         validator = Validator(train, dev_text, orders[-1], tokens, vocabulary=words, new_words=new_words, seed=seed)
-        search, learned = Search(validator, orders, announce), {}
+        search, used = Search(validator, orders, announce), {}
         for name in corpora:
             announce(f"rewriting {name}")
             original = texts.pop(name)
-            if name in given:
-                rewritten = original.rewritten(given[name])
-            else:
-                learned[name], rewritten = original.learn_rewriting(train, seed, progress)
-            search.offer(name, original, rewritten)
+            used[name], marks = (
+                (given[name], {}) if name in given else original.learn_transliterator(train, seed, progress)
+            )
+            search.offer(name, original, original.rewritten(used[name], marks, train))
         search.combine()
         other_unit = search.other_unit(seed)
         announce("building the model")
         baseline = train_encoded(in_vocabulary(whole.text, words), users, search.baseline.order, backend=backend)
+        baseline.settings["vocabulary"] = settings["vocabulary"]
 
         def build(sources: Sequence[Relative], order: int) -> NgramModel:
             if not sources and search.alone is search.baseline:
@@ -167,7 +165,6 @@ def borrow(
 
     names = pd.Index([TARGET, *corpora], name="language", tupleize_cols=False)
     weights = pd.Series([search.weights().get(name, 0.0) for name in names], names, name="weight")
-    used = {name: (given | learned)[name] for name in corpora}
     settings = settings | {"transliterators": given or None}
     return Borrowing(model, baseline, used, weights, search.dropped, search.report.table(), other_unit, settings)
 
@@ -205,7 +202,15 @@ def _target_texts(
     return whole, whole, TargetText.of(held_out_lines(dev, encoding, "dev"), tokenizer, seed, "dev")
 
 
-def _check_options(tokenizer: Tokenizer, vocabulary: Corpus | None, new_words: NewWords, seed: int) -> None:
+def _check_options(
+    tokenizer: Tokenizer,
+    order: int | None,
+    vocabulary: Corpus | None,
+    new_words: NewWords,
+    backend: BackendLike,
+    seed: int,
+) -> None:
+    choose_trainer(backend, tokenizer.default_order if order is None else order)
     check_integer("seed", seed, 0)
     if isinstance(new_words, str):
         check_choice("new_words", new_words, ("auto", "all"))

@@ -83,7 +83,7 @@ class Relative:
     lines
         The chunks' numbers, in an order that depends only on the lines' content.
     forms
-        What each chunk becomes. After a learned rewriting a second run follows, in which the letter rules spell the
+        What each chunk becomes. After rewriting, a second run follows, in which the letter rules spell the
         chunks that became a word of just one fold of the target text.
     """
 
@@ -140,27 +140,29 @@ class Relative:
         """A random sample of the lines, of about this many chunks."""
         return replace(self, lines=self.lines[: 1 + int(np.searchsorted(offsets(self.lines.lengths)[1:], chunks))])
 
-    def rewritten(self, transliterator: Transliterator) -> "Relative":
-        return replace(self, forms=[_form(chunk, transliterator) for chunk in self.chunks])
-
-    def learn_rewriting(self, target: TargetText, seed: int, progress: bool) -> tuple[Transliterator, "Relative"]:
-        """A transliterator into the target language, and the text as it rewrites it, punctuation included."""
+    def learn_transliterator(
+        self, target: TargetText, seed: int, progress: bool
+    ) -> tuple[Transliterator, dict[str, str]]:
+        """A transliterator into the target language, and what punctuation marks should become."""
         tokenizer = word_tokenizer_of(self.tokenizer)
         lines = (" ".join(map(self.chunks.__getitem__, line.tolist())) for line in self.lines)
-        names, target_names = (
-            find_names(each, tokenizer.orthography or DEFAULT_ORTHOGRAPHY) for each in (lines, target.lines)
-        )
+        orthography = tokenizer.orthography or DEFAULT_ORTHOGRAPHY
+        names, target_names = find_names(lines, orthography), find_names(target.lines, orthography)
         texts = target.words, self.words()
         learned, marks = learn(
             *texts, tokenizer, Transliterator(), names=names, target_names=target_names, seed=seed, progress=progress
         )
-        learned = learned.confident(_MIN_CONFIDENCE)
-        punctuate, by_letters = _punctuation_rewriter(marks), learned.rules_only()
-        forms = [_form(chunk, lambda text: punctuate(learned(text))) for chunk in self.chunks]
+        return learned.confident(_MIN_CONFIDENCE), marks
+
+    def rewritten(self, transliterator: Transliterator, marks: Mapping[str, str], target: TargetText) -> "Relative":
+        """The text in the target language. The transliterator may have been learned from all folds of ``target``."""
+        punctuate, by_letters = _punctuation_rewriter(marks), transliterator.rules_only()
+        forms = [_form(chunk, lambda text: punctuate(transliterator(text))) for chunk in self.chunks]
+        leaking = _Forms(forms, word_tokenizer_of(self.tokenizer)).having(frozenset().union(*target.fold_words))
         spelled = list(forms)
-        for number in np.flatnonzero(_Forms(forms, tokenizer).having(frozenset().union(*target.fold_words))).tolist():
+        for number in np.flatnonzero(leaking).tolist():
             spelled[number] = _form(self.chunks[number], lambda text: punctuate(by_letters(text)))
-        return learned, replace(self, forms=forms + spelled)
+        return replace(self, forms=forms + spelled)
 
     def ranked(self, target: TargetText) -> "Relative":
         """The lines that are most like the target first, by Moore and Lewis's cross-entropy difference of bigrams."""

@@ -72,8 +72,9 @@ class Search:
         self._announce(f"trying {name}")
         target = self._validator.train.words
         versions = [self._try("transliterated", rewritten)]
-        if _SAME_SPELLING * _known_share(rewritten.words(), target) < _known_share(original.words(), target):
-            versions += [self._try("as it is", original)] if original.forms != rewritten.forms else []
+        before, after = (_known_share(text.words(), target) for text in (original, rewritten))
+        if before != after and before > _SAME_SPELLING * after:
+            versions.append(self._try("as it is", original))
         best = versions[-1] if versions[-1].outcome.beats(versions[0].outcome) else versions[0]
         if (selected := self._select(best)) is not best:
             versions.append(best := selected)
