@@ -16,7 +16,7 @@ from relang.datasets import udhr
 from relang.errors import RelangError
 from relang.lm import BOS, SMOOTHINGS, Encoded, encode
 from relang.lm.mixing import mix
-from relang.text import get_tokenizer
+from relang.text import PRETOKENIZED, get_tokenizer
 
 #: Backends agree if their perplexities differ by no more than this share.
 TOLERANCE = 0.001
@@ -82,7 +82,7 @@ class _Trials:
 
 def _split(text: str) -> tuple[Encoded, Encoded]:
     """Four lines in five to train on, and the fifth to test on, in the words of the first."""
-    lines, tokenizer = text.splitlines(), get_tokenizer("whitespace")
+    lines, tokenizer = text.splitlines(), get_tokenizer(PRETOKENIZED)
     training = encode([line for number, line in enumerate(lines) if number % 5], tokenizer)
     return training, encode(lines[::5], tokenizer).with_words(training.words)
 

@@ -10,7 +10,7 @@ import numpy as np
 from relang._util.version import __version__
 from relang.errors import InputError
 from relang.lm.words import SPECIALS, LazyWords, unescape
-from relang.text import Tokenizer, TokenizerLike, get_tokenizer, tokenizer_from_data
+from relang.text import PRETOKENIZED, Tokenizer, TokenizerLike, get_tokenizer, tokenizer_from_data
 
 # Settings whose values the file holds already are saved as references to them.
 _OWN_TOKENIZER, _OWN_WORDS = {"same as": "tokenizer"}, {"same as": "words"}
@@ -58,7 +58,7 @@ class Metadata(NamedTuple):
         ``tokenizer`` is the user's, which replaces the saved one. An error calls the file ``source``.
         """
         if not data:
-            return cls(get_tokenizer(tokenizer or "whitespace"), {}, UNKNOWN, UNKNOWN)
+            return cls(get_tokenizer(tokenizer or PRETOKENIZED), {}, UNKNOWN, UNKNOWN)
         chosen = tokenizer_from_data(data.get("tokenizer"), tokenizer, source)
         if not isinstance(data.get("settings", {}), dict):
             raise InputError(f"{source}: the saved settings are damaged")

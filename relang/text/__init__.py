@@ -21,6 +21,7 @@ from relang.text.parallel import Parallel
 from relang.text.reading import Corpus, batches, describe, files_of, read_lines, read_text_blocks, rereadable
 from relang.text.sharding import shards
 from relang.text.tokenizers import (
+    PRETOKENIZED,
     TOKENIZERS,
     Tokenizer,
     TokenizerLike,
@@ -38,6 +39,7 @@ __all__ = [
     "DEFAULT_ORTHOGRAPHY",
     "NUMBER",
     "NUMBER_PATTERN",
+    "PRETOKENIZED",
     "TOKENIZERS",
     "Corpus",
     "Orthography",

@@ -9,6 +9,7 @@
 from relang.text.orthography import NUMBER
 from relang.text.tokenizers.base import Tokenizer
 from relang.text.tokenizers.registry import (
+    PRETOKENIZED,
     TOKENIZERS,
     TokenizerLike,
     get_tokenizer,
@@ -19,6 +20,7 @@ from relang.text.tokenizers.registry import (
 
 __all__ = [
     "NUMBER",
+    "PRETOKENIZED",
     "TOKENIZERS",
     "Tokenizer",
     "TokenizerLike",

@@ -29,6 +29,9 @@ TOKENIZERS: dict[str, type[Tokenizer]] = {
     "letters:cv": Letters,
 }
 
+#: The tokenizer for text that is tokenized already, and so for a model that another tool wrote.
+PRETOKENIZED = "whitespace"
+
 TokenizerLike: TypeAlias = str | Tokenizer | Callable[[str], Iterable[str]]
 
 # In file format 1, any other name is that of a user's function.
