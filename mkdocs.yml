@@ -19,7 +19,6 @@ markdown_extensions:
   - toc: {permalink: true}
   - pymdownx.highlight
   - pymdownx.superfences
-  - pymdownx.snippets: {check_paths: true}
 
 plugins:
   - search
@@ -40,3 +39,40 @@ plugins:
             show_root_heading: true
             show_source: false
             filters: ["!^_"]
+
+nav:
+  - Start: index.md
+  - Guides:
+      - guides/500-sentences.md
+      - guides/family-tree.md
+      - guides/from-srilm-or-kenlm.md
+      - guides/interpolation.md
+      - guides/translation.md
+      - guides/large-corpora.md
+  - Methods:
+      - methods/clustering.md
+      - methods/letter-distances.md
+      - methods/parallel-texts.md
+      - methods/word-lists.md
+      - methods/nearest.md
+      - methods/orthography.md
+      - methods/models.md
+      - methods/borrowing.md
+      - methods/transliteration.md
+      - methods/selection.md
+      - methods/borrowing-paper.md
+      - methods/translation.md
+      - methods/factored.md
+  - Results: results.md
+  - Reference:
+      - reference/text.md
+      - reference/outputs.md
+      - reference/command-line.md
+      - reference/backends.md
+      - reference/model-files.md
+      - reference/rule-files.md
+      - reference/trees.md
+      - reference/translation-systems.md
+      - reference/limits.md
+      - reference/benchmarks.md
+      - reference/api.md

@@ -1,6 +1,14 @@
 """Find a language's relatives, and borrow their data.
 
-The public names load on first use, so that ``import relang`` is quick.
+- Relatives: `cluster` builds a family tree of texts or of a `Wordlist`; `nearest` ranks languages for a text.
+- Language models: `train`, `load`, `interpolate` and `compare`; `LanguageModel` scores, predicts, samples and prunes.
+- Borrowing: `borrow` makes a model from related text; `learn_transliterator`, `Transliterator` and `transliterate`
+  rewrite such text, and `select` picks from it.
+- Packages: `smt` (translation), `factored` (factored models), `datasets` (bundled texts), `text` (reading and
+  tokenizers) and `backends` (SRILM and KenLM).
+
+A ``str`` is text and a ``pathlib.Path`` is a file. Every error derives from `RelangError`. The public names load on
+first use, so that ``import relang`` is quick.
 """
 
 from importlib import import_module

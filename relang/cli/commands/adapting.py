@@ -79,7 +79,9 @@ def translate(args: Namespace) -> None:
         if args.dev:
             options["dev"] = relang.Parallel(*args.dev)
         if args.related:
-            options["related"] = by_name((str(pair[1]), relang.Parallel(*pair)) for pair in args.related)
+            # The names are saved with the system, so they say nothing of the folders.
+            names = [f"{number} ({target.name})" for number, (_, target) in enumerate(args.related, 1)]
+            options["related"] = {name: relang.Parallel(*pair) for name, pair in zip(names, args.related, strict=True)}
         pairs = relang.Parallel(*args.train)
         system = relang.smt.train(pairs, encoding=args.encoding, progress=not args.quiet, **options)
         print(repr(system)[1:-1], file=sys.stderr)  # Says how many pairs were used, and how many left out.
