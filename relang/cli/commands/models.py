@@ -27,7 +27,7 @@ def perplexity(args: Namespace) -> None:
     models, corpus = _models([args.model, *(args.compare or ())], args), corpus_of(args.files)
     model, options = models[str(args.model)], {"encoding": args.encoding, "progress": not args.quiet}
     if args.compare:
-        table = relang.compare(models, corpus, **given(args, "dev vocabulary encoding"))
+        table = relang.compare(models, corpus, progress=not args.quiet, **given(args, "dev vocabulary encoding"))
     elif args.by:
         table = (model.score_sentences if args.by == "sentence" else model.score_tokens)(corpus, **options)
     else:
@@ -36,7 +36,8 @@ def perplexity(args: Namespace) -> None:
 
 
 def interpolate(args: Namespace) -> None:
-    mixture = relang.interpolate(_models(args.models, args), **given(args, "dev weights vocabulary backend encoding"))
+    options = given(args, "dev weights vocabulary backend encoding")
+    mixture = relang.interpolate(_models(args.models, args), progress=not args.quiet, **options)
     if args.output:
         mixture.save(args.output)
     report(mixture.weights.to_frame(), args)
