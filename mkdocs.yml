@@ -10,15 +10,13 @@ validation:
   anchors: warn
 
 theme:
-  name: material
-  font: false
-  features: [navigation.sections, navigation.footer, content.code.copy]
+  name: readthedocs
+  navigation_depth: 2
 
 markdown_extensions:
   - tables
   - toc: {permalink: true}
-  - pymdownx.highlight
-  - pymdownx.superfences
+  - fenced_code
 
 plugins:
   - search
