@@ -54,6 +54,8 @@ def measures(data: Path, work: Path) -> None:
     models["min_count=2"].save(work / "few.arpa")
     models["min_count=2, saved and loaded"] = relang.load(work / "few.arpa")
     table = relang.compare(models, test, dev=dev)[["perplexity", "bits_per_character", "oov_rate", "order"]]
+    shared = relang.compare(models, test, dev=dev, spelling=train)["perplexity"]
+    table = table.assign(spelling_from_train=shared)
     print(table.assign(own_perplexity=[model.perplexity(test) for model in models.values()]).round(3).to_string())
 
 

@@ -13,6 +13,7 @@ from relang.lm.held_out import HeldOut, held_out_lines
 from relang.lm.language_model import LanguageModel
 from relang.lm.model import SingleModel
 from relang.lm.scoring import OOV_CHOICES, perplexity
+from relang.lm.spelling import Speller
 from relang.lm.vocabularies import is_outside, word_list
 from relang.lm.words import EOS, UNK
 from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer
@@ -26,6 +27,7 @@ def compare(
     test: Corpus,
     *,
     dev: Corpus | None = None,
+    spelling: Corpus | None = None,
     vocabulary: Corpus | None = None,
     oov: str = "score",
     tokenizer: TokenizerLike | None = None,
@@ -46,6 +48,9 @@ def compare(
         The text to score.
     dev
         The text on which to choose each model's factor for ``<unk>``, in place of ``test``.
+    spelling
+        A text, usually the training text, from whose words every word model learns to spell, in place of its own
+        vocabulary. It suits models whose files have lost rare words to a cut-off.
     vocabulary
         Compare on these words alone, with no spelling and no factor. Any other word is the one event ``<unk>``. A
         model's ``<unk>`` is shared evenly with the words of the vocabulary that it lacks.
@@ -91,9 +96,11 @@ def compare(
     named = named_models(models)
     lines = held_out_lines(test, encoding, "the test text")
     if vocabulary is None and oov == "score":
-        rows = _open_rows(named, lines, None if dev is None else held_out_lines(dev, encoding, "dev"), tokenizer)
-    elif dev is not None:
-        raise OptionError("dev= scales <unk> for spelling unknown words, which vocabulary= and oov='skip' do not do")
+        dev_lines = None if dev is None else held_out_lines(dev, encoding, "dev")
+        spelled = None if spelling is None else held_out_lines(spelling, encoding, "spelling=")
+        rows = _open_rows(named, lines, dev_lines, spelled, tokenizer)
+    elif dev is not None or spelling is not None:
+        raise OptionError("dev= and spelling= serve to spell unknown words, which vocabulary= and oov='skip' do not do")
     else:
         chosen = shared_tokenizer(named, tokenizer)
         words = None if vocabulary is None else word_list(vocabulary, chosen, encoding)
@@ -103,7 +110,11 @@ def compare(
 
 
 def _open_rows(
-    models: Named, lines: list[str], dev_lines: list[str] | None, given: TokenizerLike | None
+    models: Named,
+    lines: list[str],
+    dev_lines: list[str] | None,
+    spelling: list[str] | None,
+    given: TokenizerLike | None,
 ) -> Iterator[dict[str, Any]]:
     tokenizers = [_reader(model, given) for model in models.values()]
     tests: list[HeldOut] = []
@@ -117,7 +128,8 @@ def _open_rows(
         )
     for model, tokenizer, test in zip(models.values(), tokenizers, tests, strict=True):
         factor = None if dev_lines is None else HeldOut(dev_lines, tokenizer, "dev").scores(model).best_factor()
-        scores = test.scores(model)
+        speller = Speller(encode(spelling, tokenizer).words) if spelling and tokenizer.unit == "word" else None
+        scores = test.scores(model, speller)
         log10_probs = scores.log10_probs(factor)
         costs = {"perplexity": test.perplexity(log10_probs), "bits_per_character": test.bits_per_character(log10_probs)}
         yield costs | _facts(model, test.text, test.text.predicted.sum(), scores.unknown.sum())

@@ -14,6 +14,7 @@ from relang.lm.distribution import Distribution
 from relang.lm.encoding import Encoded, encode, no_tokens
 from relang.lm.open_vocabulary import OpenScores, open_scores
 from relang.lm.scoring import perplexity
+from relang.lm.spelling import Speller
 from relang.lm.words import BOS, EOS, SPECIALS, unescape
 from relang.text import NUMBER, NUMBER_PATTERN, Corpus, Tokenizer, learn_tokenizer, read_lines
 
@@ -97,11 +98,11 @@ class HeldOut:
         chunks = [sum(chunk not in _BOUNDARIES for chunk in line.split()) for line in self._lines]
         return int(lengths[text.ids].sum() + np.minimum(tokens, chunks).sum())
 
-    def scores(self, model: Distribution) -> OpenScores:
-        """A model's scores of `text`, with an open vocabulary."""
+    def scores(self, model: Distribution, speller: Speller | None = None) -> OpenScores:
+        """A model's scores of `text`, with an open vocabulary. ``speller`` replaces a word model's own."""
         if self._hides_digits and _DIGIT in self.text.words:
             return _scores_without_digits(model, self.text)
-        return open_scores(model, self.text)
+        return open_scores(model, self.text, speller)
 
     def perplexity(self, log10_probs: Floats) -> float:
         """The perplexity per word that the log10 probabilities of all the positions add up to."""

@@ -100,6 +100,17 @@ def test_a_loaded_model_spells_from_its_own_vocabulary_and_a_pickle_as_before(na
     assert figures[1] == figures[0] < figures[2] == pytest.approx(figures[3], rel=1e-4)
 
 
+def test_spelling_from_the_training_text_gives_a_loaded_model_its_figure_again(units):
+    few = relang.train(TRAIN, min_count=2)
+    models = [few, relang.interpolate([few, relang.train("Toda a pessoa tem direito")], dev=DEV)]
+    for model in models:
+        model.save("saved.arpa")
+        in_memory, loaded = relang.compare([model, relang.load("saved.arpa")], TEST, spelling=TRAIN)["perplexity"]
+        assert loaded == pytest.approx(in_memory, rel=0.03)
+    for plain in ([few], units):
+        assert relang.compare(plain, TEST, spelling=TRAIN).equals(relang.compare(plain, TEST))
+
+
 def test_a_model_of_few_words_does_not_beat_borrowing():
     borrowed = relang.borrow(TRAIN, related=relang.datasets.udhr(["por_PT"]), dev=DEV, progress=False)
     models = {"few words": relang.train(TRAIN, min_count=2), "baseline": borrowed.baseline, "borrowed": borrowed.model}
