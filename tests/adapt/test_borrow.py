@@ -67,6 +67,7 @@ def test_without_test_it_quotes_an_estimate_that_was_not_fitted_on():
     small = relang.borrow(TEXTS["gl"][:8], related=TEXTS["pt"][:30], dev=dev, tokenizer="whitespace")
     estimate = small.report["dev_perplexity"].iloc[-1]
     assert f"cross-validated perplexity {small.report['dev_perplexity'][0]:,.1f} to {estimate:,.1f}" in repr(small)
+    assert "only 3 held-out" in str(small)
     assert estimate > perplexities(small.model, test=dev)[0]
 
 

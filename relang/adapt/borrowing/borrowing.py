@@ -166,7 +166,9 @@ def borrow(
     names = pd.Index([TARGET, *corpora], name="language", tupleize_cols=False)
     weights = pd.Series([search.weights().get(name, 0.0) for name in names], names, name="weight")
     settings = settings | {"transliterators": given or None}
-    return Borrowing(model, baseline, used, weights, search.dropped, search.report.table(), other_unit, settings)
+    judged_lines = len((dev_text.text if test_text is None else test_text.text).filled_lines)
+    report = search.report.table()
+    return Borrowing(model, baseline, used, weights, search.dropped, report, other_unit, judged_lines, settings)
 
 
 def blend_texts(

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 #: Another unit is recommended if it lowers perplexity by this share.
 _MUCH_BETTER = 0.15
+#: The notes warn of perplexities that rest on fewer lines.
+_FEW_LINES = 50
 
 
 class Borrowing(Result):
@@ -51,11 +53,13 @@ class Borrowing(Result):
         dropped: dict[Hashable, str],
         report: pd.DataFrame,
         other_unit: tuple[str, float] | None,
+        judged_lines: int,
         settings: Mapping[str, Any],
     ) -> None:
         super().__init__(settings, baseline.backend)
         self.model, self.baseline, self.transliterators = model, baseline, transliterators
         self.weights, self.dropped, self.report, self._other_unit = weights, dropped, report, other_unit
+        self._judged_lines = judged_lines
 
     @property
     def gains(self) -> pd.Series:
@@ -82,6 +86,8 @@ class Borrowing(Result):
         if self._other_unit and self._other_unit[1] >= _MUCH_BETTER:
             name, gain = self._other_unit
             notes.append(f"tokenizer={name!r} would do much better: in a quick trial, perplexity was {gain:.0%} lower.")
+        if self._judged_lines < _FEW_LINES:
+            notes.append(f"The perplexities are rough: they are of only {self._judged_lines} held-out sentence(s).")
         return notes
 
     def plot(self, ax: "Axes | None" = None, *, measure: str = "perplexity") -> "Axes":
@@ -99,14 +105,14 @@ class Borrowing(Result):
         ax = ax or plt.subplots(figsize=(6.5, 1.2 + 0.3 * len(report)), layout="constrained")[1]
         for name, marker in (("dev", "o"), ("test", "s")):
             if (column := f"{name}_{measure}") in report:
-                (points,) = ax.plot(report[column], rows, marker, label=name)
-                ax.axvline(report[column].iloc[0], color=points.get_color(), linewidth=0.8, linestyle=":")
+                values = report[column] / (report[column].iloc[0] if measure == "perplexity" else 1)
+                (points,) = ax.plot(values, rows, marker, label=name)
+                ax.axvline(values.iloc[0], color=points.get_color(), linewidth=0.8, linestyle=":")
         labels = [f"{language}: {step}" for language, step in zip(report["language"], report["step"], strict=True)]
         ax.set_yticks(rows, labels, parse_math=False)
         ax.set_ylim(len(report) - 0.5, -0.5)
-        ax.set_xlabel("perplexity per word, open vocabulary" if measure == "perplexity" else "unknown words")
-        if measure == "oov_rate":
-            ax.xaxis.set_major_formatter(PercentFormatter(1))
+        ax.set_xlabel("perplexity, as a share of the baseline's" if measure == "perplexity" else "unknown words")
+        ax.xaxis.set_major_formatter(PercentFormatter(1))
         ax.grid(axis="y", color="0.92")
         ax.spines[["top", "right"]].set_visible(False)
         ax.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
