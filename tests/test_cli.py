@@ -129,6 +129,25 @@ def test_comparing_uses_the_librarys_measure(run, texts):
     assert [row["bits_per_character"] for row in rows] == pytest.approx(expected, rel=1e-4)
 
 
+def test_comparing_can_spell_from_a_text(run, texts):
+    run("train es -o cut.arpa --max-words 20")
+    run("train es -o all.arpa")
+    plain, spelled = (
+        json.loads(run(f"perplexity cut.arpa gl --compare all.arpa --format json {option}"))[0]["perplexity"]
+        for option in ("", "--spelling es")
+    )
+    expected = relang.compare({"cut": relang.load("cut.arpa")}, texts["gl"], spelling=texts["es"])["perplexity"]["cut"]
+    assert spelled == pytest.approx(expected)
+    assert spelled < plain
+
+
+def test_a_kenlm_binary_that_cannot_be_built_is_refused_before_the_work(texts, monkeypatch, capsys):
+    monkeypatch.setattr("relang.lm.kenlm_writer.find_program", lambda name: None)
+    monkeypatch.setattr("relang.borrow", lambda *args, **options: pytest.fail("the work began"), raising=False)
+    assert main(["borrow", "gl", "--related", "pt", "-o", "gl.klm"]) == 1
+    assert "without KenLM's build_binary" in capsys.readouterr().err
+
+
 def test_workers_give_the_same_model(run, texts):
     run("train es pt gl -o shared.arpa --workers 2")
     expected = relang.train([Path("es"), Path("pt"), Path("gl")]).perplexity(texts["nl"])

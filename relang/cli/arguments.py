@@ -138,6 +138,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--by", choices=["sentence", "token"], help="give a row for each")
     add("--compare", type=Path, action="append", metavar="MODEL", help="set it beside the first; may be repeated")
     add("--dev", type=Path, metavar="FILE", help="for --compare: the text to scale each model's <unk> on")
+    add("--spelling", type=Path, metavar="FILE", help="for --compare: the text to learn the spelling of words from")
 
     shared = "--dev --vocabulary --tokenizer --backend --encoding --format"
     add = command("interpolate", "mix models", shared, model_file)

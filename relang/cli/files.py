@@ -37,7 +37,10 @@ def check_files(args: Namespace) -> None:
         check_not_input(sys.stdout.fileno(), inputs)
     taken: set[object] = set()
     for output in _outputs(args):
-        check_output(output, output.formats, inputs)
+        if check_output(output, output.formats, inputs) == "kenlm":
+            from relang.lm.kenlm_writer import check_kenlm_output
+
+            check_kenlm_output(output, getattr(args, "order", None))
         path = Path(output)
         if path.is_file() or not path.exists():
             existing = Source.of(path)

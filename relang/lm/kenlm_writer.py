@@ -30,18 +30,24 @@ MAX_KENLM_ORDER = 6
 _METADATA_WORD = b"<relang-metadata:"
 
 
-def write_kenlm(path: PathLike, model: Backoff, metadata: Metadata) -> None:
-    """Write a model in KenLM's probing format. The caller has checked the path, with `check_output`."""
+def check_kenlm_output(path: PathLike, order: int | None) -> Path:
+    """Refuse a KenLM binary that cannot be built, or else give the program that builds it."""
     if (program := find_program("build_binary")) is None:
         raise BackendError(
             f"cannot write {path} without KenLM's build_binary: run `make kenlm` in a clone of relang, put your own "
             f"build on PATH, or save as .relang or .arpa"
         )
-    if model.order > MAX_KENLM_ORDER:
+    if order is not None and order > MAX_KENLM_ORDER:
         raise BackendError(
-            f"cannot write {path}: KenLM takes orders up to {MAX_KENLM_ORDER}, and this model's is {model.order}. "
+            f"cannot write {path}: KenLM takes orders up to {MAX_KENLM_ORDER}, and this model's is {order}. "
             f"Train it with order={MAX_KENLM_ORDER}, or save it as .relang or .arpa"
         )
+    return program
+
+
+def write_kenlm(path: PathLike, model: Backoff, metadata: Metadata) -> None:
+    """Write a model in KenLM's probing format. The caller has checked the path, with `check_output`."""
+    program = check_kenlm_output(path, model.order)
     names = "\n".join(model.words)
     data = {"format": FORMAT, "nfc": nfc(names) == names, **metadata.to_data(model.words)}
     word = _METADATA_WORD + base64.b64encode(json.dumps(data).encode()) + b">"

@@ -2,13 +2,15 @@
 
 import sys
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 import relang
+from relang._util.outputs import MODELS, format_of
 from relang.cli.commands.shared import by_name, corpus_of, given, report, workers
 from relang.cli.output import save_plot, show_lines
 from relang.errors import OptionError
-from relang.text import read_lines, rereadable
+from relang.text import get_tokenizer, read_lines, rereadable
 
 
 def select(args: Namespace) -> None:
@@ -16,6 +18,7 @@ def select(args: Namespace) -> None:
     with workers(args) as executor:
         options |= {"executor": executor, "progress": not args.quiet}
         picked = relang.select(corpus_of([args.target]), pool=corpus_of(args.files), **options)
+    print(repr(picked)[1:-1], file=sys.stderr)  # Says how many lines were kept, which may be none.
     save_plot(picked, args.plot)
     if args.output or not args.format:
         show_lines(picked.sentences, None, args.output)
@@ -55,6 +58,10 @@ def borrow(args: Namespace) -> None:
     options = given(args, "dev test order tokenizer vocabulary new_words encoding backend seed")
     if unknown := [name for name, _ in [*(args.rules or ()), *(args.save_rules or ())] if name not in related]:
         raise OptionError(f"{unknown[0]!r} is not among the names of --related: {', '.join(related)}")
+    if args.output and format_of(Path(args.output), MODELS) == "kenlm" and _has_small_units(args):
+        from relang.lm.kenlm_writer import MAX_KENLM_ORDER
+
+        options.setdefault("order", MAX_KENLM_ORDER)  # Left to choose, borrow may take an order that KenLM refuses.
     if args.rules:
         options["transliterators"] = by_name((name, relang.Transliterator.load(path)) for name, path in args.rules)
     result = relang.borrow(corpus_of(args.files), related=related, progress=not args.quiet, **options)
@@ -65,6 +72,11 @@ def borrow(args: Namespace) -> None:
         result.transliterators[name].save(output)
     report(result.report, args)
     print(*result.notes, sep="\n", file=sys.stderr)
+
+
+def _has_small_units(args: Namespace) -> bool:
+    """Whether the model is of characters or subwords."""
+    return args.tokenizer is not None and get_tokenizer(args.tokenizer).unit != "word"
 
 
 def translate(args: Namespace) -> None:

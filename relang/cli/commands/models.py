@@ -22,12 +22,12 @@ def train(args: Namespace) -> None:
 def perplexity(args: Namespace) -> None:
     if args.compare and args.by:
         raise OptionError("give --by or --compare, not both")
-    if not args.compare and (args.dev or args.vocabulary):
-        raise OptionError("--dev and --vocabulary go with --compare")
+    if not args.compare and (args.dev or args.spelling or args.vocabulary):
+        raise OptionError("--dev, --spelling and --vocabulary go with --compare")
     models, corpus = _models([args.model, *(args.compare or ())], args), corpus_of(args.files)
     model, options = models[str(args.model)], {"encoding": args.encoding, "progress": not args.quiet}
     if args.compare:
-        table = relang.compare(models, corpus, progress=not args.quiet, **given(args, "dev vocabulary encoding"))
+        table = relang.compare(models, corpus, **options, **given(args, "dev spelling vocabulary"))
     elif args.by:
         table = (model.score_sentences if args.by == "sentence" else model.score_tokens)(corpus, **options)
     else:
