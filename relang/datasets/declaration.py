@@ -47,7 +47,7 @@ def udhr(languages: str | Iterable[str] = "europe") -> dict[str, str]:
     ----------
     languages : str or iterable of str
         ``"europe"`` (49 Latin-script languages), ``"world"`` (414 languages in some 30 scripts), ``"all"`` (428
-        texts), or codes. A code is one of :func:`udhr_languages`, or else ISO 639-1 or 639-3. Where an ISO code fits
+        texts), or codes. A code is one of `udhr_languages`, or else ISO 639-1 or 639-3. Where an ISO code fits
         several texts, the one in ``"europe"`` is taken: ``"pt"`` is ``"por_PT"``.
 
     Returns
@@ -81,7 +81,7 @@ def udhr_languages(languages: str | Iterable[str] = "all") -> pd.DataFrame:
     Parameters
     ----------
     languages : str or iterable of str
-        As for :func:`udhr`.
+        As for `udhr`.
 
     Returns
     -------

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from relang._util.progress import progress_bar
 from relang._util.types import Floats
 from relang.errors import InputError, OptionError, check_choice, check_integer
 from relang.factored.matrix import score_all
@@ -42,7 +43,7 @@ class Objective:
             raise OptionError(f"held_out={self.held_out!r} is not allowed: give a share between 0 and 1, such as 0.1")
 
     def loss(
-        self, texts: Mapping[str, Encoded], factors: Mapping[str, Factor], order: int
+        self, texts: Mapping[str, Encoded], factors: Mapping[str, Factor], order: int, progress: bool = False
     ) -> Callable[[FactoredSpec], float]:
         """The loss on these texts, of any spec that stays within ``factors`` and ``order``."""
         codebook = Codebook(vocabulary_of(*(text.words for text in texts.values())), factors)
@@ -51,12 +52,17 @@ class Objective:
         if self.name == "target":
             target = target_distances(self.target, list(texts))
             whole = [codebook.windows(text, order) for text in texts.values()]
-            return lambda spec: disagreement(centred(score_all(spec, whole, whole, size)), target)
+            return lambda spec: disagreement(centred(score_all(spec, whole, whole, size, progress)), target)
         pairs = [[codebook.windows(part, order) for part in self._split(*item)] for item in texts.items()]
         if self.name == "pooled":
             training, dev = zip(*pairs, strict=True)
-            return lambda spec: float(score_all(spec, training, dev, size).mean())
-        return lambda spec: float(np.mean([score_all(spec, [rest], [dev], size) for rest, dev in pairs]))
+            return lambda spec: float(score_all(spec, training, dev, size, progress).mean())
+
+        def held_out_loss(spec: FactoredSpec) -> float:
+            shown = progress_bar(pairs, label="factored models", show=progress, unit="texts")
+            return float(np.mean([score_all(spec, [rest], [dev], size) for rest, dev in shown]))
+
+        return held_out_loss
 
     def _split(self, name: str, text: Encoded) -> tuple[Encoded, Encoded]:
         """A text without a random share of its sentences, and that share."""
@@ -77,6 +83,7 @@ def evaluate(
     held_out: float = 0.1,
     seed: int = 0,
     encoding: Encodings = None,
+    progress: bool = True,
 ) -> float:
     """The loss of one spec, as `search` measures it. Use it to test a search's result on other texts.
 
@@ -86,6 +93,8 @@ def evaluate(
         The structure to measure.
     texts, objective, target, held_out, seed, encoding
         As for `search`.
+    progress
+        Whether to show a progress bar.
 
     Returns
     -------
@@ -108,7 +117,8 @@ def evaluate(
     0.0
     """
     goal = Objective(objective, target, held_out, seed)
-    return goal.loss(read_texts(texts, check_spec(spec).tokenizer, encoding), spec.used_factors, spec.order)(spec)
+    encoded = read_texts(texts, check_spec(spec).tokenizer, encoding)
+    return goal.loss(encoded, spec.used_factors, spec.order, progress)(spec)
 
 
 def read_texts(texts: Texts | str, tokenizer: TokenizerLike, encoding: Encodings) -> dict[str, Encoded]:

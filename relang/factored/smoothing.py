@@ -80,7 +80,7 @@ def _discounted(vertex: Vertex, events: Events, counts: Ints) -> Table:
 def katz_table(own: Floats, below: Floats, contexts: Ints, count: int) -> Table:
     """The table whose weights make ``count`` contexts sum to 1, given what the paths give to each event."""
     free = 1 - np.bincount(contexts, below * (own > 0), count)
-    # Where the paths have next to nothing for other tokens, it cannot be scaled up reliably: they stand alone.
+    # Where the paths leave almost no mass for unseen tokens, rescaling it is unstable, so they are used as they are.
     usable = free > 1e-9
     weight = np.divide(1 - np.bincount(contexts, own, count), free, out=np.ones(count), where=usable)
     return Table(own * usable[contexts], weight, True)

@@ -141,10 +141,19 @@ class Clustering(Result):
         outgroup
             A name, or a list of names that form a group in the tree.
 
+        Returns
+        -------
+        Clustering
+            With the same families, and each support on the same branch.
+
         Raises
         ------
         OptionError
-            If a name is not known, or no branch parts those names from the others.
+            If a name is not known, or no branch separates those names from the others.
+
+        See Also
+        --------
+        collapsed : Removes the weak branches.
         """
         several = isinstance(outgroup, Iterable) and not isinstance(outgroup, str)
         result = copy.copy(self)
@@ -166,6 +175,20 @@ class Clustering(Result):
         ----------
         min_support
             The least support, in percent, of a branch that stays. It has no effect without a bootstrap.
+
+        Returns
+        -------
+        Clustering
+            Its nodes may have more than two children. Each leaf keeps its distance from the root.
+
+        Raises
+        ------
+        OptionError
+            If ``min_support`` is not a percentage.
+
+        See Also
+        --------
+        rooted : Moves the root.
         """
         if isinstance(min_support, bool) or not isinstance(min_support, Real) or not 0 <= min_support <= 100:
             raise OptionError(f"min_support={min_support!r} is not allowed: give a percentage from 0 to 100")
@@ -186,27 +209,75 @@ class Clustering(Result):
             What to write in place of some or all of the names.
         plain_names
             Whether to respell names in ASCII letters, digits and underscores, for programs that misread quoted ones.
+
+        Returns
+        -------
+        str
+            One line, ending in a semicolon.
+
+        See Also
+        --------
+        save : Writes it to a file.
+        nexus : The distances.
         """
         return self._labelled(labels).newick(lengths, plain_names)
 
     def nexus(self, *, labels: ByName | None = None, plain_names: bool = False) -> str:
-        """The distances in NEXUS format, for SplitsTree. The parameters are those of `newick`."""
+        """The distances in NEXUS format, for SplitsTree. The parameters are those of `newick`.
+
+        Returns
+        -------
+        str
+            A TAXA block and a DISTANCES block.
+
+        See Also
+        --------
+        save : Writes it to a file.
+        """
         return formats.nexus(self._labelled_distances(labels, plain_names))
 
     def text(self, *, labels: ByName | None = None) -> str:
-        """The tree as lines of text, with ``labels`` in place of the names that it has as keys."""
+        """The tree as lines of text. ``labels`` is as for `newick`.
+
+        Returns
+        -------
+        str
+            A line for each language. A join between families is marked ``?``.
+
+        See Also
+        --------
+        plot : The tree as a picture.
+        """
         return self._labelled(labels).text()
 
     def compare(self, reference: TreeLike, *, encoding: str | None = None) -> pd.Series:
         """Compare the tree with a reference: a tree in Newick or NEXUS, or a mapping from each name to its family.
 
-        The result has ``quartet_distance``, ``clades_found``, ``clades``, ``leaves``, ``left_out`` and ``missed``; see
-        `relang.phylogeny.compare_trees`.
+        Parameters
+        ----------
+        reference
+            Newick or NEXUS text, the ``Path`` of such a file, a ``Bio.Phylo`` tree, or a mapping or Series.
+        encoding
+            The encoding of a file. The default is UTF-8.
+
+        Returns
+        -------
+        pandas.Series
+            ``quartet_distance``, ``clades_found``, ``clades``, ``leaves``, ``left_out`` and ``missed``.
+
+        Raises
+        ------
+        InputError
+            If the reference cannot be read, or has fewer than four of the tree's languages.
+
+        See Also
+        --------
+        relang.phylogeny.compare_trees : The same for any two trees, with the meaning of each entry.
         """
         return compare_trees(self._tree.biopython(), reference=reference, encoding=encoding)
 
     def explain(self, first: object, second: object, *, n: int = 20) -> Explanation | WordExplanation:
-        """What does most to make two languages close.
+        """List the n-grams or words that do most to make two languages close.
 
         Parameters
         ----------
@@ -224,6 +295,10 @@ class Clustering(Result):
         ------
         OptionError
             If a name is not known.
+
+        See Also
+        --------
+        relang.nearest : Ranks languages by their closeness to one text.
         """
         pair = (self._tree.names.index(self._name(name)) for name in (first, second))
         return self._evidence.explain(next(pair), next(pair), check_integer("n", n, 1))
@@ -251,6 +326,21 @@ class Clustering(Result):
             ``"rectangular"``, ``"circular"``, or ``"auto"`` for a circle above 120 leaves.
         lengths
             Whether to draw the branches to scale, or only the branching.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+
+        Raises
+        ------
+        OptionError
+            If ``layout`` is not one of the three.
+
+        See Also
+        --------
+        save : Writes the picture to a file.
+        plot_distances : The distances as a heat map.
         """
         from relang.phylogeny import plots
 
@@ -263,7 +353,17 @@ class Clustering(Result):
     def plot_distances(
         self, ax: "Axes | None" = None, *, groups: ByName | None = None, labels: ByName | None = None
     ) -> "Axes":
-        """Draw the distances as a heat map, in the order of the tree's leaves. The parameters are those of `plot`."""
+        """Draw the distances as a heat map, in the order of the tree's leaves. The parameters are those of `plot`.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+
+        See Also
+        --------
+        plot : The tree.
+        """
         from relang.phylogeny import plots
 
         names = [self._tree.names[leaf] for leaf in self._tree.shape.members[-1]]
@@ -286,6 +386,11 @@ class Clustering(Result):
             If the ending names another kind of file.
         OutputError
             If the path is one of the inputs, or cannot be written.
+
+        See Also
+        --------
+        newick : The tree as a string.
+        nexus : The distances as a string.
         """
         kind = check_output(path, TREE_FORMATS, self.sources)
         if kind in PICTURES:

@@ -14,7 +14,7 @@ Transliterate: TypeAlias = bool | Rewrite | Mapping[str, bool | Rewrite]
 
 #: What reports call the target language's own corpus.
 TARGET = "target"
-#: Lower than a reader wants: on dev text of six language pairs, this gave the best models of the rewritten text.
+#: The least confidence of a dictionary entry. Tuned on the dev perplexity of rewritten text, in six language pairs.
 _MIN_CONFIDENCE = 0.25
 
 

@@ -29,15 +29,25 @@ from relang.smt.bitext import Bitext, Side
 from relang.smt.phrases.extraction import extract, link_extents
 from relang.text import Tokenizer, is_word
 
-_NEW = 0.02  # The probability of a token's transliteration, beside those that the target's own pairs give.
-_EDIT = 1.2  # The log probability that each edit between two spellings costs,
-_RESPELLING = 0.5  # and how many edits it counts for to go by way of the transliteration.
-_MAX_EDITS = 6  # Words further apart than this are equally unlike.
-_PRIOR = 3.0  # How many tokens the evidence of spelling is worth.
-_DISCOUNT = 0.7  # From the count of each translation.
-_MAX_SOURCE, _MAX_TARGET = 3, 2  # Words in a candidate and in what it translates.
-_TRANSLATIONS = 15  # Of each source phrase.
-_CHOICES = 4  # For each token, among which the language model picks.
+#: The probability of a token's transliteration, beside the translations that the target's own pairs give.
+_NEW = 0.02
+#: The cost of each edit between two spellings, in log probability.
+_EDIT = 1.2
+#: The extra cost, in edits, of comparing a candidate with the transliteration and not with the token itself.
+_RESPELLING = 0.5
+#: Edit distances are capped here.
+_MAX_EDITS = 6
+#: The weight of the prior from spelling, as a number of observed tokens.
+_PRIOR = 3.0
+#: The absolute discount on the count of each translation.
+_DISCOUNT = 0.7
+#: The most words in a source phrase, and in a candidate that translates it.
+_MAX_SOURCE, _MAX_TARGET = 3, 2
+#: How many translations of each source phrase are candidates.
+_TRANSLATIONS = 15
+#: How many candidates for each token the language model picks from.
+_CHOICES = 4
+#: Rounds of expectation maximisation.
 _ROUNDS = 4
 
 

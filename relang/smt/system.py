@@ -33,6 +33,7 @@ class System(Result):
     Attributes
     ----------
     lm : LanguageModel
+        The model of the target language.
     weights : pandas.Series
         The weight of each feature.
     corpora : pandas.DataFrame
@@ -44,6 +45,10 @@ class System(Result):
         What each related corpus was rewritten with. They are not saved with the system, which does not need them.
     settings : dict
         The keywords of `relang.smt.train` that give the system again.
+
+    See Also
+    --------
+    relang.smt.compare : Scores systems on a test set.
     """
 
     def __init__(self, parts: Parts, transliterators: dict[str, Any] | None = None) -> None:
@@ -88,6 +93,17 @@ class System(Result):
         -------
         list of str
             A translation for each line.
+
+        Raises
+        ------
+        InputError
+            If the text cannot be read.
+        OptionError
+            If ``beam``, ``distortion_limit`` or ``threads`` is out of range.
+
+        See Also
+        --------
+        nbest : Several translations of each line, with their features.
         """
         results = self._search(sentences, 1, self._limits(beam, distortion_limit), encoding, threads, progress)
         return [candidates[0][0] for candidates in results]
@@ -110,6 +126,17 @@ class System(Result):
         pandas.DataFrame
             ``sentence`` (the line's number, from 0), ``rank`` (from 1), ``translation``, ``score``, and a column for
             each feature. The score is the features times `weights`.
+
+        Raises
+        ------
+        InputError
+            If the text cannot be read.
+        OptionError
+            If ``n`` is not from 1 to 1,000.
+
+        See Also
+        --------
+        translate : The best translation alone.
         """
         n, limits = check_integer("n", n, 1, 1000), self._limits(beam, distortion_limit)
         rows = []
@@ -148,6 +175,10 @@ class System(Result):
         InputError
             If ``dev`` has no usable pair, or many that are too long.
 
+        See Also
+        --------
+        relang.smt.train : Tunes a new system if it is given ``dev``.
+
         References
         ----------
         Och (2003), *Minimum Error Rate Training in Statistical Machine Translation*.
@@ -181,7 +212,18 @@ class System(Result):
         return system
 
     def phrases(self, source: str) -> pd.DataFrame:
-        """The phrase table's entries for a source phrase, likeliest first: ``target`` and the scores."""
+        """The phrase table's entries for a source phrase, likeliest first.
+
+        Parameters
+        ----------
+        source
+            The phrase as text. The system's source tokenizer splits it.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``target``, and a column for each score. It is empty if the table lacks the phrase.
+        """
         table = self._system.table
         ids = [table.source_ids.get(word, -2) for word in self._system.tokenizers.source(source)]
         rows = table.find(Ragged.of([ids]).hashes()).flat()
@@ -190,7 +232,19 @@ class System(Result):
         return entries.sort_values(["direct_phrase", "direct_lexical"], ascending=False, ignore_index=True)
 
     def save(self, path: PathLike) -> None:
-        """Write one zip file, which holds the phrase table in Moses' text format and the model as ARPA."""
+        """Write one zip file, which holds the phrase table in Moses' text format and the model as ARPA.
+
+        Raises
+        ------
+        OptionError
+            If the ending names another kind of file.
+        OutputError
+            If the path is one of the inputs, or cannot be written.
+
+        See Also
+        --------
+        relang.smt.load : Opens the file.
+        """
         check_output(path, ["zip"], self.sources)
         write_parts(self._system, path)
 
@@ -257,6 +311,7 @@ def load(path: PathLike, *, tokenizer: TokenizerLike | None = None) -> System:
     Returns
     -------
     System
+        It translates as the saved one did.
 
     Raises
     ------
@@ -281,4 +336,4 @@ def load(path: PathLike, *, tokenizer: TokenizerLike | None = None) -> System:
 
 def thread_count(threads: int | None) -> int:
     """How many threads to decode with."""
-    return os.cpu_count() or 1 if threads is None else check_integer("threads", threads, 1)
+    return (os.cpu_count() or 1) if threads is None else check_integer("threads", threads, 1)

@@ -13,7 +13,7 @@ def symmetric(bits: Floats) -> Floats:
 
 
 def centred(bits: Floats) -> Floats:
-    """`symmetric`, less what each text adds to all its pairs beyond the average text. A result may be below zero."""
+    """`symmetric`, double-centred: every text gets the same mean distance to the others. A result may be negative."""
     both = symmetric(bits)
     if len(both) < 4:  # Centring would leave three texts equally far apart.
         return both

@@ -92,7 +92,7 @@ class NamedTree:
         return lengths
 
     def rooted(self, outgroup: Collection[str]) -> "NamedTree":
-        """The tree with its root on the branch that parts some leaves from the others. Support stays on its branch."""
+        """The tree with its root on the branch between some leaves and the others. Support stays on its branch."""
         old, wanted = self.shape, sum(1 << leaf for leaf, name in enumerate(self.names) if name in outgroup)
         keys = [split_key(leaves, old.size) for leaves in old.leaf_sets]
         if (key := split_key(wanted, old.size)) == 0:

@@ -34,6 +34,10 @@ class Selection(Result):
         The backend that trained the models.
     settings : dict
         The keywords of `relang.select` that select the same lines again.
+
+    See Also
+    --------
+    relang.select : Makes one.
     """
 
     def __init__(
@@ -64,13 +68,31 @@ class Selection(Result):
 
     @property
     def parallel(self) -> Parallel:
-        """The pairs kept from a parallel pool."""
+        """The pairs kept from a parallel pool.
+
+        Raises
+        ------
+        OptionError
+            If the pool was not a `relang.Parallel`.
+        """
         if len(self._sides) == 1:
             raise OptionError("the pool was not Parallel: use .sentences")
         return Parallel(self.scores["source"].tolist(), self.scores["target"].tolist())
 
     def save(self, path: PathLike, target_path: PathLike | None = None) -> None:
-        """Write the lines. A parallel selection takes two paths: the source side's, then the target side's."""
+        """Write the lines. A parallel selection takes two paths: the source side's, then the target side's.
+
+        Raises
+        ------
+        OptionError
+            If there is not one path for each side, or an ending names another format than text.
+        OutputError
+            If a path is one of the inputs, or cannot be written.
+
+        See Also
+        --------
+        sentences : The lines as a list.
+        """
         paths = [path] if target_path is None else [path, target_path]
         for one in paths:
             check_output(one, ["text"], self.sources)
@@ -83,7 +105,18 @@ class Selection(Result):
                 file.flush()
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw dev perplexity against the number of lines added, or without ``dev=`` the scores by rank."""
+        """Draw dev perplexity against the number of lines added, or without ``dev=`` the scores by rank.
+
+        Parameters
+        ----------
+        ax
+            Where to draw. The default is a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+        """
         import matplotlib.pyplot as plt
 
         ax = ax or plt.subplots(figsize=(6, 3.6), layout="constrained")[1]

@@ -9,7 +9,7 @@ from relang.phylogeny.lexical.sounds import Costs
 
 
 def similarities(first: NDArray[np.uint8], second: NDArray[np.uint8], costs: Costs) -> Floats:
-    """1 less the edit distance over the cost of dropping the heavier word: 1 for equal words, and never below 0.
+    """1 minus the edit distance over the cost of dropping the heavier word: 1 for equal words, and never below 0.
 
     Each row of ``first`` and ``second`` is a word's symbols, padded with zeros.
     """

@@ -70,7 +70,7 @@ class StemIndex:
     def best_stems(self, concepts: sparse.csr_array) -> tuple[Ints, Floats]:
         """For each row of concepts by lines, the stem that is in the most nearly same lines, and its score.
 
-        The score is Dice's coefficient less chance, over the lines that this text has. It is 0 if no stem fits.
+        The score is Dice's coefficient minus its chance value, over this text's lines. It is 0 if no stem fits.
         """
         stems, scores = np.zeros(concepts.shape[0], np.int64), np.zeros(concepts.shape[0])
         arrays = concepts.indptr, concepts.indices, self.stem_lines.indptr, self.stem_lines.indices

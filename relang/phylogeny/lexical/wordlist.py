@@ -53,7 +53,7 @@ class Wordlist:
 
     See Also
     --------
-    relang.cluster
+    relang.cluster : Builds the tree of a word list.
 
     References
     ----------
@@ -125,12 +125,34 @@ class Wordlist:
         self.languages = pd.Series([full_names.get(name, name) for name in names], names, name="name")
 
     def wide(self) -> pd.DataFrame:
-        """The forms with a row for each concept and a column for each language. Commas separate synonyms."""
+        """The forms with a row for each concept and a column for each language. Commas separate synonyms.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A missing word is an empty string.
+
+        See Also
+        --------
+        save : Writes the long table, with a row for each word.
+        """
         cells = self.table.groupby(["concept", "language"])["form"].agg(", ".join).unstack(fill_value="")
         return cells.loc[self.concepts, list(self.languages.index)].rename_axis(index="concept", columns=None)
 
     def save(self, path: PathLike) -> None:
-        """Write `table` as ``.csv`` or ``.tsv``. A cell that a spreadsheet would run gets an apostrophe before it."""
+        """Write `table` as ``.csv`` or ``.tsv``. A cell that a spreadsheet would run gets an apostrophe before it.
+
+        Raises
+        ------
+        OptionError
+            If the ending names another kind of file.
+        OutputError
+            If the path is one of the inputs, or cannot be written.
+
+        See Also
+        --------
+        wide : The table with a column for each language.
+        """
         separator = "\t" if check_output(path, ("csv", "tsv"), self.sources) == "tsv" else ","
         with write_text(path) as file:
             self.table.map(not_a_formula).to_csv(file, sep=separator, index=False, lineterminator="\n")

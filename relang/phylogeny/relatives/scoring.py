@@ -81,7 +81,7 @@ class Words:
 
 
 class Pool:
-    """The models that are compared: those of one or more sets of candidates, less the ones that are not ``kept``."""
+    """The models that are compared: those of one or more sets of candidates, as far as they are ``kept``."""
 
     def __init__(self, parts: Sequence[Candidates], kept: Bools, progress: bool) -> None:
         self._parts, self._kept, self._progress = parts, kept, progress

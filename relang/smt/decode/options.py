@@ -10,7 +10,7 @@ from relang._util.ragged import Ragged
 from relang._util.types import Floats, Ints
 from relang.smt.phrases.table import ORIENTATIONS, PhraseTable
 
-#: The features of an option beside its table scores: its words, 1, and 1 if it copies an unknown word.
+#: The features of an option beside its table scores: word penalty, phrase penalty and unknown-word penalty.
 COUNTS = ("words", "phrases", "unknown")
 
 _COPIED_ORIENTATIONS = (0.7, 0.05, 0.25) * 2

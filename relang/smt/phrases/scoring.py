@@ -16,9 +16,12 @@ from relang.smt.phrases.table import PhraseTable, rounded
 
 COMBINATIONS = ("interpolate", "fill-up", "concatenate")
 
-_TRANSLATIONS_KEPT = 40  # For each source phrase.
-_PRUNING_WEIGHTS = np.array([1, 0.5, 2, 0.5])  # Of the four scores.
-_ORIENTATION_PRIOR = 1.5  # How many occurrences the orientations of all pairs together count for, in each pair's.
+#: How many translations of each source phrase the table keeps.
+_TRANSLATIONS_KEPT = 40
+#: The weights of the four log scores, in Moses' order, by which translations are ranked for that cut.
+_PRUNING_WEIGHTS = np.array([1, 0.5, 2, 0.5])
+#: A pair's orientations are smoothed towards those of all pairs, which count as this many occurrences.
+_ORIENTATION_PRIOR = 1.5
 
 
 class _Pairs:
