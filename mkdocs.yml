@@ -3,6 +3,9 @@ site_description: Find a language's relatives and borrow their data
 site_dir: build/site
 strict: true
 use_directory_urls: false
+exclude_docs: |
+  *.py
+  __pycache__/
 validation:
   omitted_files: warn
   absolute_links: warn
@@ -28,6 +31,7 @@ plugins:
             docstring_style: numpy
             docstring_options: {warn_unknown_params: false, warn_missing_types: false}
             docstring_section_style: list
+            extensions: [docs/docstring_links.py]
             heading_level: 3
             inherited_members: false
             members_order: source
@@ -69,6 +73,7 @@ nav:
       - reference/backends.md
       - reference/model-files.md
       - reference/rule-files.md
+      - reference/cluster.md
       - reference/trees.md
       - reference/translation-systems.md
       - reference/limits.md
