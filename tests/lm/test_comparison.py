@@ -102,7 +102,7 @@ def test_a_loaded_model_spells_from_its_own_vocabulary_and_a_pickle_as_before(na
 
 def test_spelling_from_the_training_text_gives_a_loaded_model_its_figure_again(units):
     few = relang.train(TRAIN, min_count=2)
-    models = [few, relang.interpolate([few, relang.train("Toda a pessoa tem direito")], dev=DEV)]
+    models = [few, relang.interpolate([few, relang.train(relang.datasets.udhr(["pt"])["pt"])], dev=DEV)]
     for model in models:
         model.save("saved.arpa")
         in_memory, loaded = relang.compare([model, relang.load("saved.arpa")], TEST, spelling=TRAIN)["perplexity"]
