@@ -1,14 +1,16 @@
 """`cluster`: from texts or a word list to a family tree."""
 
+from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from relang.backends import BackendLike, BuiltIn, Trainer, choose_trainer
-from relang.errors import BackendError
+from relang.errors import BackendError, InputError
 from relang.phylogeny.lexical.wordlist import Wordlist
 from relang.phylogeny.result import Clustering
 from relang.phylogeny.settings import Settings, resolve, resolve_for_wordlist
 from relang.phylogeny.texts import read_evidence
-from relang.text import TokenizerLike
+from relang.text import Corpus, TokenizerLike
 from relang.text.named import Encodings, Texts, named_corpora
 from relang.text.sources import reads_files
 
@@ -139,9 +141,20 @@ def cluster(
         preset, tokenizer, method=method, parallel=parallel, bootstrap=bootstrap, seed=seed, **letter_options
     )
     trainer, corpora = _trainer(backend, settings), named_corpora(texts)
+    _refuse_a_lone_table(corpora)
     evidence = read_evidence(corpora, settings, trainer, encoding, progress)
     keywords = settings.keywords() | {"backend": trainer.name if isinstance(backend, str) else backend}
     return Clustering(list(corpora), evidence, keywords, trainer.name)
+
+
+def _refuse_a_lone_table(corpora: Mapping[str, Corpus]) -> None:
+    """One table is surely meant as a word list. As a text, it would give a tree of one leaf."""
+    first, *others = corpora.values()
+    if not others and isinstance(first, Path) and first.suffix.lower() in (".csv", ".tsv"):
+        raise InputError(
+            f"{first} is a table, not a text for each language. If it is a word list, give it as "
+            f"relang.Wordlist(path), or to the command's --wordlist"
+        )
 
 
 def _trainer(backend: BackendLike, settings: Settings) -> Trainer:

@@ -139,3 +139,9 @@ def test_bad_texts_are_named(texts, message):
 def test_bad_options_are_named(options, message):
     with pytest.raises(relang.RelangError, match=message):
         relang.cluster(TWO, **options)
+
+
+def test_a_word_list_given_as_a_text_is_refused():
+    Path("words.csv").write_text("concept,de,nl\nhand,hant,hant\n", encoding="utf-8")
+    with pytest.raises(relang.InputError, match=r"relang\.Wordlist"):
+        relang.cluster(Path("words.csv"))

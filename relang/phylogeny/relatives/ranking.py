@@ -151,7 +151,9 @@ def _not_excluded(codes: pd.DataFrame, excluded: list[str]) -> Bools:
     """Which rows have none of the excluded codes in any column."""
     cells = codes.to_numpy(object)
     if unknown := [code for code in excluded if not code or not (cells == code).any()]:
-        raise OptionError(f"exclude= names {unknown[0]!r}, which is no candidate: they are like {[*cells[:3, 0]]}")
+        # Only the bundled texts have further columns, for their ISO codes.
+        wanted = "an ISO 639 code, such as 'glg'" if codes.shape[1] > 1 else f"a text's name, such as {cells[0, 0]!r}"
+        raise OptionError(f"exclude= names {unknown[0]!r}, which is no candidate: give {wanted}")
     kept = ~codes.isin(excluded).any(axis=1).to_numpy()
     if not kept.any():
         raise OptionError("exclude= leaves no language to rank")
