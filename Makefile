@@ -19,7 +19,7 @@ lint: $(VENV)/.dev
 docs: $(VENV)/.dev
 	$(BIN)/mkdocs build
 
-# docs/benchmarks.md describes DATA. `make bench DATA=folder ONLY=selection` runs one benchmark.
+# docs/reference/benchmarks.md describes DATA. `make bench DATA=folder ONLY=selection` runs one benchmark.
 ONLY ?= cluster_speed cluster_quality letter_distances nearest factored units word_models model_files \
 	scoring mixing pruning transliterate selection workers borrow translation
 bench: $(ONLY:%=bench-%)
