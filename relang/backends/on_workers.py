@@ -6,15 +6,13 @@ and each context's total. So nothing is cut until the model has been estimated, 
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
-import numpy as np
-
 from relang._util.sharding import sum_shards
 from relang._util.workers import ExecutorLike, workers_of
-from relang.lm import EOS, Backoff, Counts, NgramIndex, SpooledText, count_batches, vocabulary_of
+from relang.lm import EOS, Backoff, SpooledText, vocabulary_of
+from relang.lm.compact_counts import CompactCounts
 from relang.lm.encoding import no_tokens
 from relang.lm.reshaping import cuts_ngrams, estimate_with_unknown, without_rare_ngrams
 from relang.lm.word_choice import WordChoice
@@ -49,20 +47,6 @@ class ShardedText:
         return trained
 
 
-class _Sum:
-    """Counts as a worker keeps and sends them, in about half the memory: a trie alone, and the narrowest integers."""
-
-    def __init__(self, counts: Counts) -> None:
-        narrow = [level.astype(np.min_scalar_type(level.max(initial=0))) for level in counts.counts]
-        self._counts = Counts(counts.words, NgramIndex.from_trie(counts.index.sizes, counts.index.trie), narrow)
-
-    def __add__(self, other: "_Sum") -> "_Sum":
-        return _Sum(self._counts + other._counts)
-
-    def counts(self) -> Counts:
-        return replace(self._counts, counts=[level.astype(np.int64) for level in self._counts.counts])
-
-
 def _count_chunks(tokenizer: Tokenizer, encoding: str | None, shards: Sequence[TrainingShard]) -> Counter[str]:
     with SpooledText(joined(shards), tokenizer, encoding) as text:
         return Counter(text.chunk_counts())
@@ -70,14 +54,14 @@ def _count_chunks(tokenizer: Tokenizer, encoding: str | None, shards: Sequence[T
 
 def _count_ngrams(
     tokenizer: Tokenizer, encoding: str | None, order: int, choice: WordChoice, shards: Sequence[TrainingShard]
-) -> _Sum:
+) -> CompactCounts:
     with SpooledText(joined(shards), tokenizer, encoding) as text:
         seen = text.word_counts(tokenizer).keys()
         words = vocabulary_of(seen if choice.given is None else seen & choice.given)
-        return _Sum(count_batches(text.batches(tokenizer, words), order))
+        return CompactCounts.of_batches(text.batches(tokenizer, words), order)
 
 
-def _estimate(choice: WordChoice, smoothing: str, min_counts: Sequence[int], total: _Sum) -> Trained | None:
+def _estimate(choice: WordChoice, smoothing: str, min_counts: Sequence[int], total: CompactCounts) -> Trained | None:
     counts = total.counts()
     if not counts.counts[0].any():
         return None
