@@ -102,8 +102,7 @@ class Search:
             return None
         if tokenizer.unit == "word" and self.best.dev.unknown.mean() < _MANY_UNKNOWN:
             return None
-        characters = Tokenizer("characters", rules=tokenizer.orthography)  # type: ignore[call-arg]
-        other = tokenizer.of_words() if tokenizer.unit == characters.unit else characters
+        other = tokenizer.of_words() if tokenizer.unit == "character" else tokenizer.of_characters()
         self._announce(f"trying {other.name}")
         order = other.default_order if other.unit == "word" else _OTHER_UNIT_ORDER
         sources = [replace(text.first(_OTHER_UNIT_CHUNKS), tokenizer=other) for text in self.sources]

@@ -127,6 +127,12 @@ class Tokenizer:
 
         return Words("words", self.orthography if self.learned else None)
 
+    def of_characters(self) -> "Tokenizer":
+        """Like `of_words`, for the ``"characters"`` tokenizer."""
+        from relang.text.tokenizers.characters import Characters
+
+        return Characters("characters", self.orthography if self.learned else None)
+
     def with_optional_marks(self, marks: str) -> "Tokenizer":
         """This tokenizer with other ``optional_marks`` in its orthography, if it has one."""
         return self
