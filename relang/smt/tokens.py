@@ -30,10 +30,7 @@ def makes_subwords(tokenizer: Tokenizer, lines: Sequence[str]) -> bool:
     """Whether tokens are parts of words. A user's function makes subwords if joining its tokens removes marks."""
     if tokenizer.function is None:
         return tokenizer.unit == "subword"
-    for tokens in map(tokenizer, islice(lines, _SAMPLE_LINES)):
-        if "".join(tokenizer.join(tokens).split()) != "".join("".join(tokens).split()):
-            return True
-    return False
+    return any(tokenizer.has_subword_marks(tokenizer(line)) for line in islice(lines, _SAMPLE_LINES))
 
 
 def number_key(tokenizer: Tokenizer, token: str) -> str:

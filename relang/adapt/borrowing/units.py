@@ -37,7 +37,7 @@ def working_tokenizer(tokenizer: Tokenizer, lines: Sequence[str]) -> Tokenizer:
     pieces, sample = _PiecesOfWords(tokenizer.name, tokenizer), sorted(set(lines))
     sample = sample[:: 1 + len(sample) // _SAMPLE_LINES]
     tokens = list(map(tokenizer, sample))
-    marked = any(tokenizer.join(each).replace(" ", "") != "".join(each).replace(" ", "") for each in tokens)
+    marked = any(map(tokenizer.has_subword_marks, tokens))
     return pieces if marked and list(map(pieces, sample)) == tokens else tokenizer
 
 

@@ -81,6 +81,10 @@ class Tokenizer:
         """Readable text that splits into the tokens of one sentence."""
         return " ".join(tokens)
 
+    def has_subword_marks(self, tokens: Sequence[str]) -> bool:
+        """Whether joining a line's tokens removes marks such as ``@@``, which shows that a function gives subwords."""
+        return self.join(tokens).replace(" ", "") != "".join(tokens).replace(" ", "")
+
     def typed_tokens(self, line: str) -> list[str]:
         """The tokens of a line before `as_token` changes their case, spelling and numbers."""
         return self(line)

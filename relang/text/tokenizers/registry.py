@@ -116,11 +116,11 @@ def learn_tokenizer(corpus: Corpus, tokenizer: TokenizerLike = "words", *, encod
     return chosen if chosen.learned else chosen.learn(chunk_counts(corpus, encoding))
 
 
-def word_tokenizer(tokenizer: TokenizerLike, role: str = "tokenizer=") -> Tokenizer:
+def word_tokenizer(tokenizer: TokenizerLike) -> Tokenizer:
     """`get_tokenizer`, refusing one for which each word is a sentence."""
     chosen = get_tokenizer(tokenizer)
     if chosen.word_sentences:
-        raise OptionError(f"{role} is {chosen.name!r}, but words are needed here: use 'words' or 'whitespace'")
+        raise OptionError(f"tokenizer= is {chosen.name!r}, but words are needed here: use 'words' or 'whitespace'")
     return chosen
 
 
