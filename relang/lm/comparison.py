@@ -1,7 +1,8 @@
 """Perplexities that can stand side by side."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import partial
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer
 
 Models: TypeAlias = Mapping[str, LanguageModel] | Iterable[LanguageModel]
 Named: TypeAlias = dict[Hashable, LanguageModel]
+Value = TypeVar("Value")
 
 
 def compare(
@@ -117,22 +119,34 @@ def _open_rows(
     given: TokenizerLike | None,
 ) -> Iterator[dict[str, Any]]:
     tokenizers = [_reader(model, given) for model in models.values()]
-    tests: list[HeldOut] = []
-    for tokenizer in tokenizers:
-        first = tokenizers.index(tokenizer)
-        tests.append(tests[first] if first < len(tests) else HeldOut(lines, tokenizer))
+    tests = _for_each(tokenizers, partial(HeldOut, lines))
     if not all(map(tests[0].is_same_text, tests)):
         raise OptionError(
             f"the models' tokenizers keep different parts of the text ({_tokenizers_of(models)}), so their costs "
             "cannot be compared: pass tokenizer= to say which one applies to all, or train them with one"
         )
-    for model, tokenizer, test in zip(models.values(), tokenizers, tests, strict=True):
-        factor = None if dev_lines is None else HeldOut(dev_lines, tokenizer, "dev").scores(model).best_factor()
-        speller = Speller(encode(spelling, tokenizer).words) if spelling and tokenizer.unit == "word" else None
+    devs = _for_each(tokenizers, lambda tokenizer: None if dev_lines is None else HeldOut(dev_lines, tokenizer, "dev"))
+    spellers = _for_each(tokenizers, partial(_speller, spelling))
+    for model, test, dev, speller in zip(models.values(), tests, devs, spellers, strict=True):
+        factor = None if dev is None else dev.scores(model).best_factor()
         scores = test.scores(model, speller)
         log10_probs = scores.log10_probs(factor)
         costs = {"perplexity": test.perplexity(log10_probs), "bits_per_character": test.bits_per_character(log10_probs)}
         yield costs | _facts(model, test.text, test.text.predicted.sum(), scores.unknown.sum())
+
+
+def _for_each(tokenizers: list[Tokenizer], make: Callable[[Tokenizer], Value]) -> list[Value]:
+    """A value for each tokenizer, made once for those that are equal."""
+    values: list[Value] = []
+    for tokenizer in tokenizers:
+        first = tokenizers.index(tokenizer)
+        values.append(values[first] if first < len(values) else make(tokenizer))
+    return values
+
+
+def _speller(lines: list[str] | None, tokenizer: Tokenizer) -> Speller | None:
+    """The letter model of a text's words, for a model of words; otherwise the model spells with its own."""
+    return Speller(encode(lines, tokenizer).words) if lines and tokenizer.unit == "word" else None
 
 
 def _reader(model: LanguageModel, given: TokenizerLike | None) -> Tokenizer:
