@@ -14,7 +14,7 @@ from relang.lm.index import NgramIndex, check_ngram_count
 from relang.lm.lookup import Trie
 from relang.lm.words import WordTable, vocabulary_of
 
-#: The fewest tokens that are counted in a hash table before it is added to the sum. Their trigrams take some 300 MB.
+#: The fewest tokens that are counted in a hash table before it is added to the sum. Fewer would mean more merges.
 PART_TOKENS = 8_000_000
 
 

@@ -17,7 +17,7 @@ from relang.text import Parallel, Tokenizer
 
 Pairs: TypeAlias = Sequence[tuple[str, str]]
 
-#: The share of a corpus's pairs that may be left out as too long. In text aligned by sentence it is far below 1%.
+#: The share of a corpus's pairs that may be left out as too long. More suggests alignment by paragraph.
 MAX_SHARE_TOO_LONG = 0.1
 
 
@@ -49,7 +49,7 @@ def usable_pairs(
 ) -> tuple[list[tuple[list[str], list[str]]], PairCounts]:
     """The typed tokens of the pairs that can be aligned. It is an error if there are none, or if many are too long."""
     kept, too_long, one_sided = [], 0, 0
-    known: dict[str, str] = {}  # Equal tokens share one string, which takes a fifth of the memory.
+    known: dict[str, str] = {}  # Equal tokens share one string, to save memory.
     for pair in progress_bar(pairs, label="tokenizing", show=progress, unit="pairs"):
         source, target = (
             [known.setdefault(token, token) for token in tokenizer.typed_tokens(line)]

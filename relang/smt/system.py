@@ -188,7 +188,7 @@ class System(Result):
         source, target = parts.tokenizers
         typed, _ = usable_pairs(read_pairs(dev, "dev", encoding), parts.tokenizers, "dev")
         pairs = [(list(map(source.as_token, one)), list(map(target.as_token, other))) for one, other in typed]
-        # Half the beam finds nearly the same n-best lists in half the time.
+        # Tuning translates dev once for each round, so it searches with half the beam.
         limits, threads = replace(parts.limits, beam=(parts.limits.beam + 1) // 2), thread_count(threads)
         with one_blas_thread():
             weights, scores = tune(

@@ -32,7 +32,7 @@ from relang.smt.tokens import Tokenizers, makes_subwords, translation_tokenizer
 from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, learn_tokenizer, read_lines
 from relang.text.sources import reads_files
 
-#: The language model's order. Phrases are short, and a fifth word adds little on corpora of this size.
+#: The language model's order, for words and for subwords.
 DEFAULT_ORDER = 4
 
 
