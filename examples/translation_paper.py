@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 import relang
-from relang._util.writing import write_lines
+from relang.files.writing import write_lines
 
 # Name: thousands of related pairs by language, and how they are combined. None means relang's defaults, which also
 # learn the transliteration and add the related text to the language model.

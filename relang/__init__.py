@@ -27,9 +27,9 @@ if TYPE_CHECKING:
     from relang.adapt.transliteration.applying import transliterate
     from relang.adapt.transliteration.learning import learn_transliterator
     from relang.lm import LanguageModel, compare
-    from relang.models import load, train
     from relang.phylogeny import Clustering, Wordlist, cluster, nearest
     from relang.text import Parallel
+    from relang.training import load, train
 
 
 __all__ = [
@@ -79,10 +79,10 @@ _HOMES = {
     "compare": "lm",
     "interpolate": "adapt.interpolation",
     "learn_transliterator": "adapt.transliteration.learning",
-    "load": "models",
+    "load": "training",
     "nearest": "phylogeny",
     "select": "adapt.selection",
-    "train": "models",
+    "train": "training",
     "transliterate": "adapt.transliteration.applying",
 }
 

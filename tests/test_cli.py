@@ -142,7 +142,7 @@ def test_comparing_can_spell_from_a_text(run, texts):
 
 
 def test_a_kenlm_binary_that_cannot_be_built_is_refused_before_the_work(texts, monkeypatch, capsys):
-    monkeypatch.setattr("relang.lm.kenlm_writer.find_program", lambda name: None)
+    monkeypatch.setattr("relang.lm.formats.kenlm_writer.find_program", lambda name: None)
     monkeypatch.setattr("relang.borrow", lambda *args, **options: pytest.fail("the work began"))
     assert main(["borrow", "gl", "--related", "pt", "-o", "gl.klm"]) == 1
     assert "without KenLM's build_binary" in capsys.readouterr().err
@@ -156,7 +156,7 @@ def test_borrow_keeps_to_an_order_that_kenlm_loads(run, monkeypatch, options, or
     def borrow(*args, order=None, **others):
         raise relang.InputError(f"order {order}")
 
-    monkeypatch.setattr("relang.lm.kenlm_writer.find_program", Path)
+    monkeypatch.setattr("relang.lm.formats.kenlm_writer.find_program", Path)
     monkeypatch.setattr("relang.borrow", borrow)
     assert f"order {order}" in run(f"borrow gl --related pt {options}", status=1)
 

@@ -60,7 +60,7 @@ def files():
 def corpus(request, monkeypatch):
     if request.param == "files":
         return request.getfixturevalue("files")
-    monkeypatch.setattr("relang.text.sharding.SHARD_SIZE", 9000)
+    monkeypatch.setattr("relang.text.reading.sharding.SHARD_SIZE", 9000)
     return "\n".join(relang.datasets.udhr(CODES).values())
 
 
@@ -124,7 +124,7 @@ def assert_same_model(corpus, executor, **options):
     there = relang.train(corpus, executor=executor, **options)
     here = relang.train(corpus, backend="builtin", **options)
     assert (there.backend, there.tokenizer, there.settings) == ("builtin", here.tokenizer, here.settings)
-    assert (there.words, there.rare_words) == (here.words, here.rare_words)
+    assert there.words == here.words
     tables = there.to_backoff(), here.to_backoff()
     np.testing.assert_array_equal(*(np.hstack(table.index.keys + table.probs + table.bows) for table in tables))
 
@@ -147,7 +147,7 @@ def test_training_with_every_option(threads, files, options):
 
 
 def test_workers_share_one_file_and_some_may_get_none_of_it(threads, monkeypatch):
-    monkeypatch.setattr("relang.text.sharding.STRIPED_BYTES", 0)
+    monkeypatch.setattr("relang.text.reading.sharding.STRIPED_BYTES", 0)
     text = "\n".join(relang.datasets.udhr(CODES).values())
     Path("book.txt").write_text(f"Licence\n*** START OF THE PROJECT GUTENBERG EBOOK X ***\n{text * 3}", "utf-16")
     assert_same_model(Path("book.txt"), threads, encoding="utf-16")
@@ -188,7 +188,7 @@ def test_a_dead_process_pool_is_a_clear_error():
 @pytest.mark.parametrize("kind", ["processes", "client"])
 def test_the_caller_never_holds_counts(kind, files, request, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.delattr("relang.lm.counts.Counts")  # So that none can be unpickled in this process.
+        patch.delattr("relang.lm.ngrams.counts.Counts")  # So that none can be unpickled in this process.
         model = relang.train(files, min_count=(1, 2), executor=request.getfixturevalue(kind))
     assert model.ngrams.tolist() == relang.train(files, min_count=(1, 2)).ngrams.tolist()
 

@@ -5,8 +5,8 @@ from importlib.util import find_spec
 
 import pytest
 
-from relang._util.programs import find_program
 from relang.backends import SRILM
+from relang.files.programs import find_program
 
 _REQUIRED = bool(os.environ.get("RELANG_REQUIRE_KENLM"))
 

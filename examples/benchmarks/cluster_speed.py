@@ -11,8 +11,8 @@ from statistics import median
 from measure import measure
 
 import relang
-from relang._util.programs import find_program
 from relang.datasets import udhr
+from relang.files.programs import find_program
 from relang.phylogeny import compare_trees
 from relang.text import BASIC_ORTHOGRAPHY, word_counts
 

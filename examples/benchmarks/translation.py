@@ -13,7 +13,7 @@ from pathlib import Path
 from measure import measure
 
 import relang
-from relang._util.writing import write_lines
+from relang.files.writing import write_lines
 from relang.text import get_tokenizer
 
 sys.path.append(str(Path(__file__).parents[1]))

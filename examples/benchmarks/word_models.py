@@ -13,8 +13,8 @@ import numpy as np
 from measure import Measurement, measure
 
 import relang
-from relang._util.programs import find_program
-from relang._util.writing import write_lines
+from relang.files.programs import find_program
+from relang.files.writing import write_lines
 from relang.text import get_tokenizer, read_lines
 
 #: The same tokens as lmplz takes.

@@ -18,7 +18,7 @@ from distributed import Client, LocalCluster
 from measure import measure, peak_mb
 
 import relang
-from relang._util.writing import write_lines
+from relang.files.writing import write_lines
 from relang.text import read_lines
 
 FILES = 8

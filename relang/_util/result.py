@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any
 
-from relang._util.outputs import Source
 from relang._util.version import __version__
+from relang.files import Source
 
 
 class Result(ABC):

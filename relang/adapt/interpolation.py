@@ -9,19 +9,14 @@ import pandas as pd
 
 from relang._util.progress import progress_bar
 from relang._util.types import Floats, Ints
-from relang.backends import BackendLike, BuiltIn, choose_mixer
-from relang.backends.base import Mixer
+from relang.backends import BackendLike, BuiltIn, Mixer, choose_mixer
 from relang.errors import OptionError
-from relang.lm import Backoff, Encoded, LanguageModel, encode, vocabulary_of
-from relang.lm.backoff import NEVER
-from relang.lm.comparison import Models, named_models, shared_tokenizer
-from relang.lm.held_out import held_out_lines
-from relang.lm.mixing import flatten, mix
-from relang.lm.spelling import rare_words_kept
-from relang.lm.vocabularies import Projection, word_list
-from relang.lm.words import SPECIALS, UNK, unescape, vocabulary_as_spelled
+from relang.lm import Backoff, Encoded, LanguageModel, Projection, encode, flatten, mix, vocabulary_of, word_list
+from relang.lm.evaluation import Models, held_out_lines, named_models, shared_tokenizer
+from relang.lm.ngrams import NEVER
+from relang.lm.tokens import SPECIALS, UNK, unescape, vocabulary_as_spelled
 from relang.text import Corpus, Tokenizer, TokenizerLike
-from relang.text.sources import reads_files
+from relang.text.reading import reads_files
 
 #: A fitted weight below this share of the greatest may be on its way to 0, which the iteration never reaches.
 _VANISHING_WEIGHT = 1e-3
@@ -58,11 +53,9 @@ class Mixture(LanguageModel):
         super().__init__(words, max(model.order for model in parts.values()), tokenizer, backend, settings)
         self.parts, self._weights, self._closed = dict(parts), weights, vocabulary is not None
         if vocabulary is None:
-            rare_words = {word for model in parts.values() for word in model.rare_words}
-            self.rare_words = rare_words_kept(rare_words.difference(words))
             own = (model.vocabulary.difference(model.borrowed_words) for model in parts.values())
             borrowed = {word for model in parts.values() for word in model.borrowed_words}
-            self.borrowed_words = sorted(borrowed.difference(rare_words, *own)) if borrowed else ()
+            self.borrowed_words = sorted(borrowed.difference(*own)) if borrowed else ()
         self._batch_size = min(model._batch_size for model in parts.values())
         self.scores_fragments = not self._closed and all(model.scores_fragments for model in parts.values())
 

@@ -10,6 +10,7 @@ from relang.backends.choice import BackendLike, choose_mixer, choose_scorer, cho
 from relang.backends.diagnosis import check
 from relang.backends.kenlm import KenLM
 from relang.backends.srilm import SRILM
+from relang.backends.training_text import TrainingText
 
 __all__ = [
     "SRILM",
@@ -19,6 +20,7 @@ __all__ = [
     "Mixer",
     "Scorer",
     "Trainer",
+    "TrainingText",
     "check",
     "choose_mixer",
     "choose_scorer",

@@ -10,9 +10,8 @@ from collections.abc import Callable
 from relang._util.types import Floats, Ints
 from relang.backends.training_text import TrainingText
 from relang.errors import BackendError
-from relang.lm import Backoff, Encoded
-from relang.lm.mixing import fit_weights
-from relang.lm.reshaping import estimate_with_unknown
+from relang.lm import Backoff, Encoded, fit_weights
+from relang.lm.ngrams import estimate_with_unknown
 
 
 def refuse(reason: str | None) -> None:

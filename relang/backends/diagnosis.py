@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from relang._util.programs import find_program
 from relang._util.types import Floats
 from relang.backends import kenlm_module
 from relang.backends.base import BuiltIn, Mixer, Scorer, Trainer
@@ -14,8 +13,8 @@ from relang.backends.choice import BACKENDS
 from relang.backends.srilm import SRILM
 from relang.datasets import udhr
 from relang.errors import RelangError
-from relang.lm import BOS, SMOOTHINGS, Encoded, encode
-from relang.lm.mixing import mix
+from relang.files import find_program
+from relang.lm import BOS, SMOOTHINGS, Encoded, encode, mix
 from relang.text import PRETOKENIZED, get_tokenizer
 
 #: Backends agree if their perplexities differ by no more than this share.

@@ -12,9 +12,8 @@ from relang._util.arrays import ranges
 from relang._util.types import Floats, Ints
 from relang.errors import InputError
 from relang.lm import BOS, EOS, SPECIALS, UNK, Backoff, Encoded
-from relang.lm.index import union_index
-from relang.lm.reshaping import add_to_unknown
-from relang.lm.words import word_ids
+from relang.lm.ngrams import add_to_unknown, union_index
+from relang.lm.tokens import word_ids
 
 _TOKENS_AT_ONCE = 500_000
 

@@ -10,15 +10,21 @@ import tempfile
 
 import numpy as np
 
-from relang._util.programs import find_program, started
 from relang.backends import exchange
 from relang.backends.base import Trainer
 from relang.backends.training_text import TrainingText
 from relang.errors import BackendError, InputError
+from relang.files import find_program, started
 from relang.lm import Backoff
-from relang.lm.arpa_reader import parse_arpa
-from relang.lm.reshaping import estimate_unigrams, estimate_with_unknown, with_lower_orders
-from relang.lm.smoothing import FALLBACK_DISCOUNTS, NO_MASS, formula_discounts
+from relang.lm.formats import parse_arpa
+from relang.lm.ngrams import (
+    FALLBACK_DISCOUNTS,
+    NO_MASS,
+    estimate_unigrams,
+    estimate_with_unknown,
+    formula_discounts,
+    with_lower_orders,
+)
 
 #: With this many tokens and this many words, there are so many distinct bigrams that one more or less does not show.
 _ENOUGH_TOKENS, _ENOUGH_WORDS = 200_000, 30

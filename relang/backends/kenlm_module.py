@@ -9,18 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from relang._util.programs import workspace
 from relang._util.types import Floats, Ints
 from relang.errors import BackendError, InputError
-from relang.lm import BOS, SPECIALS, UNK, Backoff, vocabulary_of
-from relang.lm.arpa_ngrams import FLOOR
-from relang.lm.backoff import NEVER
-from relang.lm.kenlm_writer import split_metadata
-from relang.lm.metadata import Metadata
-from relang.lm.model import SingleModel
-from relang.lm.words import own_names
+from relang.files import workspace
+from relang.lm import BOS, SPECIALS, UNK, Backoff, SingleModel, vocabulary_of
+from relang.lm.formats import FLOOR, Metadata, split_metadata
+from relang.lm.ngrams import NEVER
+from relang.lm.tokens import own_names
 from relang.text import TokenizerLike
-from relang.text.decoding import unreadable
+from relang.text.reading import unreadable
 
 MISSING = (
     "the kenlm module is not installed: install relang's extra 'kenlm' (it needs a compiler, and Python below 3.13)"

@@ -8,17 +8,21 @@ from pathlib import Path
 
 import numpy as np
 
-from relang._util.programs import Run, find_program, missing_interpreter, run, workspace
 from relang._util.types import Floats, Ints
 from relang.backends import exchange
 from relang.backends.base import Mixer, Scorer, Trainer
 from relang.backends.training_text import TrainingText
 from relang.errors import BackendError, InputError, OptionError
+from relang.files import Run, find_program, missing_interpreter, run, workspace
 from relang.lm import BOS, SPECIALS, Backoff, Counts
-from relang.lm.arpa_writer import arpa_blocks
-from relang.lm.files import read_model
-from relang.lm.reshaping import estimate_unigrams, with_lower_orders
-from relang.lm.smoothing import continuation_counts, formula_discounts, kneser_ney_discounts
+from relang.lm.formats import arpa_blocks, read_model
+from relang.lm.ngrams import (
+    continuation_counts,
+    estimate_unigrams,
+    formula_discounts,
+    kneser_ney_discounts,
+    with_lower_orders,
+)
 
 #: Flags such as ``-gt3min`` have one digit. Without it they apply to every order.
 _MAX_ORDER = 9

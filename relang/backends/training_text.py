@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from relang.lm import Counts, Encoded
-from relang.lm.counts import count_batches
+from relang.lm.ngrams import count_batches
 
 
 @dataclass(frozen=True, eq=False)

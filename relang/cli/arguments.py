@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from relang import __version__
-from relang._util.outputs import MODELS, PICTURES, TREE_FORMATS
 from relang.cli.files import Output
+from relang.files import MODELS, PICTURES, TREE_FORMATS
 
 _FORMATS = ["table", "tsv", "json"]
 _MODEL_FILE = "the model: .arpa (also .gz, .bz2 or .xz), .relang, or KenLM's .klm or .bin"

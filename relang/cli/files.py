@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from relang._util.outputs import Source, check_not_input, check_output, descriptor_of
 from relang.errors import OutputError
+from relang.files import Source, check_not_input, check_output, descriptor_of
 
 STANDARD_OUTPUT = 1
 
@@ -30,7 +30,7 @@ class Output:
 
 def check_files(args: Namespace) -> None:
     """Refuse an output that is an input or another output, cannot be written, or has a misleading ending."""
-    from relang.text.sources import sources_of
+    from relang.text.reading import sources_of
 
     inputs = sources_of([*_values_of(Path, list(vars(args).values())), sys.stdin])
     with suppress(OSError, ValueError, AttributeError):  # Standard output may be closed, or not a file.
@@ -38,7 +38,7 @@ def check_files(args: Namespace) -> None:
     taken: set[object] = set()
     for output in _outputs(args):
         if check_output(output, output.formats, inputs) == "kenlm":
-            from relang.lm.kenlm_writer import check_kenlm_output
+            from relang.lm.formats import check_kenlm_output
 
             check_kenlm_output(output, getattr(args, "order", None))
         path = Path(output)

@@ -8,8 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from relang._util.outputs import PICTURES, PathLike, format_of
-from relang._util.writing import not_a_formula, write_bytes, write_lines
+from relang.files import PICTURES, PathLike, format_of, not_a_formula, write_bytes, write_lines
 
 
 def show_table(table: pd.DataFrame, form: str | None) -> None:

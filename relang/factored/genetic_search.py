@@ -16,7 +16,7 @@ from relang.factored.objectives import Objective, read_texts
 from relang.factored.spec import BUILT_IN, COMBINATIONS, MAX_NODES, TOKEN, Factor, FactoredSpec, as_tuple, own_factors
 from relang.lm import MAX_ORDER
 from relang.text import ALPHABETS, TokenizerLike, get_tokenizer
-from relang.text.named import Encodings, Texts
+from relang.text.reading import Encodings, Texts
 
 #: How often a child is bred again because it was too large or had been tried.
 _ATTEMPTS = 50

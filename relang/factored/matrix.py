@@ -15,8 +15,7 @@ from relang.factored.backoff import Scorer, Trained
 from relang.factored.lattice import Lattice
 from relang.factored.spec import FactoredSpec, check_spec
 from relang.factored.windows import Codebook, Windows
-from relang.lm import EOS, UNK, Encoded, encode_words, vocabulary_of
-from relang.lm.vocabularies import unknown_shares
+from relang.lm import EOS, UNK, Encoded, encode_words, unknown_shares, vocabulary_of
 from relang.text import get_tokenizer, spell
 
 #: Positions times nodes that are scored at once.

@@ -12,9 +12,7 @@ from relang.factored.lattice import Lattice
 from relang.factored.matrix import spelled
 from relang.factored.spec import FactoredSpec, check_spec
 from relang.factored.windows import Codebook
-from relang.lm import Backoff, Encoded, LanguageModel, encode_training
-from relang.lm.distribution import FEW_WORDS
-from relang.lm.vocabularies import Projection
+from relang.lm import FEW_WORDS, Backoff, Encoded, LanguageModel, Projection, encode_training
 from relang.text import (
     Corpus,
     Tokenizer,
@@ -25,7 +23,7 @@ from relang.text import (
     rereadable,
     word_counts,
 )
-from relang.text.sources import reads_files
+from relang.text.reading import reads_files
 
 
 class FactoredModel(LanguageModel):

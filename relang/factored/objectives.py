@@ -17,10 +17,8 @@ from relang.factored.spec import Factor, FactoredSpec, check_spec
 from relang.factored.windows import Codebook
 from relang.lm import Encoded, vocabulary_of
 from relang.text import TokenizerLike, get_tokenizer
-from relang.text.named import Encodings, Texts, encodings_by_name, name_of, named_corpora
-from relang.trees.distances import centred
-from relang.trees.matching import match_leaves
-from relang.trees.reading import read_tree
+from relang.text.reading import Encodings, Texts, encodings_by_name, name_of, named_corpora
+from relang.trees import centred, match_leaves, read_tree
 
 OBJECTIVES = ("held-out", "pooled", "target")
 

@@ -9,7 +9,7 @@ from relang.factored.lattice import Events, Lattice
 from relang.factored.spec import Vertex
 from relang.factored.windows import OUTSIDE
 from relang.lm import BOS, SPECIALS, Counts, NgramIndex, estimate
-from relang.lm.smoothing import good_turing_discounts, katz_totals, kneser_ney_taken
+from relang.lm.ngrams import good_turing_discounts, katz_totals, kneser_ney_taken
 
 
 class Table(NamedTuple):

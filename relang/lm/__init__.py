@@ -13,21 +13,49 @@ Files
     The module ``files`` reads and writes ARPA files and relang's binary ones.
 """
 
-from relang.lm.backoff import Backoff, normalised
-from relang.lm.comparison import compare
-from relang.lm.corpus import SpooledText, encode_training
-from relang.lm.counts import Counts, add_counts, count_batches, count_ngrams
-from relang.lm.encoding import Encoded, Encoder, concatenate, encode, encode_words
-from relang.lm.index import MAX_ORDER, NgramIndex, index_ngrams, shared_index
+from relang.lm.distribution import FEW_WORDS
+from relang.lm.evaluation import compare
 from relang.lm.language_model import LanguageModel
-from relang.lm.model import NgramModel
-from relang.lm.smoothing import SMOOTHINGS, estimate
-from relang.lm.words import BOS, EOS, SPECIALS, UNK, vocabulary_of
+from relang.lm.mixing import fit_weights, flatten, likeliest_weights, mix
+from relang.lm.model import NgramModel, SingleModel
+from relang.lm.ngrams import (
+    MAX_ORDER,
+    SMOOTHINGS,
+    Backoff,
+    Counts,
+    NgramIndex,
+    add_counts,
+    count_batches,
+    count_ngrams,
+    estimate,
+    index_ngrams,
+    normalised,
+    shared_index,
+)
+from relang.lm.scoring import OOV_CHOICES, perplexity
+from relang.lm.spelling import Speller
+from relang.lm.tokens import (
+    BOS,
+    EOS,
+    SPECIALS,
+    UNK,
+    Encoded,
+    Encoder,
+    SpooledText,
+    concatenate,
+    encode,
+    encode_training,
+    encode_words,
+    vocabulary_of,
+)
+from relang.lm.vocabularies import Projection, unknown_shares, word_list
 
 __all__ = [
     "BOS",
     "EOS",
+    "FEW_WORDS",
     "MAX_ORDER",
+    "OOV_CHOICES",
     "SMOOTHINGS",
     "SPECIALS",
     "UNK",
@@ -38,6 +66,9 @@ __all__ = [
     "LanguageModel",
     "NgramIndex",
     "NgramModel",
+    "Projection",
+    "SingleModel",
+    "Speller",
     "SpooledText",
     "add_counts",
     "compare",
@@ -48,8 +79,15 @@ __all__ = [
     "encode_training",
     "encode_words",
     "estimate",
+    "fit_weights",
+    "flatten",
     "index_ngrams",
+    "likeliest_weights",
+    "mix",
     "normalised",
+    "perplexity",
     "shared_index",
+    "unknown_shares",
     "vocabulary_of",
+    "word_list",
 ]

@@ -10,9 +10,8 @@ import numpy as np
 from relang._util.arrays import Numbering, offsets, ranges
 from relang._util.types import Bools, Floats, Ints
 from relang.errors import LimitError
-from relang.lm.encoding import Encoded
 from relang.lm.spelling import Speller
-from relang.lm.words import BOS, EOS, SPECIALS, UNK, WordTable, word_ids
+from relang.lm.tokens import BOS, EOS, SPECIALS, UNK, Encoded, WordTable, word_ids
 
 #: How many pairs of a position and a word are scored at once.
 _PAIRS = 200_000
@@ -31,16 +30,12 @@ class Distribution(ABC):
         The word of each id, starting with ``<unk>``, ``<s>`` and ``</s>``.
     order
         One more than the number of earlier tokens that a probability depends on.
-    rare_words
-        Words of the training text that were too rare for the vocabulary. They only help to spell unknown words, and
-        are never saved in a model file.
     borrowed_words
         Words of the vocabulary that only a related language's text had. They do not help to spell unknown words.
     """
 
     words: Sequence[str]
     order: int
-    rare_words: Sequence[str] = ()
     borrowed_words: Sequence[str] = ()
     #: Whether it can score a text that does not start with ``<s>``.
     scores_fragments = False
@@ -65,7 +60,7 @@ class Distribution(ABC):
     @cached_property
     def speller(self) -> Speller:
         """The letter model of the training text's words, by which `relang.compare` spells unknown words."""
-        return Speller([*self.vocabulary.difference(self.borrowed_words), *self.rare_words])
+        return Speller(self.vocabulary.difference(self.borrowed_words))
 
     @abstractmethod
     def log10_probs(self, text: Encoded, vocabulary: Set[str] | None = None) -> Floats:

@@ -9,22 +9,28 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from relang._util.outputs import MODELS, PathLike, check_output
 from relang._util.parallel import thread_map
 from relang._util.result import Result
 from relang._util.sharding import ExecutorLike, map_shards
 from relang._util.types import Bools, Floats
 from relang._util.version import __version__
 from relang.errors import OptionError, check_choice, check_integer
-from relang.lm import pruning, queries, scoring
-from relang.lm.backoff import Backoff
+from relang.files import MODELS, PathLike, check_output
+from relang.lm import queries, scoring
 from relang.lm.distribution import Distribution, as_text
-from relang.lm.encoding import Encoded, StreamEncoder, no_tokens
-from relang.lm.files import write_model
-from relang.lm.kenlm_writer import write_kenlm
-from relang.lm.metadata import Metadata
-from relang.lm.sentences import history_words, sentence_words
-from relang.lm.words import BOS, EOS, SPECIALS, escape
+from relang.lm.formats import Metadata, write_kenlm, write_model
+from relang.lm.ngrams import Backoff, pruning
+from relang.lm.tokens import (
+    BOS,
+    EOS,
+    SPECIALS,
+    Encoded,
+    StreamEncoder,
+    escape,
+    history_words,
+    no_tokens,
+    sentence_words,
+)
 from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer, shards
 
 Summary = TypeVar("Summary")
@@ -384,7 +390,7 @@ class LanguageModel(Distribution, Result):
         limits = pruning.check_limits(max_ngrams, threshold, len(self.words))
         table = pruning.prune(self.to_backoff(), max_ngrams, threshold, progress)
         pruned = NgramModel(table, self.tokenizer, self.backend, limits)
-        pruned.rare_words, pruned.borrowed_words = self.rare_words, self.borrowed_words
+        pruned.borrowed_words = self.borrowed_words
         pruned.add_sources(self.sources)
         return pruned
 

@@ -5,11 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from relang._util.types import Floats
-from relang.lm.backoff import Backoff, normalised
-from relang.lm.closure import with_ngrams, with_suffixes
-from relang.lm.index import NgramIndex, union_index
+from relang.lm.ngrams import Backoff, NgramIndex, normalised, union_index, with_ngrams, with_suffixes
+from relang.lm.tokens import UNK
 from relang.lm.vocabularies import Projection
-from relang.lm.words import UNK
 
 _EM_ROUNDS = 2000
 _EM_TOLERANCE = 1e-7

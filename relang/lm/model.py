@@ -10,14 +10,12 @@ import pandas as pd
 
 from relang._util.types import Bools, Floats, Ints
 from relang._util.version import __version__
-from relang.lm.backoff import Backoff
 from relang.lm.distribution import FEW_WORDS
-from relang.lm.encoding import Encoded
 from relang.lm.language_model import LanguageModel
+from relang.lm.ngrams import Backoff
 from relang.lm.queries import backoff_next_probs
-from relang.lm.sentences import SentenceEncoder
+from relang.lm.tokens import UNK, Encoded, SentenceEncoder
 from relang.lm.vocabularies import Projection
-from relang.lm.words import UNK
 from relang.text import Tokenizer
 
 #: A toolkit's way to do `Backoff.score`.
@@ -66,12 +64,11 @@ class NgramModel(SingleModel):
         settings: Mapping[str, Any] | None = None,
         scorer: Scorer | None = None,
         version: str = __version__,
-        rare_words: Sequence[str] = (),
         borrowed_words: Sequence[str] = (),
     ) -> None:
         super().__init__(table.words, table.order, tokenizer, backend, settings or {}, version)
         self._table, self._corpus_scorer = table, scorer
-        self.rare_words, self.borrowed_words = rare_words, borrowed_words
+        self.borrowed_words = borrowed_words
         self._scores_on_threads = scorer is None
         if scorer is not None:
             self._batch_size = 30_000_000  # A toolkit loads the model anew for each batch.

@@ -10,9 +10,9 @@ import pandas as pd
 import regex
 
 from relang._util.types import Floats, Ints
-from relang.lm.backoff import Backoff
 from relang.lm.distribution import Distribution
-from relang.lm.words import BOS, EOS, SPECIALS, UNK, unescape
+from relang.lm.ngrams import Backoff
+from relang.lm.tokens import BOS, EOS, SPECIALS, UNK, unescape
 from relang.text import Tokenizer, nfc
 
 #: The search for whole words follows this many tokens from each unfinished word, and gives up after this many steps.

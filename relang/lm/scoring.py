@@ -9,8 +9,7 @@ import pandas as pd
 
 from relang._util.progress import progress_bar
 from relang._util.types import Bools, Floats
-from relang.lm.encoding import Encoded, StreamEncoder
-from relang.lm.words import SPECIALS, unescape
+from relang.lm.tokens import SPECIALS, Encoded, StreamEncoder, unescape
 from relang.text import Corpus, batches, read_text_blocks
 
 OOV_CHOICES = ("score", "skip")

@@ -6,10 +6,8 @@ import numpy as np
 
 from relang._util.arrays import offsets
 from relang._util.types import Floats, Ints
-from relang.lm.counts import count_ngrams
-from relang.lm.encoding import Encoded
-from relang.lm.smoothing import estimate
-from relang.lm.words import BOS, EOS, SPECIALS, UNK, unescape
+from relang.lm.ngrams import count_ngrams, estimate
+from relang.lm.tokens import BOS, EOS, SPECIALS, UNK, Encoded, unescape
 
 #: The order of the letter model. Witten-Bell has no discounts to estimate, so it works on a vocabulary of any size.
 _ORDER = 5
@@ -17,14 +15,6 @@ _ORDER = 5
 _UNSEEN_SHARES = 9
 #: The ranges of code points that take 1 to 4 bytes in UTF-8, and the size of a block, which holds about one alphabet.
 _RANGE_STARTS, _BLOCK = np.array([0, 0x80, 0x800, 0x10000, 0x110000]), 128
-#: The most rare words that a model keeps. More would slow `compare`, and matter only where few words are unknown.
-_MAX_RARE_WORDS = 20_000
-
-
-def rare_words_kept(words: Iterable[str]) -> list[str]:
-    """What a model keeps of the words that were too rare for its vocabulary: all, or an even sample, sorted."""
-    ordered = sorted(words)
-    return ordered[:: 1 + len(ordered) // _MAX_RARE_WORDS]
 
 
 class Speller:

@@ -8,8 +8,7 @@ import numpy as np
 
 from relang._util.types import Bools, Floats, Ints
 from relang.lm.distribution import Distribution
-from relang.lm.encoding import Encoded
-from relang.lm.words import EOS, UNK, escape, vocabulary_of, word_ids
+from relang.lm.tokens import EOS, UNK, Encoded, escape, vocabulary_of, word_ids
 from relang.text import Corpus, Tokenizer, read_vocabulary
 
 

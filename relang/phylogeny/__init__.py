@@ -8,12 +8,12 @@
 
 from relang.phylogeny.clustering import cluster
 from relang.phylogeny.explanation import Explanation, WordExplanation
-from relang.phylogeny.lexical.wordlist import Wordlist
-from relang.phylogeny.relatives import nearest
+from relang.phylogeny.nearest import nearest
 from relang.phylogeny.result import Clustering
 from relang.phylogeny.settings import DISTANCES, METHODS, PRESETS
-from relang.text.named import MAX_TEXTS
-from relang.trees.comparison import compare_trees
+from relang.phylogeny.words.wordlist import Wordlist
+from relang.text.reading import MAX_TEXTS
+from relang.trees import compare_trees
 
 __all__ = [
     "DISTANCES",

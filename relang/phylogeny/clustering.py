@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from relang.backends import BackendLike, BuiltIn, Trainer, choose_trainer
 from relang.errors import BackendError, InputError
-from relang.phylogeny.lexical.wordlist import Wordlist
 from relang.phylogeny.result import Clustering
 from relang.phylogeny.settings import Settings, resolve, resolve_for_wordlist
 from relang.phylogeny.texts import read_evidence
+from relang.phylogeny.words.wordlist import Wordlist
 from relang.text import Corpus, TokenizerLike
-from relang.text.named import Encodings, Texts, named_corpora
-from relang.text.sources import reads_files
+from relang.text.reading import Encodings, Texts, named_corpora, reads_files
 
 if TYPE_CHECKING:
     from relang.factored import FactoredSpec
@@ -130,7 +129,7 @@ def cluster(
     letter_options: dict[str, Any] = {"distance": distance, "model": model, "order": order, "alphabet": alphabet}
     letter_options |= {"smoothing": smoothing, "oov": oov}
     if isinstance(texts, Wordlist):
-        from relang.phylogeny.lexical.wordlist_evidence import WordlistEvidence
+        from relang.phylogeny.words.wordlist_evidence import WordlistEvidence
 
         others: dict[str, Any] = {"preset": preset, "tokenizer": tokenizer, "encoding": encoding}
         others["backend"] = None if backend in ("auto", BuiltIn.name) else backend

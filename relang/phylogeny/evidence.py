@@ -15,11 +15,10 @@ from relang.phylogeny.families import JoinMeans
 from relang.phylogeny.letters.letter_models import LetterModels, Separation
 from relang.phylogeny.letters.samples import Sample
 from relang.phylogeny.settings import Settings
-from relang.trees.dendrogram import Dendrogram
-from relang.trees.joining import join
+from relang.trees import Dendrogram, join
 
 if TYPE_CHECKING:
-    from relang.phylogeny.lexical.wordlist import Wordlist
+    from relang.phylogeny.words.wordlist import Wordlist
 
 
 class Evidence(ABC):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from relang._util.types import Floats, Ints
-from relang.trees.dendrogram import Dendrogram
+from relang.trees import Dendrogram
 
 
 class JoinMeans:

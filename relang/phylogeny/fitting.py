@@ -8,8 +8,7 @@ from relang._util.progress import progress_bar
 from relang._util.types import Floats
 from relang.phylogeny.evidence import Evidence
 from relang.phylogeny.families import find_families
-from relang.trees.dendrogram import Dendrogram, split_key
-from relang.trees.formats import NamedTree
+from relang.trees import Dendrogram, NamedTree, split_key
 
 
 def fit(evidence: Evidence) -> NamedTree:

@@ -13,21 +13,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from relang._util.outputs import PICTURES, TREE_FORMATS, PathLike, check_output
 from relang._util.result import Result
 from relang._util.types import Floats
-from relang._util.writing import write_bytes, write_text
 from relang.errors import OptionError, check_integer
+from relang.files import PICTURES, TREE_FORMATS, PathLike, check_output, write_bytes, write_text
 from relang.phylogeny.evidence import Evidence
 from relang.phylogeny.explanation import Explanation, WordExplanation
 from relang.phylogeny.families import JoinMeans
 from relang.phylogeny.fitting import fit
-from relang.phylogeny.labels import ByName, display_names, looked_up
-from relang.phylogeny.lexical.wordlist import Wordlist
-from relang.text.named import name_of
-from relang.trees import formats
-from relang.trees.comparison import compare_trees
-from relang.trees.reading import TreeLike
+from relang.phylogeny.plots.labels import ByName, display_names, looked_up
+from relang.phylogeny.words.wordlist import Wordlist
+from relang.text.reading import name_of
+from relang.trees import TreeLike, compare_trees, formats
 
 if TYPE_CHECKING:
     from Bio.Phylo.BaseTree import Tree
@@ -111,7 +108,7 @@ class Clustering(Result):
 
         Its ``root_with_outgroup`` and ``root_at_midpoint`` reroot this result too. Other edits change only the object.
         """
-        from relang.trees.linked import LinkedTree
+        from relang.trees import LinkedTree
 
         return LinkedTree(self._tree.biopython().root, self._tree.names, self._reroot)
 
@@ -342,7 +339,7 @@ class Clustering(Result):
         save : Writes the picture to a file.
         plot_distances : The distances as a heat map.
         """
-        from relang.phylogeny import plots
+        from relang.phylogeny.plots import drawing as plots
 
         circular = plots.is_circular(layout, len(self.names))
         tree, leaf_groups = self._labelled(labels), looked_up("groups", groups, self._tree.names)
@@ -364,7 +361,7 @@ class Clustering(Result):
         --------
         plot : The tree.
         """
-        from relang.phylogeny import plots
+        from relang.phylogeny.plots import drawing as plots
 
         names = [self._tree.names[leaf] for leaf in self._tree.shape.members[-1]]
         shown, leaf_groups = display_names(labels, names), looked_up("groups", groups, names)
@@ -426,7 +423,7 @@ class Clustering(Result):
         """The picture of the tree, on a figure that pyplot does not know of and so neither shows nor keeps."""
         from matplotlib.figure import Figure
 
-        from relang.phylogeny import plots
+        from relang.phylogeny.plots import drawing as plots
 
         size = plots.tree_figure_size(len(self.names), plots.is_circular(layout, len(self.names)))
         figure = Figure(size, layout="constrained")

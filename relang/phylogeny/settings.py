@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from relang.errors import OptionError, check_choice, check_integer
-from relang.lm import MAX_ORDER, SMOOTHINGS
-from relang.lm.scoring import OOV_CHOICES
+from relang.lm import MAX_ORDER, OOV_CHOICES, SMOOTHINGS
 from relang.text import ALPHABETS, get_tokenizer
 
 if TYPE_CHECKING:

@@ -12,14 +12,13 @@ from relang.backends import Trainer
 from relang.errors import InputError
 from relang.phylogeny.evidence import Evidence, LetterEvidence
 from relang.phylogeny.letters.samples import Sample, read_sample, sample_of
-from relang.phylogeny.lexical.aligned import MAX_LINES, aligned_lines, all_lines, outline
 from relang.phylogeny.settings import Settings
-from relang.text import BASIC_ORTHOGRAPHY, Corpus, learn_orthography, read_lines, rereadable
-from relang.text.alphabets import words_of_chunks
-from relang.text.named import Encodings, encodings_by_name
+from relang.phylogeny.words.aligned import MAX_LINES, aligned_lines, all_lines, outline
+from relang.text import BASIC_ORTHOGRAPHY, Corpus, learn_orthography, read_lines, rereadable, words_of_chunks
+from relang.text.reading import Encodings, encodings_by_name
 
 if TYPE_CHECKING:
-    from relang.phylogeny.lexical.stems import StemIndex
+    from relang.phylogeny.words.stems import StemIndex
 
 
 def read_evidence(
@@ -43,8 +42,8 @@ def read_evidence(
     if usable is None:
         return letters()
 
-    from relang.phylogeny.lexical.extraction import extract
-    from relang.phylogeny.lexical.parallel_evidence import ParallelEvidence
+    from relang.phylogeny.words.extraction import extract
+    from relang.phylogeny.words.parallel_evidence import ParallelEvidence
 
     extracted = extract(lambda text: texts.stems(text, usable[text]), usable, list(outlines.values()), progress)
     parallel = ParallelEvidence(extracted, usable.sum(axis=1) > 0, fallback := letters())
@@ -89,7 +88,7 @@ class _Texts:
 
     def stems(self, text: int, usable: Bools) -> "StemIndex":
         """The index of the usable lines. Finding words is slow, so `sample` reuses them if no line was left out."""
-        from relang.phylogeny.lexical.stems import StemIndex
+        from relang.phylogeny.words.stems import StemIndex
 
         lines = self.lines(text)
         chunks_by_line = [lines[number].split() if use else [] for number, use in enumerate(usable.tolist())]

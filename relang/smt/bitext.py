@@ -10,7 +10,7 @@ from relang._util.arrays import Numbering
 from relang._util.progress import progress_bar
 from relang._util.ragged import Ragged
 from relang._util.types import Ints
-from relang.adapt.alignment import MAX_LENGTH
+from relang.alignment import MAX_LENGTH
 from relang.errors import InputError, LimitError
 from relang.smt.tokens import Tokenizers, number_key
 from relang.text import Parallel, Tokenizer

@@ -21,9 +21,8 @@ from relang._util.arrays import Numbering, best_of_groups, ranges, unique_keys
 from relang._util.jit import kernel
 from relang._util.ragged import Ragged
 from relang._util.types import Bools, Floats, Ints
-from relang.lm.automaton import Automaton, advance_phrase
-from relang.lm.backoff import Backoff
-from relang.lm.words import UNK, escape, unescape, word_ids
+from relang.lm.ngrams import Automaton, Backoff, advance_phrase
+from relang.lm.tokens import UNK, escape, unescape, word_ids
 from relang.smt.align.symmetrisation import Links
 from relang.smt.bitext import Bitext, Side
 from relang.smt.phrases.extraction import extract, link_extents

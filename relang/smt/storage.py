@@ -8,12 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from relang import models
-from relang._util.compression import READ_ERRORS
-from relang._util.outputs import PathLike
+from relang import training
 from relang._util.version import __version__
-from relang._util.writing import write_bytes, write_text
 from relang.errors import InputError, OptionError, check_integer
+from relang.files import READ_ERRORS, PathLike, write_bytes, write_text
 from relang.lm import LanguageModel
 from relang.smt.decode.decoder import Limits, feature_names
 from relang.smt.phrases.moses import read_tables, write_tables
@@ -112,7 +110,7 @@ def _read_folder(folder: Path, path: Path, given: TokenizerLike | None) -> Parts
     if given is not None and not (target.function or of_lm.function):
         raise OptionError(f"{path} carries its tokenizer, {target.name!r}: leave tokenizer= out")
     table = read_tables(folder / _PHRASES, folder / _REORDERING, len(scores))
-    lm = models.load(folder / _MODEL, tokenizer=of_lm)
+    lm = training.load(folder / _MODEL, tokenizer=of_lm)
     if target.function or settings.get("tokenizer") == _GIVEN:
         settings["tokenizer"] = target
     if "lm" in settings:

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from relang._util.outputs import PathLike, check_output
 from relang._util.progress import progress_bar
 from relang._util.ragged import Ragged
 from relang._util.result import Result
 from relang._util.threads import one_blas_thread
 from relang._util.types import Floats
 from relang.errors import check_integer
+from relang.files import PathLike, check_output
 from relang.smt.bitext import read_pairs, usable_pairs
 from relang.smt.decode.candidates import best_candidates
 from relang.smt.decode.decoder import Decoder, Limits
@@ -24,7 +24,7 @@ from relang.smt.decode.lines import Line
 from relang.smt.storage import Parts, read_parts, write_parts
 from relang.smt.tune.tuning import tune
 from relang.text import Corpus, Parallel, TokenizerLike, read_lines
-from relang.text.sources import reads_files
+from relang.text.reading import reads_files
 
 
 class System(Result):

@@ -8,16 +8,13 @@ import numpy as np
 
 from relang._util.threads import one_blas_thread
 from relang._util.types import Bools
-from relang.adapt.alignment import stems
+from relang.adapt import Mixture
 from relang.adapt.borrowing import blend_texts
-from relang.adapt.interpolation import Mixture
+from relang.alignment import stems
 from relang.backends import BackendLike, choose_trainer
 from relang.errors import InputError, OptionError, check_choice, check_integer
-from relang.lm import Encoded, LanguageModel, NgramModel, encode
-from relang.lm.encoding import encode_sentences
-from relang.lm.vocabularies import unknown_shares
-from relang.lm.words import SPECIALS, escape
-from relang.models import train_encoded
+from relang.lm import Encoded, LanguageModel, NgramModel, encode, unknown_shares
+from relang.lm.tokens import SPECIALS, encode_sentences, escape
 from relang.smt.align.alignment import align
 from relang.smt.align.symmetrisation import Links
 from relang.smt.bitext import Bitext, as_parallel, encode_bitext, read_pairs
@@ -30,7 +27,8 @@ from relang.smt.surface import Surface
 from relang.smt.system import System, thread_count
 from relang.smt.tokens import Tokenizers, makes_subwords, translation_tokenizer
 from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, learn_tokenizer, read_lines
-from relang.text.sources import reads_files
+from relang.text.reading import reads_files
+from relang.training import train_encoded
 
 #: The language model's order, for words and for subwords.
 DEFAULT_ORDER = 4

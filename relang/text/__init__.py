@@ -6,8 +6,9 @@
 - Words as letters: `letter_words`, `spell`, `word_counts`, `ALPHABETS`.
 """
 
-from relang.text.alphabets import ALPHABETS, letter_words, spell, spell_all, word_counts
+from relang.text.alphabets import ALPHABETS, letter_words, spell, spell_all, word_counts, words_of_chunks
 from relang.text.chunks import chunk_counts
+from relang.text.markers import MARKERS
 from relang.text.orthography import (
     BASIC_ORTHOGRAPHY,
     DEFAULT_ORTHOGRAPHY,
@@ -17,9 +18,18 @@ from relang.text.orthography import (
     is_word,
     learn_orthography,
 )
-from relang.text.parallel import Parallel
-from relang.text.reading import Corpus, batches, describe, files_of, read_lines, read_text_blocks, rereadable
-from relang.text.sharding import shards
+from relang.text.reading import (
+    Corpus,
+    Parallel,
+    batches,
+    describe,
+    files_of,
+    read_lines,
+    read_text_blocks,
+    rereadable,
+    shards,
+)
+from relang.text.tables import read_vocabulary
 from relang.text.tokenizers import (
     PRETOKENIZED,
     TOKENIZERS,
@@ -31,12 +41,12 @@ from relang.text.tokenizers import (
     word_tokenizer,
 )
 from relang.text.unicode import nfc
-from relang.text.vocabulary import read_vocabulary
 
 __all__ = [
     "ALPHABETS",
     "BASIC_ORTHOGRAPHY",
     "DEFAULT_ORTHOGRAPHY",
+    "MARKERS",
     "NUMBER",
     "NUMBER_PATTERN",
     "PRETOKENIZED",
@@ -66,4 +76,5 @@ __all__ = [
     "tokenizer_from_data",
     "word_counts",
     "word_tokenizer",
+    "words_of_chunks",
 ]

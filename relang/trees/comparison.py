@@ -5,7 +5,7 @@ from collections import Counter
 import pandas as pd
 
 from relang.errors import InputError, LimitError
-from relang.text.named import MAX_TEXTS
+from relang.text.reading import MAX_TEXTS
 from relang.trees.matching import match_leaves
 from relang.trees.quartets import Forks
 from relang.trees.reading import TreeLike, leaves_of, read_tree

@@ -13,8 +13,8 @@ import pandas as pd
 from anyascii import anyascii
 
 from relang._util.types import Bools, Floats, Ints
-from relang._util.writing import not_a_formula
 from relang.errors import OptionError
+from relang.files import not_a_formula
 from relang.trees.dendrogram import Dendrogram, split_key
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from relang.errors import InputError
 from relang.text import describe, read_lines
-from relang.text.named import name_of
+from relang.text.reading import name_of
 from relang.trees.newick import Outline, parse_trees
 
 if TYPE_CHECKING:

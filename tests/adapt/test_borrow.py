@@ -5,8 +5,9 @@ import pytest
 from adapt.invented_languages import lexicon, related_sentences, target_sentences
 
 import relang
-from relang.adapt.borrowing import blend_texts, relatives
-from relang.adapt.borrowing.splits import TargetText
+from relang.adapt.borrowing import blend_texts
+from relang.adapt.borrowing.texts import relatives
+from relang.adapt.borrowing.texts.splits import TargetText
 from relang.datasets import udhr
 from relang.lm import encode
 from relang.text import get_tokenizer

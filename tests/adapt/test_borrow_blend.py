@@ -9,10 +9,10 @@ import pytest
 from adapt.invented_languages import related_sentences, target_sentences
 
 from relang.adapt.borrowing import likelihood
-from relang.adapt.borrowing.blend import blend
-from relang.adapt.borrowing.evidence import Evidence
-from relang.adapt.borrowing.network import Network
-from relang.adapt.borrowing.tables import Tables
+from relang.adapt.borrowing.blend.evidence import Evidence
+from relang.adapt.borrowing.blend.model import blend
+from relang.adapt.borrowing.blend.network import Network
+from relang.adapt.borrowing.blend.tables import Tables
 from relang.lm import encode
 from relang.text import get_tokenizer
 

@@ -5,7 +5,7 @@ from slow_models import SlowModel, context_sums, random_corpus
 
 import relang
 from relang.lm import SMOOTHINGS, UNK, NgramModel
-from relang.lm.backoff import normalised
+from relang.lm.ngrams.backoff import normalised
 
 pytestmark = pytest.mark.usefixtures("builtin_backend")
 

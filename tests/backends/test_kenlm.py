@@ -8,7 +8,7 @@ from toolkits import AWKWARD, needs_lmplz
 from toolkits import token_log10_probs as scores
 
 import relang
-from relang._util.programs import find_program
+from relang.files.programs import find_program
 from relang.text import get_tokenizer
 
 

@@ -11,7 +11,7 @@ from toolkits import AWKWARD, needs_lmplz, needs_module
 from toolkits import token_log10_probs as scores
 
 import relang
-from relang._util.programs import find_program
+from relang.files.programs import find_program
 from relang.lm import SMOOTHINGS
 
 pytestmark = [needs_module, pytest.mark.usefixtures("builtin_backend")]

@@ -5,9 +5,9 @@ from slow_models import random_corpus
 from toolkits import AWKWARD, needs_lmplz, needs_srilm, token_log10_probs
 
 import relang
-from relang._util.programs import find_program
 from relang.backends import SRILM, diagnosis
 from relang.backends.srilm import best_lambda, token_scores
+from relang.files.programs import find_program
 from relang.lm import SMOOTHINGS
 
 OPTIONS = [

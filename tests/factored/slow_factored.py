@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from relang.lm.smoothing import good_turing_discounts, kneser_ney_discounts
+from relang.lm.ngrams.smoothing import good_turing_discounts, kneser_ney_discounts
 from relang.text import ALPHABETS, spell
 
 COMBINE = {

@@ -12,7 +12,7 @@ from toolkits import AWKWARD, needs_module
 import relang
 from relang._util.decimals import format_numbers, parse_numbers
 from relang._util.fields import lines_as_fields
-from relang.lm import arpa_reader, arpa_writer
+from relang.lm.formats import arpa_reader, arpa_writer
 
 ARPA = """\\data\\
 ngram 1=4

@@ -15,7 +15,7 @@ from slow_models import context_sums, random_corpus
 from toolkits import AWKWARD
 
 import relang
-from relang.lm import binary
+from relang.lm.formats import binary
 
 pytestmark = pytest.mark.usefixtures("builtin_backend")
 TEXT = ["a b c", "b c d a", "é a b", "c"]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from relang.lm import count_ngrams, encode
-from relang.lm.compact_counts import CompactCounts
+from relang.lm.ngrams.compact_counts import CompactCounts
 from relang.text import get_tokenizer
 
 SPLIT = get_tokenizer("whitespace")
@@ -34,7 +34,7 @@ def test_parts_with_other_vocabularies_add_up_to_the_whole(seed):
 
 
 def test_a_long_text_is_counted_in_parts(monkeypatch):
-    monkeypatch.setattr("relang.lm.compact_counts.PART_TOKENS", 40)
+    monkeypatch.setattr("relang.lm.ngrams.compact_counts.PART_TOKENS", 40)
     rng = random.Random(0)
     text = encode([" ".join(rng.choices("abcde", k=5)) for _ in range(200)], SPLIT)
     batches = (text.take(np.arange(start, start + 4)) for start in range(0, 200, 4))

@@ -8,9 +8,9 @@ from scipy.optimize import minimize_scalar
 from slow_models import SlowModel, random_corpus
 
 import relang
-from relang._util.programs import find_program
+from relang.files.programs import find_program
 from relang.lm import NgramModel
-from relang.lm.held_out import HeldOut
+from relang.lm.evaluation.held_out import HeldOut
 from relang.lm.spelling import Speller
 from relang.text import tokenizer_from_data
 
@@ -120,7 +120,7 @@ def test_a_model_of_few_words_does_not_beat_borrowing():
 @pytest.mark.parametrize("min_count", [1, 2])
 def test_a_saved_mixture_has_the_figure_of_the_one_in_memory(min_count):
     relang.train(TRAIN, min_count=min_count).save("own.arpa")
-    own = relang.load("own.arpa")  # Without the rare words, which the mixture's file would not hold either.
+    own = relang.load("own.arpa")
     mix = relang.interpolate([own, relang.train(relang.datasets.udhr(["por_PT"])["por_PT"])], dev=DEV)
     mix.save("mix.arpa")
     alone, in_memory, saved = relang.compare([own, mix, relang.load("mix.arpa")], TEST)["perplexity"]

@@ -7,8 +7,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from relang.lm import add_counts, count_ngrams, encode, encode_words, estimate, lookup, shared_index, vocabulary_of
-from relang.lm import counts as counts_module
+from relang.lm import add_counts, count_ngrams, encode, encode_words, estimate, shared_index, vocabulary_of
+from relang.lm.ngrams import counts as counts_module
+from relang.lm.ngrams import lookup
 from relang.text import get_tokenizer
 
 

@@ -20,8 +20,9 @@ from relang.lm import (
     encoding,
     vocabulary_of,
 )
-from relang.lm.words import escape
-from relang.text import get_tokenizer, read_lines, reading
+from relang.lm.tokens.words import escape
+from relang.text import get_tokenizer, read_lines
+from relang.text.reading import corpus as reading
 
 SPACES = [c for c in map(chr, range(sys.maxunicode + 1)) if c.isspace()]
 TOKENIZERS = [

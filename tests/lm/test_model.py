@@ -26,7 +26,7 @@ def test_unknown_words_are_counted_and_scored_or_skipped():
 @pytest.mark.parametrize("tokenizer", ["words", "letters"])
 def test_rows_stay_in_step_with_lines_across_batches(tokenizer, monkeypatch):
     model, lines = relang.train("a b", tokenizer=tokenizer), ["", "a b", " ", "b\u2028a", "c", ""]
-    monkeypatch.setattr(relang.text.reading, "_BLOCK_CHARACTERS", 1)
+    monkeypatch.setattr(relang.text.reading.corpus, "_BLOCK_CHARACTERS", 1)
     whole = model.score_sentences(lines)
     model._batch_size = 10
     assert model.score_sentences(lines).equals(whole)

@@ -6,9 +6,9 @@ from slow_models import context_sums, random_corpus
 
 import relang
 from relang.lm import BOS, EOS, SMOOTHINGS, NgramModel
-from relang.lm.backoff import normalised
-from relang.lm.closure import with_suffixes
-from relang.lm.expected_counts import ExpectedCounts
+from relang.lm.ngrams.backoff import normalised
+from relang.lm.ngrams.closure import with_suffixes
+from relang.lm.ngrams.expected_counts import ExpectedCounts
 
 pytestmark = pytest.mark.usefixtures("builtin_backend")
 

@@ -10,7 +10,7 @@ import relang
 from relang.backends import BuiltIn
 from relang.datasets import udhr, udhr_languages
 from relang.phylogeny.letters.training import TrainedTexts
-from relang.phylogeny.relatives.model_bank import ModelBank
+from relang.phylogeny.nearest.model_bank import ModelBank
 from relang.text import word_counts
 
 SENTENCES = {

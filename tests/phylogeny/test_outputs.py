@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 import relang
 from relang.phylogeny import compare_trees, plots
-from relang.phylogeny.labels import text_style
+from relang.phylogeny.plots.labels import text_style
 from relang.trees.dendrogram import Dendrogram
 from relang.trees.formats import NamedTree
 

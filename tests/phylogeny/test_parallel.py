@@ -9,7 +9,7 @@ import pytest
 import relang
 from relang.datasets import udhr
 from relang.phylogeny import Explanation, WordExplanation
-from relang.phylogeny.lexical.aligned import aligned_lines, outline
+from relang.phylogeny.words.aligned import aligned_lines, outline
 
 CONCEPTS = 250
 

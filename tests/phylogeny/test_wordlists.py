@@ -11,9 +11,9 @@ from pycldf import Wordlist as CldfWordlist
 
 import relang
 from relang import Wordlist
-from relang.phylogeny.lexical.comparison import padded
-from relang.phylogeny.lexical.edit_distance import similarities
-from relang.phylogeny.lexical.sounds import SOUND_CLASSES, SOUND_COSTS, classes_of
+from relang.phylogeny.words.comparison import padded
+from relang.phylogeny.words.edit_distance import similarities
+from relang.phylogeny.words.sounds import SOUND_CLASSES, SOUND_COSTS, classes_of
 
 #: Model-written, in broad transcription.
 WIDE = """concept,de,nl,es,it,tr

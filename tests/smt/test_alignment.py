@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from relang._util.ragged import Ragged
-from relang.adapt.alignment import hmm
-from relang.adapt.alignment.training import _number_cells, _uniform
+from relang.alignment import hmm
+from relang.alignment.training import _number_cells, _uniform
 from relang.smt.align.alignment import align
 from relang.smt.align.symmetrisation import Links, grow_diag_final_and
 from relang.smt.phrases.extraction import DISCONTINUOUS, MONOTONE, SWAP, extract

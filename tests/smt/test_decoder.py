@@ -7,7 +7,7 @@ import pytest
 import relang
 from relang._util.ragged import Ragged
 from relang.lm import BOS, EOS, UNK
-from relang.lm.automaton import Automaton, advance
+from relang.lm.ngrams.automaton import Automaton, advance
 from relang.smt.decode.decoder import Decoder, Limits
 from relang.smt.decode.options import _COPIED_ORIENTATIONS
 from relang.smt.phrases.table import PhraseTable

@@ -7,7 +7,7 @@ import pytest
 
 import relang
 from relang.text import read_lines, word_counts
-from relang.text.named import named_corpora
+from relang.text.reading.named import named_corpora
 
 
 def write(*names):
@@ -91,7 +91,7 @@ OWN = ["my ebook", "on Project Gutenberg", *["mine"] * 1200, "on Project Gutenbe
     "parts", [(EBOOK, OWN), (OWN, EBOOK), (EBOOK, EBOOK), (OWN, HEADER + BOOK + LICENCE[:2], OWN[:1])]
 )
 def test_gutenberg_boilerplate_goes_and_the_users_lines_stay(parts, block, monkeypatch):
-    monkeypatch.setattr("relang.text.decoding._BLOCK_BYTES", block)
+    monkeypatch.setattr("relang.text.reading.decoding._BLOCK_BYTES", block)
     files = [Path(f"{number}.txt") for number in range(len(parts))]
     for file, lines in zip(files, parts, strict=True):
         file.write_text("\n".join(lines))

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import relang
-from relang._util.writing import write_text
+from relang.files.writing import write_text
 from relang.text import Parallel, read_lines
 
 TEXT = "Él comió\n\nñandú\u2028y\vmás\n"
@@ -31,7 +31,7 @@ LINES = ["Él comió", "", "ñandú\u2028y\vmás"]
     ],
 )
 def test_files_as_people_save_them(data, encoding, block, monkeypatch):
-    monkeypatch.setattr("relang.text.decoding._BLOCK_BYTES", block)
+    monkeypatch.setattr("relang.text.reading.decoding._BLOCK_BYTES", block)
     Path("a.txt").write_bytes(data)
     assert list(read_lines(Path("a.txt"), encoding)) == list(read_lines(io.BytesIO(data), encoding)) == LINES
 

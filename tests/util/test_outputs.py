@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from relang import OptionError, OutputError, Parallel
-from relang._util.outputs import MODELS, PICTURES, check_output
-from relang._util.writing import write_lines
-from relang.text.sources import sources_of
+from relang.files.outputs import MODELS, PICTURES, check_output
+from relang.files.writing import write_lines
+from relang.text.reading.sources import sources_of
 
 
 @pytest.fixture
@@ -122,7 +122,7 @@ def test_a_replaced_file_keeps_its_owner_and_mode():
 def test_standard_output_is_appended_to_in_order(name):
     Path("log").write_text("earlier\n")
     Path("link").symlink_to("/dev/stdout")
-    code = f"from relang._util.writing import write_lines; print('before'); write_lines({name!r}, ['x']); print('end')"
+    code = f"from relang.files.writing import write_lines; print('before'); write_lines({name!r}, ['x']); print('end')"
     with Path("log").open("a") as log:
         subprocess.run([sys.executable, "-c", code], stdout=log, check=True)
     assert Path("log").read_text() == "earlier\nbefore\nx\nend\n"

@@ -7,25 +7,24 @@ import pandas as pd
 
 from relang._util.progress import progress_bar
 from relang._util.threads import one_blas_thread
-from relang.adapt.borrowing.counting import in_vocabulary
-from relang.adapt.borrowing.new_words import NewWords
-from relang.adapt.borrowing.relatives import Ready, Relative
+from relang.adapt.borrowing.blend.counting import in_vocabulary
 from relang.adapt.borrowing.report import ALL, TARGET
 from relang.adapt.borrowing.result import Borrowing
 from relang.adapt.borrowing.search import Search, orders_to_try
-from relang.adapt.borrowing.splits import TargetText
-from relang.adapt.borrowing.units import working_tokenizer
+from relang.adapt.borrowing.texts.new_words import NewWords
+from relang.adapt.borrowing.texts.relatives import Ready, Relative
+from relang.adapt.borrowing.texts.splits import TargetText
+from relang.adapt.borrowing.texts.units import working_tokenizer
 from relang.adapt.borrowing.validation import Validator
 from relang.adapt.transliteration import Transliterator
 from relang.backends import BackendLike, choose_trainer
 from relang.errors import OptionError, check_choice, check_integer
-from relang.lm import SPECIALS, Encoded, NgramModel, vocabulary_of
-from relang.lm.held_out import HeldOut, held_out_lines
-from relang.lm.vocabularies import word_list
-from relang.lm.words import unescape
-from relang.models import train_encoded
+from relang.lm import SPECIALS, Encoded, NgramModel, vocabulary_of, word_list
+from relang.lm.evaluation import HeldOut, held_out_lines
+from relang.lm.tokens import unescape
 from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer, learn_tokenizer
-from relang.text.sources import reads_files
+from relang.text.reading import reads_files
+from relang.training import train_encoded
 
 
 @reads_files()

@@ -8,8 +8,7 @@ import pandas as pd
 
 from relang.adapt.borrowing.validation import Outcome
 from relang.lm import EOS, UNK, NgramModel
-from relang.lm.held_out import HeldOut
-from relang.lm.open_vocabulary import OpenScores
+from relang.lm.evaluation import HeldOut, OpenScores
 
 #: What the report calls the target language, and all the languages together.
 TARGET, ALL = "target", "all"

@@ -4,11 +4,11 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from relang.adapt.borrowing.relatives import Relative
 from relang.adapt.borrowing.report import ALL, TARGET, Report
+from relang.adapt.borrowing.texts.relatives import Relative
 from relang.adapt.borrowing.validation import MIN_GAIN, Outcome, Validator
 from relang.lm import EOS, MAX_ORDER, UNK, Encoded
-from relang.lm.words import word_ids
+from relang.lm.tokens import word_ids
 from relang.text import Tokenizer
 
 #: Any text helps a little, through its names and punctuation. A relative must reach this gain and this weight, which

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from relang._util.types import Floats
-from relang.adapt.borrowing.blend import blend
-from relang.adapt.borrowing.counting import SubwordCounter, WordCounter, in_vocabulary
-from relang.adapt.borrowing.likelihood import Batch, batches_of
-from relang.adapt.borrowing.network import Network
-from relang.adapt.borrowing.new_words import NewWords
-from relang.adapt.borrowing.relatives import Source
-from relang.adapt.borrowing.splits import FOLDS, Split, TargetText
+from relang.adapt.borrowing.blend.counting import SubwordCounter, WordCounter, in_vocabulary
+from relang.adapt.borrowing.blend.likelihood import Batch, batches_of
+from relang.adapt.borrowing.blend.model import blend
+from relang.adapt.borrowing.blend.network import Network
+from relang.adapt.borrowing.texts.new_words import NewWords
+from relang.adapt.borrowing.texts.relatives import Source
+from relang.adapt.borrowing.texts.splits import FOLDS, Split, TargetText
 from relang.lm import Backoff, NgramModel, count_ngrams, estimate
-from relang.lm.open_vocabulary import OpenScores
+from relang.lm.evaluation import OpenScores
 from relang.text import Tokenizer
 
 # These were chosen on the dev texts of the little benchmark.

@@ -10,7 +10,7 @@ from relang._util.sharding import ExecutorLike, map_shards
 from relang._util.types import Floats
 from relang.errors import InputError, OptionError
 from relang.text import Corpus, Parallel, files_of, rereadable
-from relang.text.sharding import FileShard, runs, shards
+from relang.text.reading import FileShard, runs, shards
 
 PoolLike: TypeAlias = Corpus | Parallel | Mapping[str, Corpus | Parallel]
 #: A line, or the two sides of a pair with a line break between them.

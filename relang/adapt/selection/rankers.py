@@ -9,9 +9,8 @@ import numpy as np
 
 from relang._util.types import Floats
 from relang.adapt.selection.pool import Row, evenly_spaced, side_of
-from relang.lm import Encoded, Encoder, NgramModel
-from relang.lm.encoding import StreamEncoder
-from relang.lm.scoring import perplexity
+from relang.lm import Encoded, Encoder, NgramModel, perplexity
+from relang.lm.tokens import StreamEncoder
 from relang.text import Tokenizer, batches
 
 _BATCH_SIZE = 4_000_000

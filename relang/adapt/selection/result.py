@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from relang._util.outputs import PathLike, check_output
 from relang._util.result import Result
-from relang._util.writing import write_text
 from relang.adapt.selection.pool import Candidate, Pool, side_of
 from relang.errors import OptionError
+from relang.files import PathLike, check_output, write_text
 from relang.text import Parallel
 
 if TYPE_CHECKING:

@@ -17,12 +17,11 @@ from relang.adapt.selection.rankers import ModelRanker, MooreLewis, Perplexity, 
 from relang.adapt.selection.result import Selection
 from relang.backends import BackendLike, choose_trainer
 from relang.errors import InputError, OptionError, check_choice, check_integer
-from relang.lm import Encoded, Encoder, NgramModel, concatenate, encode, encode_training
-from relang.lm.open_vocabulary import open_log10_probs
-from relang.lm.scoring import perplexity
-from relang.models import train_encoded
+from relang.lm import Encoded, Encoder, NgramModel, concatenate, encode, encode_training, perplexity
+from relang.lm.evaluation import open_log10_probs
 from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, get_tokenizer
-from relang.text.sources import reads_files
+from relang.text.reading import reads_files
+from relang.training import train_encoded
 
 METHODS = ("moore-lewis", "perplexity", "cynical", "random")
 

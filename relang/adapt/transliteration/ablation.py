@@ -12,7 +12,7 @@ from relang.adapt.transliteration.rules import LETTER_KINDS, Rule
 from relang.backends import choose_trainer
 from relang.errors import check_integer
 from relang.lm import MAX_ORDER, Encoder, NgramModel
-from relang.lm.held_out import HeldOut, held_out_lines
+from relang.lm.evaluation import HeldOut, held_out_lines
 from relang.text import Corpus, TokenizerLike, learn_tokenizer
 
 

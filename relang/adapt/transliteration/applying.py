@@ -8,14 +8,12 @@ from itertools import chain
 from pathlib import Path
 from uuid import uuid4
 
-from relang._util.compression import COMPRESSED_ENDINGS
-from relang._util.outputs import PathLike, descriptor_of, format_of
 from relang._util.sharding import ExecutorLike, map_shards
-from relang._util.writing import write_bytes, write_lines, write_text
 from relang.adapt.transliteration.transliterator import Transliterator
 from relang.errors import OptionError
+from relang.files import COMPRESSED_ENDINGS, PathLike, descriptor_of, format_of, write_bytes, write_lines, write_text
 from relang.text import Corpus, batches, files_of, shards
-from relang.text.sources import reads_files
+from relang.text.reading import reads_files
 
 _FORMATS = ("text", "tsv", "csv")
 

@@ -9,9 +9,8 @@ from relang.adapt.transliteration.letter_rules import LetterRules
 from relang.adapt.transliteration.rule_set import RuleSet
 from relang.adapt.transliteration.rules import LETTER_KINDS, Rule
 from relang.adapt.transliteration.word_forms import FORMAT_1_FORMS, LETTER, copy_case
-from relang.text import NUMBER, nfc
-from relang.text.markers import MARKERS
-from relang.text.orthography.patterns import one_of
+from relang.text import MARKERS, NUMBER, nfc
+from relang.text.orthography import one_of
 
 _CACHED_CHUNKS = 2**19
 #: A chunk that holds an address or a marker stays as it is.

@@ -9,16 +9,15 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from relang._util.outputs import check_output
 from relang._util.result import Result
-from relang._util.writing import write_lines
 from relang.adapt.transliteration.rewriter import Rewriter
 from relang.adapt.transliteration.rule_file import format_rules, parse_rules
 from relang.adapt.transliteration.rule_set import RuleSet, check_confidence, check_mapping, clean_table, given_rules
 from relang.adapt.transliteration.rules import KINDS, LETTER_KINDS, Rule
 from relang.errors import InputError, OptionError
+from relang.files import check_output, write_lines
 from relang.text import Corpus, TokenizerLike, nfc, read_lines
-from relang.text.sources import reads_files
+from relang.text.reading import reads_files
 
 if TYPE_CHECKING:
     import pandas as pd

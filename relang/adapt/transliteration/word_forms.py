@@ -8,7 +8,7 @@ import regex
 from rapidfuzz.distance import Levenshtein
 
 from relang.text import DEFAULT_ORTHOGRAPHY, Orthography
-from relang.text.orthography.patterns import one_of
+from relang.text.orthography import one_of
 
 # Zero-width joiners and non-joiners are part of the spelling of Persian and Indic words.
 LETTER = r"[\p{L}\p{M}\u200c\u200d]"

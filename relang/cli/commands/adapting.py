@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import relang
-from relang._util.outputs import MODELS, format_of
 from relang.cli.commands.shared import by_name, corpus_of, given, report, workers
 from relang.cli.output import save_plot, show_lines
 from relang.errors import OptionError
+from relang.files import MODELS, format_of
 from relang.text import get_tokenizer, read_lines, rereadable
 
 
@@ -27,7 +27,7 @@ def select(args: Namespace) -> None:
 
 
 def transliterate(args: Namespace) -> None:
-    from relang.adapt.transliteration.applying import converted
+    from relang.adapt.transliteration import converted
 
     if (args.rules and args.builtin) or not (args.rules or args.builtin or args.learn):
         raise OptionError(
@@ -59,7 +59,7 @@ def borrow(args: Namespace) -> None:
     if unknown := [name for name, _ in [*(args.rules or ()), *(args.save_rules or ())] if name not in related]:
         raise OptionError(f"{unknown[0]!r} is not among the names of --related: {', '.join(related)}")
     if args.output and format_of(Path(args.output), MODELS) == "kenlm" and _has_small_units(args):
-        from relang.lm.kenlm_writer import MAX_KENLM_ORDER
+        from relang.lm.formats import MAX_KENLM_ORDER
 
         options.setdefault("order", MAX_KENLM_ORDER)  # Left to choose, borrow may take an order that KenLM refuses.
     if args.rules:

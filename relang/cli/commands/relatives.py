@@ -13,7 +13,7 @@ from relang.cli.commands.shared import by_name, corpus_of, given, report
 from relang.cli.files import writes_to_standard_output
 from relang.cli.output import show_json, show_table
 from relang.errors import InputError, OptionError
-from relang.text.named import named_corpora
+from relang.text.reading import named_corpora
 
 _PARALLEL: dict[str, Any] = {"auto": "auto", "yes": True, "no": False}
 
@@ -85,8 +85,8 @@ def _wordlist(args: Namespace) -> tuple[Any, None, dict[str, str]]:
 
 def _reference(path: Path) -> Any:
     """A tree's file, checked before any work; or a table of names and families, as a dict."""
-    from relang.phylogeny.lexical.tables import read_table
-    from relang.trees.reading import read_tree
+    from relang.phylogeny.words.tables import read_table
+    from relang.trees import read_tree
 
     if path.suffix.lower() not in (".csv", ".tsv"):
         read_tree(path, "--reference", None)

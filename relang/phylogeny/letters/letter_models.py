@@ -20,8 +20,7 @@ from relang.phylogeny.letters.perplexity import AllPairs, Totals
 from relang.phylogeny.letters.samples import Sample
 from relang.phylogeny.letters.training import TrainedTexts, joined
 from relang.phylogeny.settings import Settings
-from relang.trees.dendrogram import Dendrogram
-from relang.trees.distances import centred, symmetric
+from relang.trees import Dendrogram, centred, symmetric
 
 
 class Separation(NamedTuple):

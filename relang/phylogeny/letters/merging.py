@@ -6,7 +6,7 @@ import numpy as np
 
 from relang._util.progress import progress_bar
 from relang.phylogeny.letters.perplexity import Totals
-from relang.trees.dendrogram import Dendrogram
+from relang.trees import Dendrogram
 
 
 def merge(first: Totals, retrain: Callable[[Sequence[int]], Totals], progress: bool = False) -> Dendrogram:

@@ -24,10 +24,10 @@ from relang.lm import (
     count_batches,
     encode_words,
     shared_index,
+    unknown_shares,
 )
-from relang.lm.counts import BATCH_TOKENS
-from relang.lm.vocabularies import unknown_shares
-from relang.lm.words import word_ids
+from relang.lm.ngrams import BATCH_TOKENS
+from relang.lm.tokens import word_ids
 from relang.text import batches
 
 #: How often each word of a text occurs.

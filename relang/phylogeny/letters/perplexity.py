@@ -15,7 +15,7 @@ from relang._util.arrays import offsets, ranges
 from relang._util.jit import kernel, kernel_input
 from relang._util.types import Bools, Floats, Ints
 from relang.lm import BOS, EOS
-from relang.lm.backoff import one_level_down
+from relang.lm.ngrams import one_level_down
 from relang.phylogeny.letters.ngrams import NgramTable, PlacedModel
 
 #: Unknown letters are only skipped while the model knows this share of a text's letters. Otherwise a text in another

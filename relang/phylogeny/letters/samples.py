@@ -10,8 +10,7 @@ from itertools import chain, compress
 import numpy as np
 
 from relang.errors import InputError
-from relang.text import Corpus, chunk_counts, spell_all
-from relang.text.alphabets import words_of_chunks
+from relang.text import Corpus, chunk_counts, spell_all, words_of_chunks
 from relang.text.orthography import DEFAULT_ORTHOGRAPHY, Orthography, learn_orthography
 
 #: Scripts that leave most vowels unwritten.

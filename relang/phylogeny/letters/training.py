@@ -7,7 +7,7 @@ from functools import cached_property
 from relang._util.progress import progress_bar
 from relang.backends import BuiltIn, Trainer
 from relang.lm import encode_words, estimate
-from relang.lm.smoothing import least_count
+from relang.lm.ngrams import least_count
 from relang.phylogeny.letters.ngrams import NgramTable, PlacedModel, WordCounts, count_letters
 
 

@@ -1,7 +1,7 @@
 """Word alignment of a parallel text."""
 
 from relang._util.ragged import Ragged
-from relang.adapt.alignment import align_both_ways
+from relang.alignment import align_both_ways
 from relang.smt.align.symmetrisation import Links, grow_diag_final_and
 
 

@@ -13,9 +13,8 @@ from relang._util.arrays import best_of_groups
 from relang._util.ragged import Ragged
 from relang._util.types import Floats, Ints
 from relang.errors import check_integer
-from relang.lm.automaton import Automaton
-from relang.lm.backoff import Backoff
-from relang.lm.words import UNK, escape, word_ids
+from relang.lm.ngrams import Automaton, Backoff
+from relang.lm.tokens import UNK, escape, word_ids
 from relang.smt.decode.nbest import Paths, list_paths
 from relang.smt.decode.options import COUNTS, Options, gather_options
 from relang.smt.decode.search import Choices, Space, search

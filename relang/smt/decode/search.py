@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from relang._util.jit import kernel
 from relang._util.ragged import mix
 from relang._util.types import Floats, Ints
-from relang.lm.automaton import Automaton, advance
-from relang.lm.words import EOS
+from relang.lm.ngrams import Automaton, advance
+from relang.lm.tokens import EOS
 from relang.smt.decode.heap import Heap, drop_top, push, replace_top
 from relang.smt.phrases.extraction import DISCONTINUOUS, MONOTONE, SWAP
 

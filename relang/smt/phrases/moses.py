@@ -12,7 +12,7 @@ from relang._util.arrays import Numbering
 from relang._util.ragged import Ragged
 from relang._util.types import Floats, Ints
 from relang.errors import InputError, LimitError
-from relang.lm.words import escape, unescape
+from relang.lm.tokens import escape, unescape
 from relang.smt.decode.decoder import MAX_PHRASE_LENGTH
 from relang.smt.phrases.table import DIGITS, ORIENTATIONS, PhraseTable
 from relang.text import read_lines

@@ -7,7 +7,7 @@ import numpy as np
 from relang._util.arrays import best_of_groups, offsets, unique_keys
 from relang._util.ragged import Ragged
 from relang._util.types import Bools, Floats, Ints
-from relang.lm.mixing import likeliest_weights
+from relang.lm import likeliest_weights
 from relang.smt.align.symmetrisation import Links
 from relang.smt.bitext import Bitext, Side
 from relang.smt.phrases.extraction import Occurrences, extract

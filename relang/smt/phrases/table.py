@@ -7,7 +7,7 @@ import numpy as np
 
 from relang._util.ragged import Ragged
 from relang._util.types import Floats, Ints
-from relang.lm.words import word_ids
+from relang.lm.tokens import word_ids
 
 #: The four usual scores, in Moses' order.
 SCORES = ("inverse_phrase", "inverse_lexical", "direct_phrase", "direct_lexical")

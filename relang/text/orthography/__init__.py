@@ -7,7 +7,7 @@
 """
 
 from relang.text.orthography.learning import DEFAULT_ORTHOGRAPHY, learn_orthography
-from relang.text.orthography.patterns import NUMBER, NUMBER_PATTERN, is_word
+from relang.text.orthography.patterns import NUMBER, NUMBER_PATTERN, is_word, one_of
 from relang.text.orthography.rules import BASIC_ORTHOGRAPHY, Orthography
 
 __all__ = [
@@ -18,4 +18,5 @@ __all__ = [
     "Orthography",
     "is_word",
     "learn_orthography",
+    "one_of",
 ]

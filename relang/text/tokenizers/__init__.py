@@ -8,6 +8,7 @@
 
 from relang.text.orthography import NUMBER
 from relang.text.tokenizers.base import Tokenizer
+from relang.text.tokenizers.function import WORD_START
 from relang.text.tokenizers.registry import (
     PRETOKENIZED,
     TOKENIZERS,
@@ -22,6 +23,7 @@ __all__ = [
     "NUMBER",
     "PRETOKENIZED",
     "TOKENIZERS",
+    "WORD_START",
     "Tokenizer",
     "TokenizerLike",
     "get_tokenizer",

@@ -24,9 +24,9 @@ from relang.adapt.transliteration.transliterator import Transliterator
 from relang.adapt.transliteration.word_forms import WordForms
 from relang.errors import OptionError, check_integer
 from relang.lm import Encoded, Encoder, concatenate, encode_training
-from relang.lm.encoding import no_tokens
+from relang.lm.tokens import no_tokens
 from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, batches, read_lines, rereadable, word_tokenizer
-from relang.text.sources import reads_files
+from relang.text.reading import reads_files
 
 #: By default, an entry must be more likely right than wrong.
 MIN_CONFIDENCE = 0.5

@@ -8,8 +8,8 @@ from scipy import sparse
 
 from relang._util.ragged import Ragged
 from relang._util.types import Ints
-from relang.adapt.alignment import MAX_LENGTH, align_both_ways, stems
 from relang.adapt.transliteration.learning.units import Units
+from relang.alignment import MAX_LENGTH, align_both_ways, stems
 from relang.lm import EOS, Encoded
 
 #: Pairs of tokens that alignment looks at, which bounds its memory: about 30,000 long sentences.

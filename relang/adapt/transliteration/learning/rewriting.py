@@ -7,7 +7,7 @@ import numpy as np
 
 from relang._util.arrays import offsets, ranges
 from relang.lm import SPECIALS, Encoded, vocabulary_of
-from relang.lm.words import escape, unescape, word_ids
+from relang.lm.tokens import escape, unescape, word_ids
 from relang.text import DEFAULT_ORTHOGRAPHY, Orthography, Tokenizer, is_word
 
 #: Apostrophes are joints if at least this share of the words that have one hold another word.

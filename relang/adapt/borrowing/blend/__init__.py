@@ -1,0 +1,1 @@
+"""How `borrow` blends the texts' counts into one model."""

@@ -1,0 +1,1 @@
+"""Which texts and words `borrow` uses."""

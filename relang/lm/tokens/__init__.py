@@ -1,0 +1,72 @@
+"""From text to token ids."""
+
+from relang.lm.tokens.chunks import Chunker, Chunks, ChunkTokens
+from relang.lm.tokens.corpus import SpooledText, encode_training
+from relang.lm.tokens.encoding import (
+    Encoded,
+    Encoder,
+    StreamEncoder,
+    concatenate,
+    encode,
+    encode_sentences,
+    encode_words,
+    no_tokens,
+    read_chunks,
+)
+from relang.lm.tokens.sentences import SentenceEncoder, history_words, sentence_words
+from relang.lm.tokens.word_choice import WordChoice
+from relang.lm.tokens.words import (
+    BOS,
+    EOS,
+    MARKERS,
+    SPECIALS,
+    UNK,
+    LazyWords,
+    Respelled,
+    WordTable,
+    as_written,
+    escape,
+    own_names,
+    spellings_of,
+    unescape,
+    vocabulary_as_spelled,
+    vocabulary_of,
+    word_ids,
+)
+
+__all__ = [
+    "BOS",
+    "EOS",
+    "MARKERS",
+    "SPECIALS",
+    "UNK",
+    "ChunkTokens",
+    "Chunker",
+    "Chunks",
+    "Encoded",
+    "Encoder",
+    "LazyWords",
+    "Respelled",
+    "SentenceEncoder",
+    "SpooledText",
+    "StreamEncoder",
+    "WordChoice",
+    "WordTable",
+    "as_written",
+    "concatenate",
+    "encode",
+    "encode_sentences",
+    "encode_training",
+    "encode_words",
+    "escape",
+    "history_words",
+    "no_tokens",
+    "own_names",
+    "read_chunks",
+    "sentence_words",
+    "spellings_of",
+    "unescape",
+    "vocabulary_as_spelled",
+    "vocabulary_of",
+    "word_ids",
+]

@@ -1,0 +1,81 @@
+"""Several texts by name, from whatever a user passes for them."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from relang.errors import InputError, LimitError, OptionError
+from relang.text.reading.corpus import Corpus
+from relang.text.reading.folders import check_texts, entries_of
+from relang.text.unicode import nfc
+
+MAX_TEXTS = 5000
+
+#: A mapping or Series from name to corpus, a list of corpora, or the ``Path`` of a folder or a glob.
+Texts: TypeAlias = Mapping[Any, Corpus] | Iterable[Corpus] | Path
+#: One encoding for all files, or one for each name that is not UTF-8.
+Encodings: TypeAlias = str | Mapping[Any, str] | None
+
+_ENDINGS = re.compile(r"(?<=.)(\.(txt|text|conllu))?(\.(gz|bz2|xz))?$", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def named_corpora(texts: Texts) -> dict[str, Corpus]:
+    """The texts by name, unread. A file or subfolder gives its name, and any other item of a list its position."""
+    items = list(islice(_items(texts), MAX_TEXTS + 1))
+    if not items:
+        raise InputError("there is no text to compare")
+    if len(items) > MAX_TEXTS:
+        raise LimitError(
+            f"there are more than {MAX_TEXTS:,} texts, which is the limit: give one text for each language"
+        )
+    corpora: dict[str, Corpus] = {}
+    for key, corpus in items:
+        name = name_of(key)
+        if not name.strip() or _CONTROL.search(name):
+            raise InputError(f"{name!r} cannot name a text: a name is one line, not blank, without control characters")
+        if name in corpora:
+            raise InputError(f"more than one text is named {name!r}: give a mapping with a name for each")
+        corpora[name] = corpus
+    return corpora
+
+
+def name_of(key: object) -> str:
+    """The name that a key of any type stands for."""
+    return nfc(str(key))
+
+
+def _items(texts: Texts) -> Iterator[tuple[object, Any]]:
+    if hasattr(texts, "items") and getattr(texts, "ndim", 1) == 1:  # A mapping or a Series.
+        return iter(texts.items())
+    if isinstance(texts, os.PathLike):
+        return ((_stem(path), path) for path in entries_of(Path(texts)))
+    if isinstance(texts, str):
+        raise InputError("several texts are needed, not one str: give a mapping, a list, or a folder as a pathlib.Path")
+    if not isinstance(texts, Iterable) or isinstance(texts, bytes | set | frozenset) or getattr(texts, "ndim", 1) != 1:
+        raise InputError(
+            f"texts are a mapping from name to text, a list, a Series (one column of a table) or a folder's Path, "
+            f"not {type(texts).__name__}"
+        )
+    listed = list(islice(texts, MAX_TEXTS + 1))
+    check_texts([Path(text) for text in listed if isinstance(text, os.PathLike)], tables=False)
+    return ((_stem(Path(text)) if isinstance(text, os.PathLike) else i, text) for i, text in enumerate(listed))
+
+
+def _stem(path: Path) -> str:
+    # Under an ASCII locale, the bytes of a UTF-8 name arrive as surrogates.
+    name = path.name.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
+    return _ENDINGS.sub("", name, count=1)
+
+
+def encodings_by_name(encoding: Encodings, names: Iterable[str]) -> Mapping[str, str | None]:
+    """The encoding of each text that has one."""
+    if not isinstance(encoding, Mapping):
+        return dict.fromkeys(names, encoding)
+    by_name = {name_of(key): value for key, value in encoding.items()}
+    if unknown := sorted(by_name.keys() - set(names)):
+        raise OptionError(f"encoding= names {unknown[0]!r}, which is no text: the names are like {list(names)[:3]}")
+    return by_name
