@@ -8,7 +8,8 @@
 
 from relang.text.orthography import NUMBER
 from relang.text.tokenizers.base import Tokenizer
-from relang.text.tokenizers.function import WORD_START
+from relang.text.tokenizers.function import WORD_START, gives_subwords, with_true_unit
+from relang.text.tokenizers.orthographic import OrthographicTokenizer
 from relang.text.tokenizers.registry import (
     PRETOKENIZED,
     TOKENIZERS,
@@ -24,10 +25,13 @@ __all__ = [
     "PRETOKENIZED",
     "TOKENIZERS",
     "WORD_START",
+    "OrthographicTokenizer",
     "Tokenizer",
     "TokenizerLike",
     "get_tokenizer",
+    "gives_subwords",
     "learn_tokenizer",
     "tokenizer_from_data",
+    "with_true_unit",
     "word_tokenizer",
 ]

@@ -1,10 +1,16 @@
 """What every tokenizer can do."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
-from relang.text.orthography import BASIC_ORTHOGRAPHY, DEFAULT_ORTHOGRAPHY, Orthography, learn_orthography
+from relang.errors import OptionError, check_choice
+from relang.text.orthography import Orthography
+
+#: The name of a function that was given none.
+CUSTOM = "custom"
+#: The subclass for each built-in name, and for `CUSTOM`. The subclasses import this file, so ``registry.py`` fills it.
+KINDS: dict[str, Any] = {}
 
 
 @dataclass(frozen=True, repr=False)
@@ -20,7 +26,7 @@ class Tokenizer:
     name : str
         What ``tokenizer=`` calls it.
     unit : {"word", "subword", "character", "letter"}
-        What a token is.
+        What a token is called.
     default_order : int
         The order of a model of these tokens, unless one is given.
     chunkwise : bool
@@ -53,9 +59,7 @@ class Tokenizer:
 
     def __new__(cls, name: str = "", function: Any = None, *args: Any, **kwargs: Any) -> Any:
         """``Tokenizer(name)`` and ``Tokenizer(name, function)`` make the subclass that they describe."""
-        from relang.text.tokenizers.registry import tokenizer_class
-
-        return super().__new__(tokenizer_class(name, function) if cls is Tokenizer else cls)
+        return super().__new__(_kind(name, function) if cls is Tokenizer else cls)
 
     def __call__(self, line: str) -> list[str]:
         """The tokens of a line."""
@@ -81,10 +85,6 @@ class Tokenizer:
         """Readable text that splits into the tokens of one sentence."""
         return " ".join(tokens)
 
-    def has_subword_marks(self, tokens: Sequence[str]) -> bool:
-        """Whether joining a line's tokens removes marks such as ``@@``, which shows that a function gives subwords."""
-        return self.join(tokens).replace(" ", "") != "".join(tokens).replace(" ", "")
-
     def typed_tokens(self, line: str) -> list[str]:
         """The tokens of a line before `as_token` changes their case, spelling and numbers."""
         return self(line)
@@ -92,6 +92,16 @@ class Tokenizer:
     def as_token(self, word: str) -> str:
         """A typed token, or an entry of a vocabulary, in the form that this tokenizer gives it."""
         return word
+
+    @property
+    def gives_words(self) -> bool:
+        """Whether a token is a whole word. If not, a model spells every word from smaller tokens."""
+        return self.unit == "word"
+
+    @property
+    def gives_characters(self) -> bool:
+        """Whether a token is one character."""
+        return self.unit in ("character", "letter")
 
     @property
     def markers(self) -> bool:
@@ -127,15 +137,15 @@ class Tokenizer:
 
     def of_words(self) -> "Tokenizer":
         """The ``"words"`` tokenizer with this one's orthography. If there is none, it has yet to learn."""
-        from relang.text.tokenizers.words import Words
-
-        return Words("words", self.orthography if self.learned else None)
+        return KINDS["words"]("words", self.orthography if self.learned else None)
 
     def of_characters(self) -> "Tokenizer":
         """Like `of_words`, for the ``"characters"`` tokenizer."""
-        from relang.text.tokenizers.characters import Characters
+        return KINDS["characters"]("characters", self.orthography if self.learned else None)
 
-        return Characters("characters", self.orthography if self.learned else None)
+    def has_subword_marks(self, tokens: Sequence[str]) -> bool:
+        """Whether joining a line's tokens removes marks such as ``@@``, which shows that a function gives subwords."""
+        return self.join(tokens).replace(" ", "") != "".join(tokens).replace(" ", "")
 
     def with_optional_marks(self, marks: str) -> "Tokenizer":
         """This tokenizer with other ``optional_marks`` in its orthography, if it has one."""
@@ -158,35 +168,10 @@ class Tokenizer:
         return f"<Tokenizer {self.name!r}{'' if self.learned else ', not learned'}>"
 
 
-@dataclass(frozen=True, repr=False)
-class OrthographicTokenizer(Tokenizer):
-    """A tokenizer that learns the `Orthography` of its training text. Until then it uses the default one."""
-
-    rules: Orthography | None = None
-
-    @property
-    def orthography(self) -> Orthography:
-        return self.rules or DEFAULT_ORTHOGRAPHY
-
-    @property
-    def learned(self) -> bool:
-        return self.rules is not None
-
-    def learn(self, chunk_counts: Mapping[str, int]) -> Tokenizer:
-        return self if self.learned else replace(self, rules=learn_orthography(chunk_counts))
-
-    def with_optional_marks(self, marks: str) -> Tokenizer:
-        rules = self.orthography
-        return self if marks == rules.optional_marks else replace(self, rules=replace(rules, optional_marks=marks))
-
-    def to_data(self) -> dict[str, Any]:
-        return {"name": self.name, "orthography": self.orthography.to_data()}
-
-    @classmethod
-    def from_data(cls, data: Mapping[str, Any]) -> Tokenizer:
-        return cls(data["name"], Orthography.from_data(data["orthography"]))
-
-
-def format_1_data(name: str) -> dict[str, Any]:
-    """The data of a tokenizer that file format 1 gave by its name alone."""
-    return {"name": name, "orthography": BASIC_ORTHOGRAPHY.to_data(), "markers": False}
+def _kind(name: str, function: object) -> type[Tokenizer]:
+    """The class of ``Tokenizer(name, function)``."""
+    if function is None:
+        return KINDS[check_choice("tokenizer", name, [known for known in KINDS if known != CUSTOM])]
+    if not isinstance(name, str) or not callable(function):
+        raise OptionError("a tokenizer of your own is Tokenizer(name, function), with a str and a function")
+    return KINDS[CUSTOM]

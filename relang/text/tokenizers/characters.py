@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from relang.text.markers import MARKERS
 from relang.text.orthography import Orthography
-from relang.text.tokenizers.base import OrthographicTokenizer
+from relang.text.tokenizers.orthographic import OrthographicTokenizer
 
 #: The token for a space. Every other token is one character or a marker, so no text can be mistaken for it.
 SPACE = "<space>"

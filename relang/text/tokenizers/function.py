@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from relang.errors import OptionError
 from relang.text.tokenizers.base import Tokenizer
 from relang.text.unicode import nfc
 
-#: The name of a function that was given none.
-CUSTOM = "custom"
 #: What SentencePiece writes for the space before a word.
 WORD_START = "▁"
+#: A function that marks subwords does so in nearly every line, so this many lines show whether it does.
+_SAMPLE_LINES = 200
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,5 +47,44 @@ class FunctionTokenizer(Tokenizer):
             return spaced if self(spaced) == tokens != self(unspaced) else unspaced
         return next((text for text in (unmarked, spaced, unspaced) if self(text) == tokens), unmarked)
 
+    def has_subword_marks(self, tokens: Sequence[str]) -> bool:
+        """Whether joining a line's tokens removes marks such as ``@@``."""
+        return self.join(tokens).replace(" ", "") != "".join(tokens).replace(" ", "")
+
     def to_data(self) -> dict[str, Any]:
         return {"name": self.name, "function": True, "markers": self.markers}
+
+
+class SubwordFunction(FunctionTokenizer):
+    """A function that is known to split each chunk into subwords, whatever stands beside it."""
+
+    unit = "subword"
+    default_order = 5
+    chunkwise = True
+
+
+def gives_subwords(tokenizer: Tokenizer, lines: Sequence[str]) -> bool:
+    """Whether tokens are pieces of words. A function's are if, in these lines, they have marks that joining removes."""
+    if isinstance(tokenizer, FunctionTokenizer):
+        return any(tokenizer.has_subword_marks(tokenizer(line)) for line in _sample(lines))
+    return not tokenizer.gives_words and not tokenizer.gives_characters
+
+
+def with_true_unit(tokenizer: Tokenizer, lines: Sequence[str]) -> Tokenizer:
+    """The tokenizer, with subwords as its unit if it is a function that splits each chunk of these lines into them.
+
+    A function's tokens are otherwise taken for words.
+    """
+    if not isinstance(tokenizer, FunctionTokenizer):
+        return tokenizer
+    sample = _sample(lines)
+    chunkwise = all(tokenizer(line) == list(chain(*tokenizer.split_chunks(line.split()))) for line in sample)
+    if chunkwise and gives_subwords(tokenizer, sample):
+        return SubwordFunction(tokenizer.name, tokenizer.function, tokenizer.markers)
+    return tokenizer
+
+
+def _sample(lines: Sequence[str]) -> list[str]:
+    """Some of the lines, the same whatever their order."""
+    distinct = sorted(set(lines))
+    return distinct[:: 1 + len(distinct) // _SAMPLE_LINES]

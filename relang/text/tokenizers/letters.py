@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
 from relang.text.alphabets import ALPHABETS, spell_all, words_of_chunks
-from relang.text.tokenizers.base import OrthographicTokenizer
+from relang.text.tokenizers.orthographic import OrthographicTokenizer
 
 
 class Letters(OrthographicTokenizer):

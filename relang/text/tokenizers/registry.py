@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
-from relang.errors import InputError, OptionError, check_choice
+from relang.errors import InputError, OptionError
 from relang.text.chunks import chunk_counts
+from relang.text.orthography import BASIC_ORTHOGRAPHY
 from relang.text.reading import Corpus
-from relang.text.tokenizers.base import Tokenizer, format_1_data
+from relang.text.tokenizers.base import CUSTOM, KINDS, Tokenizer
 from relang.text.tokenizers.characters import Characters
-from relang.text.tokenizers.function import CUSTOM, FunctionTokenizer
+from relang.text.tokenizers.function import FunctionTokenizer
 from relang.text.tokenizers.letters import Letters
 from relang.text.tokenizers.speech import Speech
 from relang.text.tokenizers.subwords import Subwords
@@ -28,6 +29,7 @@ TOKENIZERS: dict[str, type[Tokenizer]] = {
     "letters:archiphoneme": Letters,
     "letters:cv": Letters,
 }
+KINDS.update(TOKENIZERS | {CUSTOM: FunctionTokenizer})
 
 #: The tokenizer for text that is tokenized already, and so for a model that another tool wrote.
 PRETOKENIZED = "whitespace"
@@ -36,15 +38,6 @@ TokenizerLike: TypeAlias = str | Tokenizer | Callable[[str], Iterable[str]]
 
 # In file format 1, any other name is that of a user's function.
 _FORMAT_1_NAMES = ("words", "whitespace", "letters", "letters:plain", "letters:archiphoneme", "letters:cv")
-
-
-def tokenizer_class(name: str, function: object = None) -> type[Tokenizer]:
-    """The class of ``Tokenizer(name, function)``."""
-    if function is None:
-        return TOKENIZERS[check_choice("tokenizer", name, TOKENIZERS)]
-    if not isinstance(name, str) or not callable(function):
-        raise OptionError("a tokenizer of your own is Tokenizer(name, function), with a str and a function")
-    return FunctionTokenizer
 
 
 def get_tokenizer(tokenizer: TokenizerLike) -> Tokenizer:
@@ -78,7 +71,7 @@ def get_tokenizer(tokenizer: TokenizerLike) -> Tokenizer:
         return tokenizer
     if callable(tokenizer):
         return FunctionTokenizer(CUSTOM, tokenizer)
-    return tokenizer_class(tokenizer)(tokenizer)
+    return Tokenizer(tokenizer)
 
 
 def learn_tokenizer(corpus: Corpus, tokenizer: TokenizerLike = "words", *, encoding: str | None = None) -> Tokenizer:
@@ -153,7 +146,7 @@ def tokenizer_from_data(data: Any, given: TokenizerLike | None = None, source: o
     Tokenizer.to_data : The opposite.
     """
     if isinstance(data, str):
-        data = format_1_data(data) | {"function": data not in _FORMAT_1_NAMES}
+        data = _format_1_data(data)
     if not isinstance(data, dict) or not isinstance(name := data.get("name"), str):
         raise InputError(f"{source}: the saved tokenizer is damaged")
     if data.get("function"):
@@ -172,3 +165,9 @@ def tokenizer_from_data(data: Any, given: TokenizerLike | None = None, source: o
         return TOKENIZERS[name].from_data(data)
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{source}: the saved tokenizer is damaged") from error
+
+
+def _format_1_data(name: str) -> dict[str, Any]:
+    """The data of a tokenizer that file format 1 gave by its name alone."""
+    is_function = name not in _FORMAT_1_NAMES
+    return {"name": name, "orthography": BASIC_ORTHOGRAPHY.to_data(), "markers": False, "function": is_function}

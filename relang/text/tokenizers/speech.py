@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import regex
 
-from relang.text.tokenizers.base import OrthographicTokenizer
+from relang.text.tokenizers.orthographic import OrthographicTokenizer
 
 # Kaldi's recipes write noises and markers in square or angle brackets: [noise], [vocalized-noise], <SPOKEN_NOISE>.
 _TAG = regex.compile(r"(\[\p{L}[\w-]*+\]|</s>|<\p{L}[\w-]*+>)")

@@ -15,9 +15,10 @@ import regex
 from relang.errors import OptionError
 from relang.text.markers import MARKERS
 from relang.text.orthography import Orthography, learn_orthography
-from relang.text.tokenizers.base import OrthographicTokenizer, Tokenizer
+from relang.text.tokenizers.base import Tokenizer
 from relang.text.tokenizers.characters import normalised_chunks
 from relang.text.tokenizers.function import WORD_START
+from relang.text.tokenizers.orthographic import OrthographicTokenizer
 
 #: The token for a ``▁`` in the text, as distinct from the mark at the start of a word.
 LITERAL_WORD_START = f"<{WORD_START}>"

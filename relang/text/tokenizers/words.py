@@ -9,7 +9,7 @@ from unicodedata import category
 import regex
 
 from relang.text.orthography import NUMBER, NUMBER_PATTERN
-from relang.text.tokenizers.base import OrthographicTokenizer
+from relang.text.tokenizers.orthographic import OrthographicTokenizer
 
 _OPENING = frozenset("¿¡„‚“‘«‹$£#")
 _CLOSING = frozenset(".,;:!?%…”»›،؛؟۔।॥։።፣፤፥፧។៕၊။་།。、，；：！？")
