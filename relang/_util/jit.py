@@ -1,10 +1,13 @@
 """The one way in which inner loops are compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
 import numpy as np
+
+from relang._util.kernel_cache import KernelCache
 
 # Kernels allocate nothing: their callers pass in every array. That lets them do without numba's reference counting,
 # which would otherwise take much of their compile time and run time.
@@ -18,10 +21,10 @@ _OPTIONS: dict[str, Any] = {
 
 def _compiler(**options: Any) -> Any:
     def compiled(function: Callable[..., Any]) -> Any:
-        try:
-            return numba.njit(cache=True, **_OPTIONS, **options)(function)
-        except RuntimeError:  # numba found no folder that it can write its cache to, so each process compiles.
-            return numba.njit(**_OPTIONS, **options)(function)
+        dispatcher = numba.njit(**_OPTIONS, **options)(function)
+        with suppress(RuntimeError):  # numba found no folder that it can write its cache to, so each process compiles.
+            dispatcher._cache = KernelCache(function)
+        return dispatcher
 
     return compiled
 

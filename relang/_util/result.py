@@ -26,7 +26,9 @@ class Result(ABC):
     sources: frozenset[Source] = frozenset()
 
     def __init__(self, settings: Mapping[str, Any], backend: str = "builtin", version: str = __version__) -> None:
-        self.settings, self.backend, self.version = dict(settings), backend, version
+        self.settings = dict(settings)
+        self.backend = backend
+        self.version = version
 
     def add_sources(self, sources: Iterable[Source]) -> None:
         """Note input files, for this result and for the results that it holds, such as a `Borrowing`'s model."""

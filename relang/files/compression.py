@@ -3,15 +3,21 @@
 import bz2
 import gzip
 import lzma
+import sys
 import zlib
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import IO, Any, Literal
 
-COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz")
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz", ".zst")
 
 #: What a file that is missing, damaged or cut short raises while it is read.
-READ_ERRORS = (OSError, EOFError, lzma.LZMAError, zlib.error)
+READ_ERRORS = (OSError, EOFError, lzma.LZMAError, zlib.error, zstd.ZstdError)
 
 
 def through_codec(raw: IO[bytes], path: Path, mode: Literal["rb", "wb"]) -> AbstractContextManager[Any]:
@@ -24,4 +30,9 @@ def through_codec(raw: IO[bytes], path: Path, mode: Literal["rb", "wb"]) -> Abst
             return bz2.BZ2File(raw, mode)
         case ".xz":
             return lzma.LZMAFile(raw, mode)
+        case ".zst":
+            # Files from ``zstd --long=31``, as large dumps often are, need a window above the default limit.
+            window: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
+            checksum: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
+            return zstd.ZstdFile(raw, mode, options=window if mode == "rb" else checksum)
     return nullcontext(raw)

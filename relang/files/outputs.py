@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import sys
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -12,6 +13,9 @@ from relang.errors import OptionError, OutputError
 from relang.files.compression import COMPRESSED_ENDINGS
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+#: Stands for standard output on every system, also on Windows, which has no such file.
+STANDARD_OUTPUT = Path("/dev/stdout")
 
 
 class Format(NamedTuple):
@@ -44,7 +48,7 @@ TREE_FORMATS = ("newick", "nexus", "csv", "tsv", *PICTURES)
 
 #: Formats that relang never writes. None of these endings is the code of a widely written language, as in ``train.ps``.
 _FOREIGN_ENDING = re.compile(
-    r"\.(7z|rar|tar|tgz|zst|lz4|lzma|jpe?g|gif|tiff?|webp|eps|docx?|odt|rtf|xlsx?|ods|xml|tmx|jsonl|ya?ml|ipynb|py"
+    r"\.(7z|rar|tar|tgz|lz4|lzma|jpe?g|gif|tiff?|webp|eps|docx?|odt|rtf|xlsx?|ods|xml|tmx|jsonl|ya?ml|ipynb|py"
     r"|pkl|pickle|np[yz]|parquet|h5|onnx|safetensors|fst|dmp|mmap|trie)"
 )
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/(?P<process>\d+)(?:/task/\d+)?)/fd/(?P<number>\d+)")
@@ -68,6 +72,10 @@ class Source(NamedTuple):
             return None
         # With the time of the last change, a new file that reuses a deleted one's inode is not mistaken for it.
         return cls(file.resolve() if isinstance(file, Path) else None, (found.st_dev, found.st_ino, found.st_mtime_ns))
+
+    def __reduce__(self) -> tuple[type, tuple[None, tuple[int, int, int]]]:
+        # A pickled result may be shared, so it holds no path. The identity still guards the file, until that changes.
+        return Source, (None, self.identity)
 
     def is_same(self, other: "Source") -> bool:
         now = self.path and Source.of(self.path)
@@ -151,7 +159,8 @@ def _why_not_writable(name: str) -> str | None:
         folder = path.resolve().parent
         if not folder.is_dir():
             return f"there is no folder {folder}"
-        if not folder.stat().st_mode & _ANY_WRITE_BIT:
+        # Windows does not honour the read-only attribute of a folder, so there the trial write decides.
+        if sys.platform != "win32" and not folder.stat().st_mode & _ANY_WRITE_BIT:
             return f"the folder {folder} is read-only"
         tempfile.TemporaryFile(dir=folder).close()
     return None
@@ -159,6 +168,8 @@ def _why_not_writable(name: str) -> str | None:
 
 def descriptor_of(path: Path) -> int | None:
     """The file descriptor of this process that a path such as ``/dev/stdout`` stands for, if any."""
+    if path == STANDARD_OUTPUT:
+        return 1  # The same number on every system.
     seen = set()
     while (path := Path(os.path.realpath(path.parent), path.name)) not in seen:
         seen.add(path)

@@ -17,7 +17,7 @@ from relang.files.outputs import PathLike, check_writable, descriptor_of
 
 @contextmanager
 def write_bytes(path: PathLike) -> Iterator[IO[bytes]]:
-    """Open ``path`` for writing, compressed if it ends in ``.gz``, ``.bz2`` or ``.xz``.
+    """Open ``path`` for writing, compressed if it ends in ``.gz``, ``.bz2``, ``.xz`` or ``.zst``.
 
     The bytes go to a file beside it, which takes its place only when the block ends without an error. A pipe or
     a device is written to. Callers check the ending and the inputs first, with `check_output`.

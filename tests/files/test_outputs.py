@@ -90,7 +90,7 @@ def test_the_ending_names_the_format(name, formats, expected):
     ("name", "formats"),
     [
         ("m.png", MODELS),
-        ("m.arpa.zst", MODELS),
+        ("m.arpa.lz4", MODELS),
         ("m.pkl", MODELS),
         ("m.relang.gz", MODELS),
         ("picked.xlsx", ["text"]),
