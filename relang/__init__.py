@@ -67,6 +67,7 @@ __all__ = [
 _HOMES = {
     "Borrowing": "adapt.borrowing",
     "Clustering": "phylogeny",
+    "CtcDecoder": "tasks",
     "Mixture": "adapt.interpolation",
     "Result": "_util.result",
     "Selection": "adapt.selection",
@@ -80,7 +81,9 @@ _HOMES = {
     "interpolate": "adapt.interpolation",
     "learn_transliterator": "adapt.transliteration.learning",
     "load": "training",
+    "mine": "adapt.mining",
     "nearest": "phylogeny",
+    "read": "text.reading",
     "select": "adapt.selection",
     "train": "training",
     "transliterate": "adapt.transliteration.applying",

@@ -1,5 +1,7 @@
 """The ``relang`` command: a thin layer over the library."""
 
+import atexit
+import gc
 import io
 import os
 import re
@@ -8,22 +10,22 @@ import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
-from relang.cli.arguments import make_parser
+from relang.cli.arguments import parse
 from relang.cli.files import check_files
 from relang.errors import RelangError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    if argv is None:
+        _collect_garbage_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # Whatever the locale, as in files.
-    arguments = make_parser().parse_args(argv)
+    arguments = parse(sys.argv[1:] if argv is None else argv)
     try:
         with _ending_cleanly():
             check_files(arguments)
-            from relang.cli import commands
-
-            getattr(commands, arguments.command)(arguments)
+            arguments.run(arguments)
             sys.stdout.flush()
     except RelangError as error:
         return _fail(_with_flags(str(error), vars(arguments)))
@@ -35,6 +37,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _collect_garbage_rarely() -> None:
+    """Importing numba makes many lasting objects. Searching them for garbage would be a third of a short command."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 @contextmanager
@@ -65,6 +73,7 @@ def _with_flags(message: str, options: Collection[str]) -> str:
     """The library's ``encoding='cp1252'`` is ``--encoding cp1252`` here."""
 
     def flag(match: re.Match[str]) -> str:
-        return f"--{match[1].replace('_', '-')} {match[2] or match[3] or ''}".rstrip()
+        name = "input_format" if match[1] == "format" and "input_format" in options else match[1]
+        return f"--{name.replace('_', '-')} {match[2] or match[3] or ''}".rstrip()
 
     return re.sub(rf"(?<!\S)({'|'.join(options)})=(?:'([^']*)'|([-\d.]+)|(?=[\s,]|$))", flag, message)

@@ -9,9 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from relang.errors import OutputError
-from relang.files import Source, check_not_input, check_output, descriptor_of
-
-STANDARD_OUTPUT = 1
+from relang.files import STANDARD_OUTPUT, Source, check_not_input, check_output, descriptor_of
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,7 @@ class Output:
     formats: Sequence[str]
 
     def __fspath__(self) -> str:
-        return "/dev/stdout" if self.name == "-" else self.name
+        return str(STANDARD_OUTPUT) if self.name == "-" else self.name
 
     def __str__(self) -> str:
         return self.__fspath__()
@@ -32,7 +30,7 @@ def check_files(args: Namespace) -> None:
     """Refuse an output that is an input or another output, cannot be written, or has a misleading ending."""
     from relang.text.reading import sources_of
 
-    inputs = sources_of([*_values_of(Path, list(vars(args).values())), sys.stdin])
+    inputs = sources_of([*input_paths(args), sys.stdin])
     with suppress(OSError, ValueError, AttributeError):  # Standard output may be closed, or not a file.
         check_not_input(sys.stdout.fileno(), inputs)
     taken: set[object] = set()
@@ -52,7 +50,11 @@ def check_files(args: Namespace) -> None:
 
 def writes_to_standard_output(args: Namespace) -> bool:
     """Whether an output file is standard output, which then has no room for a table."""
-    return any(descriptor_of(Path(output)) == STANDARD_OUTPUT for output in _outputs(args))
+    return any(descriptor_of(Path(output)) == descriptor_of(STANDARD_OUTPUT) for output in _outputs(args))
+
+
+def input_paths(args: Namespace) -> list[Path]:
+    return list(_values_of(Path, list(vars(args).values())))
 
 
 def _outputs(args: Namespace) -> list[Output]:

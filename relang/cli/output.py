@@ -1,36 +1,44 @@
-"""Results on standard output, and pictures in files."""
+"""Results on standard output, and models and pictures in files."""
 
+import csv
 import json
+import math
 import sys
-from collections.abc import Iterable
+from argparse import Namespace
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import pandas as pd
-
+import relang
+from relang.cli.files import writes_to_standard_output
 from relang.files import PICTURES, PathLike, format_of, not_a_formula, write_bytes, write_lines
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-def show_table(table: pd.DataFrame, form: str | None) -> None:
-    """Print a table, whose index is a column if it has a name."""
-    table = table if table.index.name is None else table.reset_index(allow_duplicates=True)
-    if form == "json":
-        show_json(json.loads(table.to_json(orient="records", double_precision=12)))
-    elif form == "tsv":
-        safe = table.map(not_a_formula).rename(columns=not_a_formula)
-        safe.to_csv(sys.stdout, sep="\t", index=False, lineterminator="\n")
-    else:
-        _show_aligned(table)
+#: A DataFrame, whose index is a column if it has a name; or one row, for which pandas need not be imported.
+Table: TypeAlias = "pd.DataFrame | Mapping[str, Any]"
+
+#: A longer cell overflows its column, so that one long sentence does not widen every row.
+_MAX_WIDTH = 80
 
 
-def _show_aligned(table: pd.DataFrame) -> None:
-    columns = []
-    for name, values in table.items():
-        cells = [str(name), *("" if pd.isna(v) else f"{v:.6g}" if isinstance(v, float) else str(v) for v in values)]
-        pad = str.rjust if pd.api.types.is_numeric_dtype(values) else str.ljust
-        width = min(max(map(len, cells)), 80)
-        columns.append([pad(cell, width) for cell in cells])
-    sys.stdout.writelines("  ".join(row).rstrip() + "\n" for row in zip(*columns, strict=True))
+def show_table(table: Table, form: str | None) -> None:
+    """Print a table in one of the formats of ``--format``."""
+    if isinstance(table, Mapping):
+        _show_rows(list(table), [list(table.values())], form)
+        return
+    if table.index.name is not None:
+        table = table.reset_index(allow_duplicates=True)
+    cells = table.astype(object).where(table.notna(), None)
+    _show_rows(list(table.columns), cells.to_numpy().tolist(), form)
+
+
+def report(table: Table, args: Namespace) -> None:
+    """Show the table that goes with an output file; on standard error if that file is standard output."""
+    with redirect_stdout(sys.stderr if writes_to_standard_output(args) else sys.stdout):
+        show_table(table, args.format)
 
 
 def show_json(value: object) -> None:
@@ -44,7 +52,19 @@ def show_lines(lines: Iterable[str], form: str | None, path: PathLike | None) ->
     elif form is None:
         sys.stdout.writelines(f"{line}\n" for line in lines)
     else:
-        show_table(pd.DataFrame(enumerate(lines, 1), columns=["line", "text"]), form)
+        _show_rows(["line", "text"], list(enumerate(lines, 1)), form)
+
+
+def save_model(model: "relang.LanguageModel", args: Namespace) -> None:
+    """Write a model, and say what it is."""
+    model.save(args.output)
+    report_model(model, args)
+
+
+def report_model(model: "relang.LanguageModel", args: Namespace) -> None:
+    facts = {"words": len(model.vocabulary), "ngrams": sum(model.to_backoff().sizes), "order": model.order}
+    facts |= {name: model.settings[name] for name in ["smoothing"] if name in model.settings}
+    report(facts | {"tokenizer": model.tokenizer.name, "backend": model.backend}, args)
 
 
 def save_plot(result: Any, path: PathLike | None) -> None:
@@ -55,3 +75,35 @@ def save_plot(result: Any, path: PathLike | None) -> None:
         matplotlib.use("Agg")
         with write_bytes(path) as file:
             result.plot().figure.savefig(file, format=format_of(Path(path), PICTURES), dpi=150)
+
+
+def _show_rows(header: Sequence[Any], rows: Sequence[Sequence[Any]], form: str | None) -> None:
+    """Print rows of cells, in which ``None`` is a missing value."""
+    if form == "json":
+        show_json([dict(zip(map(str, header), map(_for_json, row), strict=True)) for row in rows])
+    elif form == "tsv":
+        writer = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
+        writer.writerows(map(not_a_formula, row) for row in [header, *rows])
+    else:
+        columns = [_aligned(name, [row[place] for row in rows]) for place, name in enumerate(header)]
+        sys.stdout.writelines("  ".join(row).rstrip() + "\n" for row in zip(*columns, strict=True))
+
+
+def _for_json(cell: Any) -> Any:
+    if hasattr(cell, "tolist"):  # One of NumPy's numbers.
+        cell = cell.tolist()
+    return None if isinstance(cell, float) and not math.isfinite(cell) else cell
+
+
+def _aligned(name: Any, values: Sequence[Any]) -> list[str]:
+    """A column's cells at one width: text to the left, and numbers to the right."""
+    cells = [str(name), *map(_as_text, values)]
+    width = min(max(map(len, cells)), _MAX_WIDTH)
+    pad = str.ljust if any(isinstance(value, str) for value in values) else str.rjust
+    return [pad(cell, width) for cell in cells]
+
+
+def _as_text(cell: Any) -> str:
+    if cell is None:
+        return ""
+    return f"{cell:.6g}" if isinstance(cell, float) else str(cell)

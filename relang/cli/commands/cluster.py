@@ -1,24 +1,64 @@
-"""The commands that find relatives."""
+"""Draw a family tree."""
 
 import json
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 import relang
-from relang.cli.commands.shared import by_name, corpus_of, given, report
 from relang.cli.files import writes_to_standard_output
-from relang.cli.output import show_json, show_table
+from relang.cli.inputs import by_name, corpus_of, given
+from relang.cli.options import (
+    FORMATS,
+    add_output,
+    add_shared,
+    output_file,
+)
+from relang.cli.output import report, show_json, show_table
 from relang.errors import InputError, OptionError
+from relang.files import TREE_FORMATS
 from relang.text.reading import named_corpora
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _PARALLEL: dict[str, Any] = {"auto": "auto", "yes": True, "no": False}
 
 
-def cluster(args: Namespace) -> None:
+def add_arguments(parser: ArgumentParser) -> None:
+    add_shared(parser, "--order --smoothing --backend --seed --plot --input-format")
+    add_output(parser, output_file(TREE_FORMATS, "write the tree (.nwk), the distances (.csv or .tsv), or both (.nex)"))
+    add = parser.add_argument
+    add("files", nargs="*", default=[], type=Path, metavar="FILE", help="a file for each language, or their folder")
+    add("--udhr", metavar="SET", help="add bundled texts: europe, world, all, or codes such as es,pt,it")
+    add("--wordlist", type=Path, metavar="FILE", help="in place of texts: a CLDF folder, or a CSV, TSV or LingPy file")
+    add(
+        "--column",
+        action="append",
+        metavar="[ROLE=]NAME",
+        help="of the texts; or a word list's language, concept or form",
+    )
+    add("--parallel", choices=["auto", "yes", "no"], help="whether the texts are translations, aligned by line")
+    add("--preset", help="paper, for the method of Drellishak (2006)")
+    add("--method", help="unj, nj, average or merge")
+    add("--distance", help="gain, cross-entropy or centred")
+    add("--alphabet", help="plain, orthography, archiphoneme or cv")
+    add("--bootstrap", type=int, metavar="ROUNDS", help="find the support of each branch")
+    add("--outgroup", action="append", metavar="NAME", help="root the tree beside this language; may be repeated")
+    add("--collapse", type=float, metavar="SUPPORT", help="remove weaker branches, and the joins between families")
+    add("--full-names", action="store_true", help="label bundled texts and a CLDF list's languages by name")
+    add("--plain-names", action="store_true", help="write names that R's ape and ete3 read: ASCII, with no quotes")
+    add("--save-words", **output_file(["csv", "tsv"], "write the word list that was found in parallel texts"))
+    instead = parser.add_mutually_exclusive_group().add_argument
+    instead("--families", action="store_true", help="print each language's family in place of the tree")
+    instead("--reference", type=Path, metavar="FILE", help="or a comparison with a tree, or with a table of families")
+    instead("--explain", nargs=2, metavar="NAME", help="or the words that make two languages close")
+    add("--encoding", action="append", metavar="[NAME=]ENCODING", help="of all the files, or of one; may be repeated")
+    add("--format", choices=[*FORMATS, "newick", "nexus"], help="table draws the tree; tsv and nexus are distances")
+
+
+def run(args: Namespace) -> None:
     if bool(args.wordlist) == bool(args.files or args.udhr):
         raise OptionError("give a file for each language, their folder, or --udhr europe; or else --wordlist FILE")
     if args.format in ("newick", "nexus") and (args.families or args.reference or args.explain):
@@ -53,17 +93,9 @@ def cluster(args: Namespace) -> None:
         _show_tree(result, args.format, labels, args.plain_names)
 
 
-def nearest(args: Namespace) -> None:
-    options = given(args, "among exclude encoding") | {"n": args.n}
-    if args.n is None and not args.per_line:
-        options["n"] = 10
-    table = relang.nearest(corpus_of(args.files), per_line=args.per_line, progress=not args.quiet, **options)
-    show_table(table, args.format)
-
-
 def _texts(args: Namespace) -> tuple[Any, dict[str, str], dict[str, str]]:
     """The texts by name, the encoding of each file, and the full names of bundled texts."""
-    own = by_name(item for path in args.files for item in named_corpora(path).items())
+    own = by_name(item for path in args.files for item in named_corpora(corpus_of([path], args)).items())
     codes = args.udhr if args.udhr in ("europe", "world", "all") else args.udhr and args.udhr.split(",")
     bundled = relang.datasets.udhr(codes) if codes else {}
     encodings = {name: value for name, _, value in (entry.rpartition("=") for entry in args.encoding or ())}
@@ -99,11 +131,11 @@ def _reference(path: Path) -> Any:
     return by_name((name, family) for name, family in rows if name and family)
 
 
-def _show_comparison(comparison: pd.Series, args: Namespace) -> None:
+def _show_comparison(comparison: "pd.Series", args: Namespace) -> None:
     row = comparison.to_dict()
     if args.format != "json":
         row |= {name: "; ".join(row[name]) for name in ("left_out", "missed")}
-    report(pd.DataFrame([row]), args)
+    report(row, args)
 
 
 def _show_tree(result: "relang.Clustering", form: str | None, labels: dict[str, str] | None, plain: bool) -> None:

@@ -1,0 +1,76 @@
+"""Model the language of FILE with its relatives' help."""
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+import relang
+from relang.cli.files import Output
+from relang.cli.inputs import by_name, corpus_of, given
+from relang.cli.options import (
+    MODEL_FILE,
+    add_output,
+    add_reading,
+    add_shared,
+    named_path,
+)
+from relang.cli.output import report, save_plot
+from relang.errors import OptionError
+from relang.files import MODELS, format_of
+from relang.text import get_tokenizer
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_shared(parser, "files --dev --order --tokenizer --vocabulary --backend --seed --format --plot")
+    add_reading(parser)
+    add_output(parser, MODEL_FILE)
+    add = parser.add_argument
+    add(
+        "--related",
+        type=named_path,
+        action="append",
+        required=True,
+        metavar="[NAME=]FILE",
+        help="a relative's text; may be repeated",
+    )
+    add("--new-words", type=_number_or_name, metavar="N", help="how many related words to add: a number, auto or all")
+    add("--rules", type=named_path, action="append", metavar="NAME=FILE", help="a relative's rule file, if not learned")
+    add("--save-rules", type=_named_output, action="append", metavar="NAME=FILE", help="write a relative's rules")
+    add("--test", type=Path, metavar="FILE", help="held-out text to report on")
+
+
+def run(args: Namespace) -> None:
+    related = by_name((name, corpus_of([path], args)) for name, path in args.related)
+    options = given(args, "dev test order tokenizer vocabulary new_words encoding backend seed")
+    if unknown := [name for name, _ in [*(args.rules or ()), *(args.save_rules or ())] if name not in related]:
+        raise OptionError(f"{unknown[0]!r} is not among the names of --related: {', '.join(related)}")
+    if args.output and format_of(Path(args.output), MODELS) == "kenlm" and _has_small_units(args):
+        from relang.lm.formats import MAX_KENLM_ORDER
+
+        options.setdefault("order", MAX_KENLM_ORDER)  # Left to choose, borrow may take an order that KenLM refuses.
+    if args.rules:
+        options["transliterators"] = by_name((name, relang.Transliterator.load(path)) for name, path in args.rules)
+    result = relang.borrow(corpus_of(args.files, args), related=related, progress=not args.quiet, **options)
+    if args.output:
+        result.model.save(args.output)
+    save_plot(result, args.plot)
+    for name, output in args.save_rules or ():
+        result.transliterators[name].save(output)
+    report(result.report, args)
+    print(*result.notes, sep="\n", file=sys.stderr)
+
+
+def _has_small_units(args: Namespace) -> bool:
+    """Whether the model is of characters or subwords."""
+    return args.tokenizer is not None and get_tokenizer(args.tokenizer).unit != "word"
+
+
+def _named_output(argument: str) -> tuple[str, Output]:
+    name, _, path = argument.partition("=")
+    if not path:
+        raise ArgumentTypeError("give NAME=FILE, with a name from --related")
+    return name, Output(path, ["text"])
+
+
+def _number_or_name(argument: str) -> int | str:
+    return int(argument) if argument.isdecimal() else argument

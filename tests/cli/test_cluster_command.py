@@ -1,0 +1,43 @@
+import io
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import relang
+
+
+def test_cluster(run, texts):
+    expected = relang.cluster(texts)
+    assert run("cluster --plot tree.png", "odd dir [é]") == f"{expected}\n"
+    assert Path("tree.png").read_bytes().startswith(b"\x89PNG")
+    assert run("cluster gl --format newick es --udhr pt,de,nl") == expected.newick() + "\n"
+    assert json.loads(run("cluster es pt gl de nl --format json"))["distances"] == expected.distances.to_dict()
+    Path("de").write_bytes(texts["de"].encode("utf-16"))
+    table = pd.read_csv(io.StringIO(run("cluster es pt gl de nl --format tsv --encoding de=utf-16")), sep="\t")
+    assert table["de"].tolist() == pytest.approx(expected.distances["de"].tolist())
+
+
+def test_cluster_for_a_paper(run, texts):
+    Path("es").rename("K'iche'")
+    texts = {"K'iche'": texts.pop("es")} | texts
+    expected, files = relang.cluster(texts, bootstrap=5).rooted("de").collapsed(60), " ".join(texts)
+    options = "--bootstrap 5 --outgroup de --collapse 60 --plain-names"
+    assert run(f"cluster {files} {options} -o tree.nwk --format newick") == Path("tree.nwk").read_text()
+    assert Path("tree.nwk").read_text() == expected.newick(plain_names=True) + "\n"
+    rows = json.loads(run(f"cluster {files} --families --format json"))
+    assert {row["text"]: row["family"] for row in rows} == expected.families.to_dict()
+    Path("known.csv").write_text("name,family\nK'iche',A\npt,A\ngl,B\nde,B\nnl,B\n")
+    (row,) = json.loads(run(f"cluster {files} --reference known.csv --format json"))
+    assert row["clades_found"] < row["clades"] and "A" in row["missed"]
+    rows = json.loads(run(f"cluster {files} --explain gl pt --format json"))
+    assert [row["word"] for row in rows] == expected.explain("gl", "pt").words["word"].tolist()
+    assert "Galician" in run("cluster --udhr glg,spa,nld --full-names")
+
+
+def test_cluster_a_word_list(run):
+    rows = ["hand,hant,hɑnt,mano,mɐ̃w", "water,vasɐ,ʋaːtər,aɣwa,aɡwɐ", "stone,ʃtaɪn,steːn,pjeðɾa,pɛðɾɐ"]
+    Path("words.csv").write_text("\n".join(["English,de,nl,es,pt", *rows]), encoding="utf-8")
+    expected = relang.cluster(relang.Wordlist(Path("words.csv"), concept="English")).newick()
+    assert run("cluster --wordlist words.csv --column concept=English --format newick") == expected + "\n"
