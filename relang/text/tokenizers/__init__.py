@@ -7,12 +7,11 @@
 """
 
 from relang.text.orthography import NUMBER
-from relang.text.tokenizers.base import Tokenizer
+from relang.text.tokenizers.base import TOKENIZERS, Tokenizer
 from relang.text.tokenizers.function import WORD_START, gives_subwords, with_true_unit
 from relang.text.tokenizers.orthographic import OrthographicTokenizer
 from relang.text.tokenizers.registry import (
     PRETOKENIZED,
-    TOKENIZERS,
     TokenizerLike,
     get_tokenizer,
     learn_tokenizer,

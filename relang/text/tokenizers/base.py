@@ -7,10 +7,8 @@ from typing import Any, ClassVar, Literal
 from relang.errors import OptionError, check_choice
 from relang.text.orthography import Orthography
 
-#: The name of a function that was given none.
-CUSTOM = "custom"
-#: The subclass for each built-in name, and for `CUSTOM`. The subclasses import this file, so ``registry.py`` fills it.
-KINDS: dict[str, Any] = {}
+#: The class of each built-in tokenizer, which is called with the name. ``registry.py`` fills it.
+TOKENIZERS: dict[str, Any] = {}
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,10 +54,17 @@ class Tokenizer:
     separator: ClassVar[str | None] = None
     word_sentences: ClassVar[bool] = False
     collapses_numbers: ClassVar[bool] = False
+    _function_class: ClassVar[type["Tokenizer"]]  # Set by ``registry.py``.
 
     def __new__(cls, name: str = "", function: Any = None, *args: Any, **kwargs: Any) -> Any:
         """``Tokenizer(name)`` and ``Tokenizer(name, function)`` make the subclass that they describe."""
-        return super().__new__(_kind(name, function) if cls is Tokenizer else cls)
+        if cls is not Tokenizer:
+            return super().__new__(cls)
+        if function is None:
+            return super().__new__(TOKENIZERS[check_choice("tokenizer", name, TOKENIZERS)])
+        if not isinstance(name, str) or not callable(function):
+            raise OptionError("a tokenizer of your own is Tokenizer(name, function), with a str and a function")
+        return super().__new__(cls._function_class)
 
     def __call__(self, line: str) -> list[str]:
         """The tokens of a line."""
@@ -137,11 +142,11 @@ class Tokenizer:
 
     def of_words(self) -> "Tokenizer":
         """The ``"words"`` tokenizer with this one's orthography. If there is none, it has yet to learn."""
-        return KINDS["words"]("words", self.orthography if self.learned else None)
+        return TOKENIZERS["words"]("words", self.orthography if self.learned else None)
 
     def of_characters(self) -> "Tokenizer":
         """Like `of_words`, for the ``"characters"`` tokenizer."""
-        return KINDS["characters"]("characters", self.orthography if self.learned else None)
+        return TOKENIZERS["characters"]("characters", self.orthography if self.learned else None)
 
     def has_subword_marks(self, tokens: Sequence[str]) -> bool:
         """Whether joining a line's tokens removes marks such as ``@@``, which shows that a function gives subwords."""
@@ -166,12 +171,3 @@ class Tokenizer:
 
     def __repr__(self) -> str:
         return f"<Tokenizer {self.name!r}{'' if self.learned else ', not learned'}>"
-
-
-def _kind(name: str, function: object) -> type[Tokenizer]:
-    """The class of ``Tokenizer(name, function)``."""
-    if function is None:
-        return KINDS[check_choice("tokenizer", name, [known for known in KINDS if known != CUSTOM])]
-    if not isinstance(name, str) or not callable(function):
-        raise OptionError("a tokenizer of your own is Tokenizer(name, function), with a str and a function")
-    return KINDS[CUSTOM]

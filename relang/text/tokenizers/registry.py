@@ -7,30 +7,34 @@ from relang.errors import InputError, OptionError
 from relang.text.chunks import chunk_counts
 from relang.text.orthography import BASIC_ORTHOGRAPHY
 from relang.text.reading import Corpus
-from relang.text.tokenizers.base import CUSTOM, KINDS, Tokenizer
+from relang.text.tokenizers.base import TOKENIZERS, Tokenizer
 from relang.text.tokenizers.characters import Characters
 from relang.text.tokenizers.function import FunctionTokenizer
 from relang.text.tokenizers.letters import Letters
 from relang.text.tokenizers.speech import Speech
 from relang.text.tokenizers.subwords import Subwords
-from relang.text.tokenizers.whitespace import Whitespace
+from relang.text.tokenizers.whitespace import AsciiWhitespace, Whitespace
 from relang.text.tokenizers.words import Words
 
-#: The class of each built-in tokenizer. It is made by calling it with the name.
-TOKENIZERS: dict[str, type[Tokenizer]] = {
-    "words": Words,
-    "whitespace": Whitespace,
-    "speech": Speech,
-    "subwords": Subwords,
-    "characters": Characters,
-    "characters:cased": Characters,
-    "letters": Letters,
-    "letters:plain": Letters,
-    "letters:archiphoneme": Letters,
-    "letters:cv": Letters,
-}
-KINDS.update(TOKENIZERS | {CUSTOM: FunctionTokenizer})
+TOKENIZERS.update(
+    {
+        "words": Words,
+        "whitespace": Whitespace,
+        "whitespace:ascii": AsciiWhitespace,
+        "speech": Speech,
+        "subwords": Subwords,
+        "characters": Characters,
+        "characters:cased": Characters,
+        "letters": Letters,
+        "letters:plain": Letters,
+        "letters:archiphoneme": Letters,
+        "letters:cv": Letters,
+    }
+)
+Tokenizer._function_class = FunctionTokenizer
 
+#: The name of a function that was given none.
+CUSTOM = "custom"
 #: The tokenizer for text that is tokenized already, and so for a model that another tool wrote.
 PRETOKENIZED = "whitespace"
 
