@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from relang._util.types import Floats
+from relang.adapt.selection.moore_lewis import MooreLewis
 from relang.adapt.selection.pool import Row, evenly_spaced, side_of
 from relang.lm import Encoded, Encoder, NgramModel, perplexity
 from relang.lm.tokens import StreamEncoder
@@ -67,41 +68,29 @@ class Perplexity:
         return perplexity(text.line_sums(self.model.log10_probs(text)), text.line_sums(text.predicted))
 
 
-class MooreLewis:
-    """Cross-entropy under the target's model minus that under the pool's, in bits per token (Moore and Lewis 2010).
+@dataclass(frozen=True)
+class CrossEntropyDifference:
+    """`MooreLewis` for a pool that is streamed, in which the sample's lines are known by their text."""
 
-    Two things are added. The pool has two models, from the two halves of a sample, so that no line is scored by a
-    model that has seen it. And since a short line is weak evidence, each score is shrunk towards the pool's mean,
-    by a prior that counts as many tokens as an average target line has.
-    """
+    models: MooreLewis
+    first_half: frozenset[str]
 
-    def __init__(
-        self, target: Encoded, sample: Sequence[str], tokenizer: Tokenizer, train: Callable[[Encoded], NgramModel]
-    ) -> None:
+    @classmethod
+    def trained(
+        cls, target: Encoded, sample: Sequence[str], tokenizer: Tokenizer, train: Callable[[Encoded], NgramModel]
+    ) -> "CrossEntropyDifference":
         distinct = list(dict.fromkeys(map(evenly_spaced, sample)))
         text = Encoder(tokenizer).encode(distinct)
-        filled = text.filled_lines
-        halves = [filled[0::2], filled[1::2] if len(filled) > 1 else filled]
-        self.model = train(target)
-        self._pool_models = [train(text.take(half).compact()) if len(half) else self.model for half in halves]
-        self._first_half = {distinct[line] for line in halves[0].tolist()}
-        self._vocabulary = self.model.vocabulary.union(*(model.vocabulary for model in self._pool_models))
-        self._prior_tokens = target.predicted.sum() / len(target.filled_lines)
-        self._pool_mean = self._differences(distinct, text).sum() / max(text.predicted.sum(), 1)
+        first, second = text.filled_lines[0::2], text.filled_lines[1::2]
+        models = MooreLewis.trained(target, [text.take(first), text.take(second)], train)
+        return cls(models, frozenset(distinct[line] for line in first.tolist()))
+
+    @property
+    def model(self) -> NgramModel:
+        return self.models.target_model
 
     def __call__(self, lines: list[str], text: Encoded) -> Floats:
-        tokens = text.line_sums(text.predicted)
-        scores = (self._differences(lines, text) + self._prior_tokens * self._pool_mean) / (tokens + self._prior_tokens)
-        return np.where(tokens > 0, scores * np.log2(10), np.nan)
-
-    def _differences(self, lines: list[str], text: Encoded) -> Floats:
-        pool_scores = self._line_scores(self._pool_models[0], text)
-        seen = np.flatnonzero([evenly_spaced(line) in self._first_half for line in lines])
-        pool_scores[seen] = self._line_scores(self._pool_models[1], text.take(seen))
-        return pool_scores - self._line_scores(self.model, text)
-
-    def _line_scores(self, model: NgramModel, text: Encoded) -> Floats:
-        return text.line_sums(model.log10_probs(text, self._vocabulary))
+        return self.models.scores(text, np.flatnonzero([evenly_spaced(line) in self.first_half for line in lines]))
 
 
 def _filled(rows: list[Row]) -> list[bool]:

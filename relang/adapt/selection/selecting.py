@@ -13,7 +13,7 @@ from relang._util.progress import progress_bar
 from relang._util.sharding import ExecutorLike
 from relang.adapt.selection.cynical import cynical_order
 from relang.adapt.selection.pool import Candidate, Pool, PoolLike, side_of
-from relang.adapt.selection.rankers import ModelRanker, MooreLewis, Perplexity, RandomRanker, SideScorer
+from relang.adapt.selection.rankers import CrossEntropyDifference, ModelRanker, Perplexity, RandomRanker, SideScorer
 from relang.adapt.selection.result import Selection
 from relang.backends import BackendLike, choose_trainer
 from relang.errors import InputError, OptionError, check_choice, check_integer
@@ -204,7 +204,9 @@ class _Search:
             sample = [candidate.row for candidate in self._pass(2 * lines if needs_sample else 1, "sampling the pool")]
         if method != "random":
             scorers: dict[int, SideScorer] = {
-                side: MooreLewis(text, side_of(sample, side), tokenizer, partial(trainer, tokenizer=tokenizer))
+                side: CrossEntropyDifference.trained(
+                    text, side_of(sample, side), tokenizer, partial(trainer, tokenizer=tokenizer)
+                )
                 if needs_sample
                 else Perplexity(trainer(text, tokenizer))
                 for side, (tokenizer, text) in targets.items()
