@@ -11,6 +11,7 @@ from relang._util.types import Bools
 from relang.backends import Trainer
 from relang.errors import InputError
 from relang.phylogeny.evidence import Evidence, LetterEvidence
+from relang.phylogeny.letters.markup import without_markup
 from relang.phylogeny.letters.samples import Sample, read_sample, sample_of
 from relang.phylogeny.settings import Settings
 from relang.phylogeny.words.aligned import MAX_LINES, aligned_lines, all_lines, outline
@@ -91,7 +92,8 @@ class _Texts:
         from relang.phylogeny.words.stems import StemIndex
 
         lines = self.lines(text)
-        chunks_by_line = [lines[number].split() if use else [] for number, use in enumerate(usable.tolist())]
+        cleaned = without_markup("\n".join(lines)).split("\n")
+        chunks_by_line = [cleaned[number].split() if use else [] for number, use in enumerate(usable.tolist())]
         chunks = Counter(chain.from_iterable(chunks_by_line))
         words = words_of_chunks(list(chunks), learn_orthography(chunks))
         is_whole = len(lines) < MAX_LINES and usable.sum() == sum(bool(line.strip()) for line in lines)

@@ -10,7 +10,8 @@ from itertools import chain, compress
 import numpy as np
 
 from relang.errors import InputError
-from relang.text import Corpus, chunk_counts, spell_all, words_of_chunks
+from relang.phylogeny.letters.markup import without_markup
+from relang.text import Corpus, read_text_blocks, spell_all, words_of_chunks
 from relang.text.orthography import DEFAULT_ORTHOGRAPHY, Orthography, learn_orthography
 
 #: Scripts that leave most vowels unwritten.
@@ -63,9 +64,15 @@ def read_sample(
     role: str = "the text",
     orthography: Orthography | None = None,
 ) -> Sample:
-    """Read one text, by its own orthography unless one is given. Every error names its ``role``."""
+    """Read one text, by its own orthography unless one is given. Every error names its ``role``.
+
+    Markup and addresses are left out, except under the basic orthography, which is the paper's.
+    """
+    keeps_markup = orthography is not None and orthography.basic
+    chunks: Counter[str] = Counter()
     try:
-        chunks = chunk_counts(corpus, encoding)
+        for block in read_text_blocks(corpus, encoding, strip_gutenberg=True):
+            chunks.update((block if keeps_markup else without_markup(block)).split())
     except InputError as error:
         raise type(error)(f"{role}: {error}") from error
     orthography = orthography or learn_orthography(chunks)
@@ -74,13 +81,14 @@ def read_sample(
     found = chain.from_iterable(words_of_chunks(batch, orthography) for batch in batches)
     sample = sample_of(chunks, found, alphabet)
     if not sample.words:
-        raise InputError(f"{role} has no letters" + " that can be romanised" * (alphabet != "orthography"))
+        letters = "letters" if alphabet == "orthography" else "letters that can be romanised"
+        raise InputError(f"{role} has no {letters}")
     return sample
 
 
 def line_samples(lines: Sequence[str]) -> list[Sample]:
     """Each line as a sample of words as written, perhaps of none. No line depends on the others."""
-    chunks = [Counter(line.split()) for line in lines]
+    chunks = [Counter(without_markup(line).split()) for line in lines]
     distinct = list(set().union(*chunks))
     words_of = dict(zip(distinct, words_of_chunks(distinct, DEFAULT_ORTHOGRAPHY), strict=True))
     return [sample_of(own, map(words_of.__getitem__, own), "orthography") for own in chunks]
@@ -91,9 +99,10 @@ def sample_of(chunks: Mapping[str, int], words_by_chunk: Iterable[list[str]], al
     written: dict[str, int] = {}
     uncapitalised = set()
     for (chunk, count), words in zip(chunks.items(), words_by_chunk, strict=True):
+        is_lower_case = chunk.islower()
         for word in words:
             written[word] = written.get(word, 0) + count
-            if chunk.islower() or not word.islower():  # The second is a word in a script without capitals.
+            if is_lower_case or not word.islower():  # The second is a word in a script without capitals.
                 uncapitalised.add(word)
     script = main_script(written)
     spellings = spell_all(list(written), alphabet)
