@@ -10,8 +10,9 @@ from collections.abc import Callable
 from relang._util.types import Floats, Ints
 from relang.backends.training_text import TrainingText
 from relang.errors import BackendError
-from relang.lm import Backoff, Encoded, fit_weights
-from relang.lm.ngrams import estimate_with_unknown
+from relang.lm import fit_weights
+from relang.lm.ngrams import Backoff, estimate_with_unknown
+from relang.lm.tokens import Encoded
 
 
 def refuse(reason: str | None) -> None:

@@ -10,7 +10,7 @@ from relang.backends.kenlm import KenLM
 from relang.backends.srilm import SRILM
 from relang.backends.training_text import TrainingText
 from relang.errors import check_choice, check_integer
-from relang.lm import MAX_ORDER, SMOOTHINGS, Backoff
+from relang.lm.ngrams import MAX_ORDER, SMOOTHINGS, Backoff
 
 #: ``"auto"``, ``"srilm"``, ``"kenlm"``, ``"builtin"``, or an instance such as ``SRILM(train_flags=[...])``.
 BackendLike: TypeAlias = str | Trainer

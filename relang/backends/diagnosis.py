@@ -14,7 +14,9 @@ from relang.backends.srilm import SRILM
 from relang.datasets import udhr
 from relang.errors import RelangError
 from relang.files import find_program
-from relang.lm import BOS, SMOOTHINGS, Encoded, encode, mix
+from relang.lm import mix
+from relang.lm.ngrams import SMOOTHINGS
+from relang.lm.tokens import BOS, Encoded, encode
 from relang.text import PRETOKENIZED, get_tokenizer
 
 #: Backends agree if their perplexities differ by no more than this share.

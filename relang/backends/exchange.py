@@ -11,9 +11,8 @@ import numpy as np
 from relang._util.arrays import ranges
 from relang._util.types import Floats, Ints
 from relang.errors import InputError
-from relang.lm import BOS, EOS, SPECIALS, UNK, Backoff, Encoded
-from relang.lm.ngrams import add_to_unknown, union_index
-from relang.lm.tokens import word_ids
+from relang.lm.ngrams import Backoff, add_to_unknown, union_index
+from relang.lm.tokens import BOS, EOS, SPECIALS, UNK, Encoded, word_ids
 
 _TOKENS_AT_ONCE = 500_000
 

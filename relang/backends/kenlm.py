@@ -15,11 +15,11 @@ from relang.backends.base import Trainer
 from relang.backends.training_text import TrainingText
 from relang.errors import BackendError, InputError
 from relang.files import find_program, started
-from relang.lm import Backoff
 from relang.lm.formats import parse_arpa
 from relang.lm.ngrams import (
     FALLBACK_DISCOUNTS,
     NO_MASS,
+    Backoff,
     estimate_unigrams,
     estimate_with_unknown,
     formula_discounts,

@@ -12,10 +12,10 @@ import numpy as np
 from relang._util.types import Floats, Ints
 from relang.errors import BackendError, InputError
 from relang.files import workspace
-from relang.lm import BOS, SPECIALS, UNK, Backoff, SingleModel, vocabulary_of
+from relang.lm import SingleModel
 from relang.lm.formats import FLOOR, Metadata, split_metadata
-from relang.lm.ngrams import NEVER
-from relang.lm.tokens import own_names
+from relang.lm.ngrams import NEVER, Backoff
+from relang.lm.tokens import BOS, SPECIALS, UNK, own_names, vocabulary_of
 from relang.text import TokenizerLike
 from relang.text.reading import unreadable
 

@@ -14,15 +14,17 @@ from relang.backends.base import Mixer, Scorer, Trainer
 from relang.backends.training_text import TrainingText
 from relang.errors import BackendError, InputError, OptionError
 from relang.files import Run, find_program, missing_interpreter, run, workspace
-from relang.lm import BOS, SPECIALS, Backoff, Counts
 from relang.lm.formats import arpa_blocks, read_model
 from relang.lm.ngrams import (
+    Backoff,
+    Counts,
     continuation_counts,
     estimate_unigrams,
     formula_discounts,
     kneser_ney_discounts,
     with_lower_orders,
 )
+from relang.lm.tokens import BOS, SPECIALS
 
 #: Flags such as ``-gt3min`` have one digit. Without it they apply to every order.
 _MAX_ORDER = 9

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from relang.lm import Counts, Encoded
-from relang.lm.ngrams import count_batches
+from relang.lm.ngrams import Counts, count_batches
+from relang.lm.tokens import Encoded
 
 
 @dataclass(frozen=True, eq=False)

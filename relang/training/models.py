@@ -19,10 +19,10 @@ from relang.backends import (
 )
 from relang.errors import BackendError, OptionError, check_integer
 from relang.files import PathLike
-from relang.lm import SPECIALS, Backoff, Encoded, LanguageModel, NgramModel, SpooledText, word_list
+from relang.lm import LanguageModel, NgramModel, word_list
 from relang.lm.formats import read_model
-from relang.lm.ngrams import cuts_ngrams, without_rare_ngrams
-from relang.lm.tokens import WordChoice, no_tokens, unescape
+from relang.lm.ngrams import Backoff, cuts_ngrams, without_rare_ngrams
+from relang.lm.tokens import SPECIALS, Encoded, SpooledText, WordChoice, no_tokens, unescape
 from relang.text import Corpus, Tokenizer, TokenizerLike, files_of, get_tokenizer
 from relang.text.reading import reads_files
 from relang.training.on_workers import ShardedText

@@ -10,9 +10,8 @@ from functools import partial
 
 from relang._util.sharding import sum_shards
 from relang._util.workers import ExecutorLike, workers_of
-from relang.lm import EOS, Backoff, SpooledText, vocabulary_of
-from relang.lm.ngrams import CompactCounts, cuts_ngrams, estimate_with_unknown, without_rare_ngrams
-from relang.lm.tokens import WordChoice, no_tokens
+from relang.lm.ngrams import Backoff, CompactCounts, cuts_ngrams, estimate_with_unknown, without_rare_ngrams
+from relang.lm.tokens import EOS, SpooledText, WordChoice, no_tokens, vocabulary_of
 from relang.text import Corpus, Tokenizer
 from relang.text.reading import TrainingShard, joined, training_shards
 

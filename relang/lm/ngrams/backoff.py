@@ -1,6 +1,6 @@
 """The back-off model in arrays, which every backend yields."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -69,8 +69,56 @@ class Backoff:
         scores = self.probs[0][words].astype(np.float64)
         for level in range(1, min(self.order, ngrams.shape[1])):
             contexts = self.index.find_ngrams(ngrams[:, -1 - level : -1])
-            self._step_up(scores, level, contexts, self.index.find(level, contexts, words))
+            self.back_off(scores, level, contexts, self.index.find(level, contexts, words))
         return scores
+
+    def scores_on(self, index: NgramIndex, ids: Ints) -> Iterator[Floats]:
+        """`score_ngrams` for each level of another index that lists every suffix. Its words have ``ids`` here."""
+        rows = ids
+        scores = self.probs[0][ids].astype(np.float64)
+        yield scores
+        for level in range(1, index.order):
+            scores = scores.take(index.suffixes[level])
+            if level < self.order:
+                contexts = index.per_row(level, rows)
+                rows = self.index.find(level, contexts, ids[index.words[level]])
+                self.back_off(scores, level, contexts, rows)
+            yield scores
+
+    def back_off(self, scores: Floats, level: int, contexts: Ints, rows: Ints) -> None:
+        """One step of the back-off recurrence: turn each ``scores[i]`` from log10 p(w | h') into log10 p(w | h).
+
+        p(w | h) is the listed probability of h w if there is one, and otherwise bow(h) p(w | h'). Here h has ``level``
+        words, and h' lacks the oldest. ``contexts`` has the row of h, and ``rows`` that of h w; -1 if it is not listed.
+        """
+        known = np.flatnonzero(contexts >= 0)
+        scores[known] += self.bows[level - 1][contexts[known]]
+        listed = np.flatnonzero(rows >= 0)
+        scores[listed] = self.probs[level][rows[listed]]
+
+    def next_probs(self, history: Sequence[int]) -> Floats:
+        """The probability (not a logarithm) of every word after some word ids; 0 for ``<s>``.
+
+        It applies all the back-off weights in one product, so that the vocabulary is gone through only once.
+        """
+        log10_weight = 0.0
+        listed = []
+        for level in range(min(len(history), self.order - 1), 0, -1):  # From the longest context to the shortest.
+            context = self.index.find_one(history[-level:])
+            if context >= 0:
+                rows = slice(*self.index.starts[level][context : context + 2])
+                log10_probs = np.add(self.probs[level][rows], log10_weight, dtype=float)
+                listed.append((self.index.words[level][rows], log10_probs))
+                log10_weight += float(self.bows[level - 1][context])
+        probs = self._unigrams * 10**log10_weight
+        for ids, log10_probs in reversed(listed):
+            probs[ids] = 10**log10_probs
+        probs[BOS] = 0
+        return probs
+
+    @cached_property
+    def _unigrams(self) -> Floats:
+        return np.power(10, self.probs[0], dtype=float)
 
     def mass(self, members: Floats, ids: Ints) -> Floats:
         """At each position of a text, the sum of all words' probabilities, each times its entry in ``members``."""
@@ -83,13 +131,6 @@ class Backoff:
             rows = contexts[known]
             mass[known + 1] = listed[rows] + 10 ** self.bows[level - 1][rows] * (mass[known + 1] - below[rows]).clip(0)
         return mass
-
-    def _step_up(self, scores: Floats, level: int, contexts: Ints, rows: Ints) -> None:
-        """Turn scores from the level below into scores at ``level``, in place."""
-        known = np.flatnonzero(contexts >= 0)
-        scores[known] += self.bows[level - 1][contexts[known]]
-        listed = np.flatnonzero(rows >= 0)
-        scores[listed] = self.probs[level][rows[listed]]
 
 
 def normalised(words: Sequence[str], index: NgramIndex, probs: Sequence[Floats]) -> Backoff:

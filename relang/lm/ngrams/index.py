@@ -151,6 +151,16 @@ class NgramIndex:
             rows = self.find(level, rows, ngrams[:, level])
         return rows
 
+    def find_one(self, ngram: Sequence[int]) -> int:
+        """`find_ngrams` for one n-gram, at the least cost per call."""
+        row = ngram[0]
+        for level, word in enumerate(ngram[1:], 1):
+            start, end = self.starts[level][row : row + 2]
+            row = start + self.words[level][start:end].searchsorted(np.int32(word))
+            if row == end or self.words[level][row] != word:
+                return -1
+        return int(row)
+
     def walk(self, ids: Ints) -> Iterator[Ints]:
         """For each level, the row of the n-gram that ends at each position of a text; -1 where there is none."""
         rows = ids
