@@ -19,6 +19,13 @@ def _load_eight(_: Any, data: Any, position: Any) -> Any:
     return types.int64(data, types.int64), generate
 
 
+def _store_eight(_: Any, data: Any, position: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, signature, arguments, 64), align=1)
+
+    return types.void(data, types.int64, types.int64), generate
+
+
 def _prefetch(_: Any, array: Any, position: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address = _address(context, builder, signature, arguments, 8)
@@ -42,5 +49,7 @@ def _sign_mask(_: Any, value: Any) -> Any:
 sign_mask: Any = intrinsic(_sign_mask)
 #: ``load_eight(data, position)`` is the eight bytes from there, which must exist, as an integer: the first is lowest.
 load_eight: Any = intrinsic(_load_eight)
+#: ``store_eight(data, position, value)`` is the opposite of `load_eight`.
+store_eight: Any = intrinsic(_store_eight)
 #: ``prefetch(array, position)`` starts bringing a cell of a contiguous array into the cache. Any position is safe.
 prefetch: Any = intrinsic(_prefetch)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from html import escape
+from types import MappingProxyType
 from typing import Any
 
 from relang._util.version import __version__
@@ -20,10 +21,14 @@ class Result(ABC):
         The backend that ran.
     version : str
         The version of relang that made the result.
+    files : dict
+        For each input file, how it was read, or why it was left out. Like every path, it is not saved or pickled.
     """
 
     #: The files that the result was made from, which saving it must not replace. `reads_files` sets them.
     sources: frozenset[Source] = frozenset()
+    #: What became of each file in the folders that were given, such as "read as tsv" or "left out: a README".
+    files: Mapping[str, str] = MappingProxyType({})
 
     def __init__(self, settings: Mapping[str, Any], backend: str = "builtin", version: str = __version__) -> None:
         self.settings = dict(settings)
@@ -49,15 +54,36 @@ class Result(ABC):
         return ""
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {' '.join(self._summary().splitlines())}>"
+        return f"<{self._caption()}>"
+
+    def _caption(self) -> str:
+        caption = f"{type(self).__name__}: {' '.join(self._summary().splitlines())}"
+        left_out = sum(fate.startswith("left out") for fate in self.files.values())
+        return f"{caption}; files left out: {left_out:,}" if left_out else caption
 
     def _repr_html_(self) -> str:
         facts = {**self.settings, "backend that ran": self.backend, "relang version": self.version}
-        rows = "".join(
-            f"<tr><th>{escape(name)}</th><td>{escape(_short(value))}</td></tr>" for name, value in facts.items()
-        )
-        settings = f"<details><summary>settings</summary><table>{rows}</table></details>"
-        return notebook_view(f"{type(self).__name__}: {self._summary()}", self._details_html() + settings)
+        html = self._details_html() + _folded_table("settings", facts)
+        if self.files:
+            html += _folded_table("files", self.files)
+        return notebook_view(self._caption(), html)
+
+
+class FileListing(dict[str, str]):
+    """The value of `Result.files`. A copy keeps its entries, and a pickle, which may be shared, has none."""
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return FileListing, ()
+
+    def __deepcopy__(self, memo: object) -> "FileListing":
+        return FileListing(self)
+
+
+def _folded_table(title: str, values: Mapping[str, Any]) -> str:
+    rows = "".join(
+        f"<tr><th>{escape(name)}</th><td>{escape(_short(value))}</td></tr>" for name, value in values.items()
+    )
+    return f"<details><summary>{title}</summary><table>{rows}</table></details>"
 
 
 def notebook_view(caption: str, html: str) -> str:

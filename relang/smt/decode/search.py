@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from relang._util.heap import Heap, drop_top, push, replace_top
 from relang._util.jit import kernel
 from relang._util.ragged import mix
 from relang._util.types import Floats, Ints
 from relang.lm.ngrams import Automaton, advance
 from relang.lm.tokens import EOS
-from relang.smt.decode.heap import Heap, drop_top, push, replace_top
 from relang.smt.phrases.extraction import DISCONTINUOUS, MONOTONE, SWAP
 
 NODE = np.dtype(
