@@ -1,40 +1,34 @@
 """What `relang.cluster` returns."""
 
-import base64
 import copy
-import io
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from html import escape
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from relang._util.result import Result
 from relang._util.types import Floats
 from relang.errors import OptionError, check_integer
-from relang.files import PICTURES, TREE_FORMATS, PathLike, check_output, write_bytes, write_text
 from relang.phylogeny.evidence import Evidence
 from relang.phylogeny.explanation import Explanation, WordExplanation
 from relang.phylogeny.families import JoinMeans
 from relang.phylogeny.fitting import fit
-from relang.phylogeny.plots.labels import ByName, display_names, looked_up
+from relang.phylogeny.labels import ByName, looked_up
+from relang.phylogeny.result_outputs import TreeOutputs
 from relang.phylogeny.words.wordlist import Wordlist
 from relang.text.reading import name_of
-from relang.trees import TreeLike, compare_trees, formats
+from relang.trees import NamedTree, TreeLike, compare_trees
 
 if TYPE_CHECKING:
     from Bio.Phylo.BaseTree import Tree
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _COMPARISONS = {"letters": "by letter models", "parallel": "as parallel texts", "wordlist": "by a word list"}
 
 
-class Clustering(Result):
+class Clustering(TreeOutputs):
     """A family tree of languages, with the figures behind it. ``print`` draws it as text, and a notebook as a picture.
 
     Attributes
@@ -79,7 +73,10 @@ class Clustering(Result):
         self, names: list[str], evidence: Evidence, settings: Mapping[str, Any], backend: str = "builtin"
     ) -> None:
         super().__init__(settings, backend)
-        self.names, self.compared_by, self._evidence = names, evidence.kind, evidence
+        self.names = names
+        self.compared_by = evidence.kind
+        self._evidence = evidence
+        self._unit = evidence.unit
         self.aligned = sorted(evidence.aligned(), key=names.index)
         self._tree = fit(evidence)
         self.families = pd.Series(self._tree.families, evidence.names, name="family")[names]
@@ -106,37 +103,40 @@ class Clustering(Result):
     def tree(self) -> "Tree":
         """The tree as a ``Bio.Phylo`` object. After a bootstrap, an inner clade's ``confidence`` is its support.
 
-        Its ``root_with_outgroup`` and ``root_at_midpoint`` reroot this result too. Other edits change only the object.
+        Edits change only that object. `rooted` and `collapsed` give a result whose other outputs follow.
         """
-        from relang.trees import LinkedTree
-
-        return LinkedTree(self._tree.biopython().root, self._tree.names, self._reroot)
+        return self._tree.biopython()
 
     @property
     def merges(self) -> pd.DataFrame:
         """A row for each join, after the joins within it: ``left``, ``right``, ``score``, ``related`` and ``support``.
 
         A group is written as its names with ``+`` between them. The score is the perplexity that chose the pair under
-        ``method="merge"``, and otherwise the mean distance between the two groups. A join is ``related`` if it is
-        within a family. ``support`` is there after a bootstrap, and is missing for the other joins.
+        ``method="merge"``, and otherwise the mean distance between the two groups. A join is ``related`` if its
+        groups share a family. ``support`` is there after a bootstrap, and is missing for a group of whole families.
         """
-        tree, shape, names = self._tree, self._tree.shape, np.array(self._tree.names, object)
-        nodes = range(shape.size, shape.root + 1)
+        tree = self._tree
+        shape = tree.shape
+        names = np.array(tree.names, object)
+        nodes = sorted(node for node in tree.children if node >= shape.size)
+        joins = np.array(nodes, int) - shape.size
         sides = [["+".join(names[shape.members[child]]) for child in shape.children(node)] for node in nodes]
-        table = pd.DataFrame(sides, columns=["left", "right"]).assign(score=shape.scores)
+        table = pd.DataFrame(sides, joins, ["left", "right"]).assign(score=shape.scores[joins])
         if tree.families is not None:
-            table["related"] = np.array(list(map(tree.is_evidence, nodes)), bool)
+            table["related"] = np.array(list(map(tree.is_related, nodes)), bool)
         if tree.support is not None:
             table["support"] = np.array(list(map(tree.support_of, nodes)), float)
-        return table if tree.min_support is None else table[[node in tree.children for node in nodes]]
+        return table
 
-    def rooted(self, outgroup: object) -> "Clustering":
-        """A copy of the result whose root is on the branch between an outgroup and the rest.
+    def rooted(self, outgroup: object = None, *, midpoint: bool = False) -> "Clustering":
+        """A copy of the result with another root: between an outgroup and the rest, or at the midpoint.
 
         Parameters
         ----------
         outgroup
             A name, or a list of names that form a group in the tree.
+        midpoint
+            In place of an outgroup: put the root halfway along the longest path between two leaves.
 
         Returns
         -------
@@ -152,18 +152,23 @@ class Clustering(Result):
         --------
         collapsed : Removes the weak branches.
         """
-        several = isinstance(outgroup, Iterable) and not isinstance(outgroup, str)
-        result = copy.copy(self)
-        result._reroot([self._name(name) for name in (outgroup if several else [outgroup])])  # type: ignore[attr-defined]
-        return result
-
-    def _reroot(self, outgroup: list[str]) -> None:
-        tree = self._tree.rooted(set(outgroup))
-        if self._evidence.settings.method != "merge":
-            scores = JoinMeans(tree.shape)(self._evidence.separation.distances)
+        if midpoint == (outgroup is not None):
+            raise OptionError("give either an outgroup or midpoint=True")
+        if midpoint:
+            tree = self._tree.rooted_at_midpoint()
+        elif isinstance(outgroup, Iterable) and not isinstance(outgroup, str):
+            tree = self._tree.rooted(set(map(self._name, outgroup)))
+        else:
+            tree = self._tree.rooted({self._name(outgroup)})
+        if self._evidence.settings.method != "merge":  # Its scores are perplexities, which a new join does not have.
+            scores = JoinMeans(tree.shape)(self.distances.loc[tree.names, tree.names].to_numpy())
             tree = replace(tree, shape=replace(tree.shape, scores=scores))
-        self._tree = tree
-        vars(self).pop("tree", None)
+        return self._with_tree(tree)
+
+    def _with_tree(self, tree: NamedTree) -> "Clustering":
+        result = copy.copy(self)
+        result._tree = tree
+        return result
 
     def collapsed(self, min_support: float = 70) -> "Clustering":
         """A copy of the result without the joins between families, and without the branches that have little support.
@@ -191,69 +196,20 @@ class Clustering(Result):
             raise OptionError(f"min_support={min_support!r} is not allowed: give a percentage from 0 to 100")
         if 0 < min_support < 1:
             raise OptionError(f"min_support is in percent: give {100 * min_support:g}, not {min_support!r}")
-        result = copy.copy(self)
-        result._tree = replace(self._tree, min_support=min_support)
-        return result
+        return self._with_tree(replace(self._tree, min_support=min_support))
 
-    def newick(self, *, lengths: bool = True, labels: ByName | None = None, plain_names: bool = False) -> str:
-        """The tree in Newick format. Bootstrap support, in percent, is the label of an inner node.
-
-        Parameters
-        ----------
-        lengths
-            Whether to write the branch lengths.
-        labels
-            What to write in place of some or all of the names.
-        plain_names
-            Whether to respell names in ASCII letters, digits and underscores, for programs that misread quoted ones.
-
-        Returns
-        -------
-        str
-            One line, ending in a semicolon.
-
-        See Also
-        --------
-        save : Writes it to a file.
-        nexus : The distances.
-        """
-        return self._labelled(labels).newick(lengths, plain_names)
-
-    def nexus(self, *, labels: ByName | None = None, plain_names: bool = False) -> str:
-        """The distances in NEXUS format, for SplitsTree. The parameters are those of `newick`.
-
-        Returns
-        -------
-        str
-            A TAXA block and a DISTANCES block.
-
-        See Also
-        --------
-        save : Writes it to a file.
-        """
-        return formats.nexus(self._labelled_distances(labels, plain_names))
-
-    def text(self, *, labels: ByName | None = None) -> str:
-        """The tree as lines of text. ``labels`` is as for `newick`.
-
-        Returns
-        -------
-        str
-            A line for each language. A join between families is marked ``?``.
-
-        See Also
-        --------
-        plot : The tree as a picture.
-        """
-        return self._labelled(labels).text()
-
-    def compare(self, reference: TreeLike, *, encoding: str | None = None) -> pd.Series:
+    def compare(
+        self, reference: TreeLike, *, glottocodes: ByName | None = None, encoding: str | None = None
+    ) -> pd.Series:
         """Compare the tree with a reference: a tree in Newick or NEXUS, or a mapping from each name to its family.
 
         Parameters
         ----------
         reference
             Newick or NEXUS text, the ``Path`` of such a file, a ``Bio.Phylo`` tree, or a mapping or Series.
+        glottocodes
+            The Glottocode of some or all of the languages, by which they are found in Glottolog's tree. Those of a word
+            list are used without being given.
         encoding
             The encoding of a file. The default is UTF-8.
 
@@ -271,7 +227,10 @@ class Clustering(Result):
         --------
         relang.phylogeny.compare_trees : The same for any two trees, with the meaning of each entry.
         """
-        return compare_trees(self._tree.biopython(), reference=reference, encoding=encoding)
+        codes = {} if self.wordlist is None else dict(getattr(self.wordlist, "glottocodes", {}))
+        given = looked_up("glottocodes", glottocodes, self.names)
+        codes |= {name: code for name, code in zip(self.names, given, strict=True) if code}
+        return compare_trees(self._tree.biopython(), reference=reference, glottocodes=codes, encoding=encoding)
 
     def explain(self, first: object, second: object, *, n: int = 20) -> Explanation | WordExplanation:
         """List the n-grams or words that do most to make two languages close.
@@ -297,160 +256,23 @@ class Clustering(Result):
         --------
         relang.nearest : Ranks languages by their closeness to one text.
         """
-        pair = (self._tree.names.index(self._name(name)) for name in (first, second))
-        return self._evidence.explain(next(pair), next(pair), check_integer("n", n, 1))
-
-    def plot(
-        self,
-        ax: "Axes | None" = None,
-        *,
-        groups: ByName | None = None,
-        labels: ByName | None = None,
-        layout: str = "auto",
-        lengths: bool = True,
-    ) -> "Axes":
-        """Draw the tree, with any bootstrap support beside its branches. The branches between families are dotted.
-
-        Parameters
-        ----------
-        ax
-            Where to draw. The default is a new figure, sized for the number of leaves.
-        groups
-            A group for some or all of the names, such as a known family. The 14 largest groups get a colour.
-        labels
-            What to write in place of some or all of the names.
-        layout
-            ``"rectangular"``, ``"circular"``, or ``"auto"`` for a circle above 120 leaves.
-        lengths
-            Whether to draw the branches to scale, or only the branching.
-
-        Returns
-        -------
-        matplotlib.axes.Axes
-            The axes that were drawn on.
-
-        Raises
-        ------
-        OptionError
-            If ``layout`` is not one of the three.
-
-        See Also
-        --------
-        save : Writes the picture to a file.
-        plot_distances : The distances as a heat map.
-        """
-        from relang.phylogeny.plots import drawing as plots
-
-        circular = plots.is_circular(layout, len(self.names))
-        tree, leaf_groups = self._labelled(labels), looked_up("groups", groups, self._tree.names)
-        ax = ax or plots.new_axes(plots.tree_figure_size(len(self.names), circular))
-        plots.draw_tree(ax, tree, leaf_groups, circular, self._evidence.unit if lengths else None)
-        return ax
-
-    def plot_distances(
-        self, ax: "Axes | None" = None, *, groups: ByName | None = None, labels: ByName | None = None
-    ) -> "Axes":
-        """Draw the distances as a heat map, in the order of the tree's leaves. The parameters are those of `plot`.
-
-        Returns
-        -------
-        matplotlib.axes.Axes
-            The axes that were drawn on.
-
-        See Also
-        --------
-        plot : The tree.
-        """
-        from relang.phylogeny.plots import drawing as plots
-
-        names = [self._tree.names[leaf] for leaf in self._tree.shape.members[-1]]
-        shown, leaf_groups = display_names(labels, names), looked_up("groups", groups, names)
-        ax = ax or plots.new_axes(plots.matrix_figure_size(len(names)))
-        plots.draw_matrix(ax, self.distances.loc[names, names].to_numpy(), shown, leaf_groups, self._evidence.unit)
-        return ax
-
-    def save(
-        self, path: PathLike, *, labels: ByName | None = None, plain_names: bool = False, **plot_options: Any
-    ) -> None:
-        """Write a file of the kind that its name's ending says.
-
-        ``.nwk`` is the tree; ``.nex``, ``.csv`` and ``.tsv`` are the distances; ``.png``, ``.svg`` and ``.pdf`` are the
-        picture of the tree, and take the keywords of `plot`. ``labels`` and ``plain_names`` are as for `newick`.
-
-        Raises
-        ------
-        OptionError
-            If the ending names another kind of file.
-        OutputError
-            If the path is one of the inputs, or cannot be written.
-
-        See Also
-        --------
-        newick : The tree as a string.
-        nexus : The distances as a string.
-        """
-        kind = check_output(path, TREE_FORMATS, self.sources)
-        if kind in PICTURES:
-            figure = self._figure(labels=labels, **plot_options)
-            with write_bytes(path) as binary:
-                figure.savefig(binary, format=kind, dpi=150)
-            return
-        if plot_options:
-            raise OptionError(f"{next(iter(plot_options))}= is for pictures, not for a {kind} file")
-        if kind == "newick":
-            text = self.newick(labels=labels, plain_names=plain_names) + "\n"
-        elif kind == "nexus":
-            text = self.nexus(labels=labels, plain_names=plain_names)
-        else:
-            text = formats.spreadsheet(self._labelled_distances(labels, plain_names), "\t" if kind == "tsv" else ",")
-        with write_text(path) as file:
-            file.write(text)
+        first_leaf, second_leaf = (self._tree.names.index(self._name(name)) for name in (first, second))
+        return self._evidence.explain(first_leaf, second_leaf, check_integer("n", n, 1))
 
     def _name(self, key: object) -> str:
         if (name := name_of(key)) not in self.names:
             raise OptionError(f"no text is named {name!r}: the names are like {self.names[:3]}")
         return name
 
-    def _labelled(self, labels: ByName | None) -> formats.NamedTree:
-        return replace(self._tree, names=display_names(labels, self._tree.names))
-
-    def _labelled_distances(self, labels: ByName | None, plain: bool) -> pd.DataFrame:
-        names = display_names(labels, self.names)
-        names = formats.plain_names(names) if plain else names
-        return pd.DataFrame(self.distances.to_numpy(), names, names)
-
-    def _figure(self, layout: str = "auto", **options: Any) -> "Figure":
-        """The picture of the tree, on a figure that pyplot does not know of and so neither shows nor keeps."""
-        from matplotlib.figure import Figure
-
-        from relang.phylogeny.plots import drawing as plots
-
-        size = plots.tree_figure_size(len(self.names), plots.is_circular(layout, len(self.names)))
-        figure = Figure(size, layout="constrained")
-        self.plot(figure.add_subplot(), layout=layout, **options)
-        return figure
-
-    def __str__(self) -> str:
-        is_dotted = not all(map(self._tree.is_evidence, self._tree.children))
-        return self.text() + "\n? joins families: their likeness is no more than chance" * is_dotted
-
     def _summary(self) -> str:
-        count = int(self.families.max())
-        summary = (
-            f"{len(self.names):,} language{'s' * (len(self.names) > 1)} in {count:,} famil{'ies' if count > 1 else 'y'}"
-        )
-        summary += f", compared {_COMPARISONS[self.compared_by]}"
-        if self.aligned and (others := sorted(set(self.names) - set(self.aligned))):
-            summary += (
-                f" ({len(others):,} not aligned, by letters: {', '.join(others[:3])}{', ...' * (len(others) > 3)})"
-            )
+        languages = "1 language" if len(self.names) == 1 else f"{len(self.names):,} languages"
+        families = "1 family" if self.families.max() == 1 else f"{self.families.max():,} families"
+        summary = f"{languages} in {families}, compared {_COMPARISONS[self.compared_by]}"
+        others = sorted(set(self.names) - set(self.aligned))
+        if self.aligned and others:
+            examples = others if len(others) <= 3 else [*others[:3], "..."]
+            summary += f" ({len(others):,} not aligned, by letters: {', '.join(examples)})"
         return summary
-
-    def _details_html(self) -> str:
-        picture = io.BytesIO()
-        self._figure().savefig(picture, format="png", dpi=100)
-        source = "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode()
-        return f'<img src="{source}" alt="{escape(self.newick(lengths=False))}">'
 
     def __getstate__(self) -> dict[str, Any]:
         # Pickle recurses, and a Biopython tree may be too deep for it. A copy must not share it either.

@@ -3,22 +3,27 @@
 from relang.trees.comparison import compare_trees
 from relang.trees.dendrogram import Dendrogram, split_key
 from relang.trees.distances import centred, symmetric
-from relang.trees.formats import NamedTree
 from relang.trees.joining import join
-from relang.trees.linked import LinkedTree
 from relang.trees.matching import match_leaves
+from relang.trees.named_tree import NamedTree
 from relang.trees.reading import TreeLike, read_tree
+from relang.trees.writing import cognates_to_nexus, plain_names, to_newick, to_nexus, to_spreadsheet, to_text
 
 __all__ = [
     "Dendrogram",
-    "LinkedTree",
     "NamedTree",
     "TreeLike",
     "centred",
+    "cognates_to_nexus",
     "compare_trees",
     "join",
     "match_leaves",
+    "plain_names",
     "read_tree",
     "split_key",
     "symmetric",
+    "to_newick",
+    "to_nexus",
+    "to_spreadsheet",
+    "to_text",
 ]

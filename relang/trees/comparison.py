@@ -1,6 +1,7 @@
 """How far a tree is from a reference classification. Both are taken as unrooted."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 import pandas as pd
 
@@ -11,7 +12,9 @@ from relang.trees.quartets import Forks
 from relang.trees.reading import TreeLike, leaves_of, read_tree
 
 
-def compare_trees(tree: TreeLike, *, reference: TreeLike, encoding: str | None = None) -> pd.Series:
+def compare_trees(
+    tree: TreeLike, *, reference: TreeLike, glottocodes: Mapping[str, str] | None = None, encoding: str | None = None
+) -> pd.Series:
     """Compare a tree with a reference, on the leaves that both have.
 
     Parameters
@@ -20,6 +23,8 @@ def compare_trees(tree: TreeLike, *, reference: TreeLike, encoding: str | None =
         Newick or NEXUS text, the ``Path`` of such a file, a ``Bio.Phylo`` tree, or a mapping or Series from each name
         to its family (or to a list of groups, from the family down). A node may have any number of children. The
         reference may be Glottolog's download, whose nodes are matched by name, Glottocode or ISO code.
+    glottocodes
+        The Glottocode of some or all of the tree's leaves, by name. A leaf is looked for under its code first.
     encoding
         The encoding of the files. The default is UTF-8.
 
@@ -55,12 +60,14 @@ def compare_trees(tree: TreeLike, *, reference: TreeLike, encoding: str | None =
     >>> round(result["quartet_distance"], 2), result["clades_found"], result["missed"]["Germanic"]
     (0.67, 0, ['de', 'nl'])
     """
-    ours, theirs = read_tree(tree, "the tree", encoding), read_tree(reference, "the reference", encoding)
+    ours = read_tree(tree, "the tree", encoding)
+    theirs = read_tree(reference, "the reference", encoding)
     our_nodes = {ours.labels[leaf]: leaf for leaf in leaves_of(ours)}
     for name, count in Counter(ours.labels[leaf] for leaf in leaves_of(ours)).most_common(1):
         if count > 1:
             raise InputError(f"the tree has more than one leaf named {name!r}")
-    their_nodes = match_leaves(sorted(our_nodes), theirs)
+    codes = {name: code for name, code in ({} if glottocodes is None else glottocodes).items() if pd.notna(code)}
+    their_nodes = match_leaves(sorted(our_nodes), theirs, glottocodes=codes)
     names = list(their_nodes)
     if len(names) < 4:
         examples = sorted(theirs.labels[leaf] for leaf in leaves_of(theirs))[:3]
@@ -72,11 +79,13 @@ def compare_trees(tree: TreeLike, *, reference: TreeLike, encoding: str | None =
         raise LimitError(f"the trees share {len(names):,} leaves, and the limit is {MAX_TEXTS:,}")
     first = Forks(ours.parents, [our_nodes[name] for name in names])
     second = Forks(theirs.parents, list(their_nodes.values()))
-    resolved, found = second.shared_quartets(second), set(first.splits())
+    resolved = second.shared_quartets(second)
+    found = set(first.splits())
     missed: dict[str, list[str]] = {}
     for ((start, end), node), split in zip(second.groups.items(), second.splits(), strict=True):
         if split not in found:
-            members, label = sorted(names[leaf] for leaf in second.order[start:end]), theirs.labels[node]
+            members = sorted(names[leaf] for leaf in second.order[start:end])
+            label = theirs.labels[node]
             missed[label if any(map(str.isalpha, label)) and label not in missed else "+".join(members)] = members
     values = {
         "quartet_distance": 1 - first.shared_quartets(second) / resolved if resolved else float("nan"),

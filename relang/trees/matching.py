@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from relang.datasets import udhr_languages
 from relang.errors import InputError
@@ -17,11 +17,14 @@ _TAGGED = re.compile(r"([a-z]{2,3})[-_]([A-Z][a-z]{3}|[A-Z]{2})")
 _SAME = str.maketrans("_’ʼ‘{}/", " '''(),")
 
 
-def match_leaves(names: Sequence[str], reference: Outline, role: str = "the reference") -> dict[str, int]:
+def match_leaves(
+    names: Sequence[str], reference: Outline, role: str = "the reference", glottocodes: Mapping[str, str] | None = None
+) -> dict[str, int]:
     """The reference's node for each name that has one.
 
-    The first of these that fits decides: the label itself; a code or the name in a label of Glottolog's; the same
-    without regard to case, underscores and the form of apostrophes; the ISO 639-3 code that the name stands for.
+    The first of these that fits decides: the name's entry in ``glottocodes``; the label itself; a code or the name in a
+    label of Glottolog's; the same without regard to case, underscores and the form of apostrophes; the ISO 639-3 code
+    that the name stands for.
     Leaves come before inner nodes, and Glottolog's languages before its dialects and families.
     """
     leaves = set(leaves_of(reference))
@@ -42,11 +45,13 @@ def match_leaves(names: Sequence[str], reference: Outline, role: str = "the refe
     for name in names:
         code = tagged[1] if (tagged := _TAGGED.fullmatch(name)) else name
         keys = [*_keys(name), ("iso", iso_codes.get(code, code))]
+        if glottocodes and name in glottocodes:
+            keys.insert(0, ("exact", glottocodes[name].strip().lower()))
         if fitting := next((sorted(nodes[key]) for key in keys if key in nodes), None):
             best = [node for rank, node in fitting if rank == fitting[0][0]]
             if len(best) > 1:
                 labels = sorted({reference.labels[node] for node in best})
-                advice = f": use one of {labels[:5]}, or a code in it" * (len(labels) > 1)
+                advice = f": use one of {labels[:5]}, or a code in it" if len(labels) > 1 else ""
                 raise InputError(f"{role} has more than one leaf named {name!r}{advice}")
             found[name] = best[0]
     return found

@@ -33,7 +33,8 @@ def read_tree(tree: TreeLike, role: str, encoding: str | None) -> Outline:
             f"{role} must be Newick text, a Path, a Bio.Phylo tree or a mapping from name to family, "
             f"not {type(tree).__name__}"
         )
-    outline, stack = Outline([], []), [(-1, tree.root)]
+    outline = Outline([], [])
+    stack = [(-1, tree.root)]
     while stack:
         parent, clade = stack.pop()
         stack += [(len(outline.labels), child) for child in clade.clades]
@@ -52,7 +53,8 @@ def _from_text(source: Any, role: str, encoding: str | None) -> Outline:
     text = "\n".join(read_lines(source, encoding))
     start = f"{describe(source, role)} is not one tree in Newick or NEXUS format"
     if "(" not in text and "#nexus" not in text.lower():
-        raise InputError(f"{start}: it has no '('" + ". Give a file as a pathlib.Path" * isinstance(source, str))
+        advice = ". Give a file as a pathlib.Path" if isinstance(source, str) else ""
+        raise InputError(f"{start}: it has no '('{advice}")
     try:
         outline = parse_trees(text)
     except InputError as error:
@@ -75,7 +77,8 @@ def _from_families(families: Any) -> Outline:
         groups = family if isinstance(family, list | tuple) else [family]
         if lineage := [name_of(group).strip() for group in groups if pd.notna(group) and str(group).strip()]:
             paths.append((lineage, name_of(name)))
-    outline, nodes = Outline([], []), dict[tuple[int, str], int]()
+    outline = Outline([], [])
+    nodes: dict[tuple[int, str], int] = {}
     for lineage, name in sorted(paths):
         parent = -1
         for group in lineage:

@@ -9,14 +9,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from Bio import Phylo
+from commonnexus import Nexus
 from matplotlib import font_manager, pyplot
 from matplotlib.figure import Figure
 
 import relang
-from relang.phylogeny import compare_trees, plots
-from relang.phylogeny.plots.labels import text_style
-from relang.trees.dendrogram import Dendrogram
-from relang.trees.formats import NamedTree
+from relang.phylogeny import compare_trees
+from relang.phylogeny.plots import plot_tree
+from relang.phylogeny.plots.style import group_marks, text_style
+from relang.trees import Dendrogram, NamedTree, plain_names, to_newick, to_text
 
 NAMES = ["K'iche'", "'Are'are", "pt_BR", "Norwegian (Bokmål)", "a$b$", "<b>x", "=1+1", "007", "$\\frac$", "a:b,c;[d]"]
 
@@ -49,13 +50,22 @@ def test_newick_holds_the_lengths_and_the_support(supported):
     assert all(node.confidence is not None for node in read.get_nonterminals()[1:])
 
 
-def test_nexus_holds_the_names_and_the_distances(supported):
-    supported.save("out.nex")
-    assert Path("out.nex").read_text().startswith("#NEXUS\n\nBEGIN TAXA;\nDIMENSIONS NTAX=5;\nTAXLABELS\n'es'\n'pt'")
-    rows = Path("out.nex").read_text().split("MATRIX\n")[1].split("\n;")[0]
-    table = pd.read_csv(io.StringIO(rows), sep=" ", quotechar="'", header=None, index_col=0)
-    assert list(table.index) == supported.names
-    assert table.to_numpy() == pytest.approx(supported.distances.to_numpy(), abs=1e-6)
+@pytest.mark.parametrize("plain", [False, True])
+def test_another_parser_finds_the_names_the_distances_and_the_tree_in_nexus(awkward, plain):
+    awkward.save("out.nex", plain_names=plain)
+    read = Nexus.from_file("out.nex")
+    assert read.taxa == (plain_names(NAMES) if plain else NAMES)
+    matrix = [list(map(float, row.values())) for row in read.DISTANCES.get_matrix().values()]
+    assert matrix == pytest.approx(awkward.distances.to_numpy(), abs=1e-6)
+    assert {leaf.unquoted_name for leaf in read.TREES.TREE.newick.get_leaves()} == set(read.taxa)
+    assert awkward.newick(plain_names=plain) in Path("out.nex").read_text(encoding="utf-8")
+
+
+def test_languages_are_found_in_glottolog_by_their_codes(supported):
+    glottolog = "(('A [aaaa1234]-l-','B [bbbb1234]-l-'),('es [cccc1234]-l-','D [dddd1234]-l-'),'E [eeee1234]-l-');"
+    codes = {"es": "aaaa1234", "pt": "bbbb1234", "de": "cccc1234", "nl": "DDDD1234", "it": None}
+    found = supported.compare(glottolog, glottocodes=codes)
+    assert found[["quartet_distance", "leaves", "left_out"]].tolist() == [0, 4, ["it"]]
 
 
 def test_a_name_is_no_formula_in_csv(awkward):
@@ -76,9 +86,25 @@ def test_a_notebook_shows_the_tree_and_no_markup_from_names(awkward):
 def test_names_and_groups_stay_text_in_plots(awkward, layout):
     ax = awkward.plot(layout=layout, groups={"007": "$\\frac$", "pt_BR": "$\\frac$"}, lengths=False)
     ax.figure.draw_without_rendering()  # Fails if "$\frac$" is taken for mathematics.
-    colours = {text.get_text(): text.get_color() for text in ax.texts}
-    assert sorted(colours) == sorted(NAMES)
-    assert colours["007"] == colours["pt_BR"] != colours["a$b$"]
+    assert sorted(text.get_text() for text in ax.texts) == sorted(NAMES)
+    assert [line.get_marker() for line in ax.lines].count("o") == 2
+
+
+def test_no_two_groups_have_both_colour_and_shape_in_common():
+    marks = list(group_marks([f"group {number}" for number in range(30)]).values())
+    assert len(set(marks)) == len(marks) == 18
+
+
+@pytest.mark.parametrize("layout", ["rectangular", "circular"])
+def test_a_wedge_stands_for_its_leaves(supported, layout):
+    def labels(**options):
+        ax = supported.plot(layout=layout, lengths=False, **options)
+        return {text.get_text() for text in ax.texts if not text.get_text().isdigit()}, len(ax.patches)
+
+    romance = dict.fromkeys(["es", "pt", "it"], "Romance")
+    assert labels(groups=romance, wedges=["Romance"]) == ({"Romance (3)", "de", "nl"}, 1)
+    assert labels(wedges=supported.families["es"]) == ({"it, es and 1 more", "de", "nl"}, 1)
+    assert labels(wedges=True, groups=romance | {"it": "Italic"}) == ({"it, es and 1 more", "de", "nl"}, 1)
 
 
 def test_the_heat_map_is_in_the_trees_order(awkward):
@@ -109,11 +135,11 @@ def test_a_ladder_of_1200_leaves_needs_no_recursion():
     joins = [(0, 1), *((leaf, 1198 + leaf) for leaf in range(2, 1200))]
     heights = np.arange(1.0, 1200)
     tree = NamedTree(Dendrogram.from_heights(joins, heights, heights), [f"n{i}" for i in range(1200)])
-    assert tree.newick(lengths=False).endswith("(n2,(n0,n1" + ")" * 1199 + ";")
-    assert len(tree.text().splitlines()) == 1200
-    assert compare_trees(tree.biopython(), reference=tree.newick(lengths=True)).quartet_distance == 0
+    assert to_newick(tree, lengths=False).endswith("(n2,(n0,n1" + ")" * 1199 + ";")
+    assert len(to_text(tree).splitlines()) == 1200
+    assert compare_trees(tree.biopython(), reference=to_newick(tree)).quartet_distance == 0
     ax = Figure().add_subplot()
-    plots.draw_tree(ax, tree, [None] * 1200, circular=False, unit="bits")
+    plot_tree(ax, tree, families=[1] * 1200, groups=[None] * 1200, wedges=False, layout="rectangular", unit="bits")
     assert len(ax.texts) == 1200
 
 
@@ -141,6 +167,7 @@ def test_a_result_survives_pickling(supported):
         (lambda result: result.save("tree.doc"), "tree.doc: its ending does not fit"),
         (lambda result: result.save("tree.nwk", layout="circular"), "for pictures"),
         (lambda result: result.plot(layout="round"), "layout='round'"),
+        (lambda result: result.plot(wedges=["Slavic"]), "wedges= has 'Slavic'"),
         (lambda result: result.plot(groups=["a", "b"]), "mapping"),
         (lambda result: result.plot(groups={"Romance": ["es", "pt"]}), "none of the texts' names"),
         (lambda result: result.explain("es", "fr"), "no text is named 'fr'"),

@@ -4,11 +4,13 @@ import copy
 import io
 from pathlib import Path
 
+import numpy as np
 import pytest
 from Bio import Phylo
 from matplotlib.figure import Figure
 
 import relang
+from relang.trees import Dendrogram, NamedTree, to_newick
 
 
 def path_lengths(newick):
@@ -48,13 +50,41 @@ def test_a_bad_outgroup_is_named(supported, outgroup, message):
         supported.rooted(outgroup)
 
 
-def test_rerooting_the_biopython_tree_reroots_the_result(supported):
+def test_editing_the_biopython_tree_leaves_the_result_alone(supported):
     result = copy.copy(supported)
     result.tree.root_with_outgroup("pt")
-    assert result.newick() == supported.rooted("pt").newick()
-    assert result.tree.root.clades[0].name == "pt"
-    result.tree.root_at_midpoint()
-    assert result.newick() == supported.rooted(["de", "nl"]).newick()
+    assert result.newick() == supported.newick()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_midpoint_halves_the_longest_path(seed):
+    random = np.random.default_rng(seed)
+    size = int(random.integers(2, 12))
+    tops, joins = list(range(size)), []
+    while len(tops) > 1:
+        joins.append((tops.pop(random.integers(len(tops))), tops.pop(random.integers(len(tops)))))
+        tops.append(size + len(joins) - 1)
+    lengths = np.append(random.exponential(size=2 * size - 2), 0)
+    tree = NamedTree(Dendrogram(joins, lengths, np.zeros(size - 1)), [f"n{leaf}" for leaf in range(size)])
+    ours = tree.rooted_at_midpoint()
+    assert path_lengths(to_newick(ours)) == pytest.approx(path_lengths(to_newick(tree)), abs=1e-4)
+    half = max(path_lengths(to_newick(tree))) / 2
+    for side in ours.shape.joins[-1]:
+        assert ours.shape.depths()[ours.shape.members[side]].max() == pytest.approx(half, abs=1e-4)
+
+
+def test_a_root_is_an_outgroup_or_the_midpoint(supported):
+    assert supported.rooted("pt").rooted(midpoint=True).merges["left"].iloc[-1] == "de+nl"
+    for options in [{}, {"outgroup": "pt", "midpoint": True}]:
+        with pytest.raises(relang.OptionError, match="either"):
+            supported.rooted(**options)
+
+
+def test_a_root_inside_a_family_relates_no_strangers(europe):
+    rooted = relang.cluster({name: europe[name] for name in ("spa", "glg", "ita", "fin", "eus")}).rooted("glg")
+    joins = rooted.merges.set_index("left")["related"].to_dict()
+    assert joins == {"eus": False, "ita": False, "spa": True, "glg": True}
+    assert rooted.text().count("?") == 2
 
 
 def test_collapsing_removes_weak_branches_and_keeps_the_depths(europe):
