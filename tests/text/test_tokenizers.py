@@ -120,7 +120,7 @@ def test_what_is_a_word():
 
 
 PIECES = [
-    *"aabnsIİıiSßΣσéoОорнHё1٣.,:-''’‘ʼ`\"”«(/·@<>  \t\u00a0\u00ad\u200b\u200c\u200d\0\u0301\u0331\u0329\u0307",
+    *"8+?aabnsIİıiSßΣσéoОорнHё1٣.,:-''’‘ʼ`\"”«(/·@<>  \t\u00a0\u00ad\u200b\u200c\u200d\0\u0301\u0331\u0329\u0307",
     *"क\u093f\u094dש׳״فيیـﻻ፡།་中のカţșŉŀl▁Ａ…😀ന്ԵւเДГ_²",
     *("<num>", "<unk>", "<s>", "www.", "http://", "[noise]"),
 ]
@@ -130,6 +130,7 @@ ORTHOGRAPHIES = [
     replace(DEFAULT_ORTHOGRAPHY, final_apostrophes=EVERY, initial_clitics="n", dotless_i=True, space="\u200b"),
     replace(DEFAULT_ORTHOGRAPHY, initial_apostrophes=EVERY, final_clitics="a", script="Cyrillic", other_letters="”/"),
     replace(DEFAULT_ORTHOGRAPHY, initial_apostrophes=EVERY, final_apostrophes=EVERY, splits_ideographs=True),
+    replace(DEFAULT_ORTHOGRAPHY, extra_letters="8²+:?", closing_marks="?", final_apostrophes=EVERY),
 ]
 
 

@@ -7,8 +7,8 @@
 """
 
 from relang.text.orthography.learning import DEFAULT_ORTHOGRAPHY, learn_orthography
-from relang.text.orthography.patterns import NUMBER, NUMBER_PATTERN, is_word, one_of
-from relang.text.orthography.rules import BASIC_ORTHOGRAPHY, Orthography
+from relang.text.orthography.patterns import NUMBER, NUMBER_PATTERN, one_of
+from relang.text.orthography.rules import BASIC_ORTHOGRAPHY, Orthography, is_word
 
 __all__ = [
     "BASIC_ORTHOGRAPHY",

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from relang.text.orthography.apostrophes import APOSTROPHES, LETTER_APOSTROPHES, learn_apostrophes, learn_other_letters
+from relang.text.orthography.extra_letters import learn_extra_letters
 from relang.text.orthography.lookalikes import LETTERS
 from relang.text.orthography.optional_marks import learn_optional_marks
 from relang.text.orthography.rules import ZERO_WIDTH_SPACE, Orthography
@@ -77,6 +78,7 @@ def learn_orthography(chunk_counts: Mapping[str, int]) -> Orthography:
         script=_main_script(text),
         splits_ideographs=_is_unsegmented(chunk_counts, text),
         **learn_apostrophes(chunk_counts),
+        **learn_extra_letters(chunk_counts, text),
     )
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import Any
 from unicodedata import normalize
 
@@ -31,11 +32,21 @@ _IDLE_JOINER = regex.compile(
                         | (?<=\u09b0.) \u09cd )""",
     regex.V1 | regex.VERBOSE,
 )
+_REPEATED_JOINER = re.compile(r"([\u200c\u200d])(?=\1)")
 #: This many characters on either side decide whether an apostrophe is a letter.
 _CONTEXT = 8
 _FIRST_LETTER = regex.compile(r"[\p{L}--\p{Lm}]", regex.V1)
 
+_WORD_TOKEN = regex.compile(r"(?!www\.)['▁]?\p{L}[^\p{N}<>/@\s]*")
+#: Few orthographies have these. The saved data leave them out where they are empty, as earlier releases did.
+_RARE_FIELDS = ("optional_marks", "extra_letters", "closing_marks")
+# Far above what is ever learned, so that a damaged file cannot make splitting slow.
+_MAX_RULES = 1000
+_MAX_VARIANT_LENGTH = 8
+
+# Orthographies that differ only in their spellings share their compiled patterns.
 _patterns = lru_cache(64)(Patterns)
+_PATTERN_FIELDS = attrgetter(*(field.name for field in fields(Patterns)))
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,6 +88,10 @@ class Orthography:
     basic
         Whether to leave look-alike letters, presentation forms, Hebrew abbreviations and markers such as ``<num>``
         without special treatment.
+    extra_letters
+        The digits and signs that are letters where they stand by another letter, as *8* is in Algonquin.
+    closing_marks
+        Those of them that are punctuation at a word's end.
     """
 
     variants: tuple[tuple[str, str], ...] = ()
@@ -96,6 +111,8 @@ class Orthography:
     script: str = "Latin"
     splits_ideographs: bool = False
     basic: bool = False
+    extra_letters: str = ""
+    closing_marks: str = ""
 
     def lookup_form(self, word: str) -> str:
         """The one lower-case form of all the ways to type a word. Digits stay.
@@ -171,7 +188,7 @@ class Orthography:
             text = nfc(_PRESENTATION_FORMS.sub(lambda form: normalize("NFKC", form[0]), text))
         text = self._without_variants(text)
         if "\u200c" in rare or "\u200d" in rare:
-            text = nfc_lines(_IDLE_JOINER.sub("", text))
+            text = nfc_lines(_IDLE_JOINER.sub("", _REPEATED_JOINER.sub("", text)))
         # Some letters look alike only as capitals, and some only as small letters, so both are tried.
         text = self._without_variants(case(in_one_script(text, self.script)))
         text = self._without_variants(in_one_script(text, self.script))
@@ -181,10 +198,10 @@ class Orthography:
 
     def respell_apostrophes(self, text: str) -> str:
         """Text with one form for the apostrophes that are part of a word."""
-        return self.patterns.apostrophes.sub(self._written_apostrophes, text) if self.apostrophes else text
+        return self.patterns.apostrophe_run.sub(self._written_apostrophes, text) if self.apostrophes else text
 
     def _without_optional_marks(self, text: str) -> str:
-        return self.patterns.optional_marks.sub("", text) if self.optional_marks else text
+        return self.patterns.optional_mark_run.sub("", text) if self.optional_marks else text
 
     def _without_variants(self, text: str) -> str:
         if self._variant_signs.search(beyond_ascii(text)):
@@ -198,7 +215,8 @@ class Orthography:
         return re.compile("|".join(re.escape(beyond_ascii(typed)[-1:]) for typed, _ in self.variants))
 
     def _written_apostrophes(self, run: "re.Match[str]") -> str:
-        text, (start, end) = run.string, run.span()
+        text = run.string
+        start, end = run.span()
         follows = start > 0 and _BEFORE_IN_WORD.match(text, start - 1)
         precedes = _AFTER_IN_WORD.match(text, end)
         if follows and precedes:
@@ -216,23 +234,21 @@ class Orthography:
         retyped = f"{text[start:place]}'{text[place + 1 : place + _CONTEXT]}"
         return "'" if is_letter.match(retyped, place - start) else LETTER_APOSTROPHE
 
-    @property
+    @cached_property
     def patterns(self) -> Patterns:
         """The regular expressions that apply these rules."""
-        return _patterns(self)
+        return _patterns(*_PATTERN_FIELDS(self))
 
     def to_data(self) -> dict[str, Any]:
         """The rules as values that JSON can hold."""
         data = asdict(self) | {"variants": dict(self.variants)}
-        if not self.optional_marks:  # Most scripts have none.
-            del data["optional_marks"]
-        return data
+        return {key: value for key, value in data.items() if value or key not in _RARE_FIELDS}
 
     @classmethod
     def from_data(cls, data: Any) -> "Orthography":
         """The opposite of `to_data`. Anything else is a ``ValueError``."""
         types = {field.name: type(field.default) for field in fields(cls)} | {"variants": dict}
-        data = {"optional_marks": ""} | data if isinstance(data, dict) else {}
+        data = dict.fromkeys(_RARE_FIELDS, "") | data if isinstance(data, dict) else {}
         if {key: type(value) for key, value in data.items()} != types:
             raise ValueError("not the rules of an orthography")
         variants = tuple(data["variants"].items())
@@ -247,12 +263,15 @@ class Orthography:
             raise ValueError("the variants could multiply the text")
         return replace(cls(**data), variants=variants)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}  # Without the compiled patterns.
+
     def __repr__(self) -> str:
         facts = {
             "initial apostrophe": "'" in self.initial_apostrophes,
             "final apostrophe": "'" in self.final_apostrophes,
             f"clitics {self.initial_clitics + self.final_clitics!r}": self.initial_clitics + self.final_clitics,
-            f"letters {self.other_letters!r}": self.other_letters,
+            f"letters {self.other_letters + self.extra_letters!r}": self.other_letters + self.extra_letters,
             "ideographs split": self.splits_ideographs,
             "optional marks": self.optional_marks,
             "dotless i": self.dotless_i,
@@ -262,9 +281,35 @@ class Orthography:
         return f"<Orthography: {', '.join(fact for fact, holds in facts.items() if holds) or 'common rules'}>"
 
 
-# Far above what is ever learned, so that a damaged file cannot make splitting slow.
-_MAX_RULES = 1000
-_MAX_VARIANT_LENGTH = 8
+def is_word(token: str, orthography: Orthography | None = None) -> bool:
+    """Whether a token is a word: not punctuation, a number, a code with digits, an address or a marker.
+
+    Parameters
+    ----------
+    token
+        A token of any tokenizer.
+    orthography
+        That of its text, which may have digits or signs among its letters.
+
+    Returns
+    -------
+    bool
+        True for letters, with any apostrophes, hyphens and marks among them.
+
+    See Also
+    --------
+    Orthography.word_spans : Where the words of a line are.
+
+    Examples
+    --------
+    >>> [token for token in ["casa", "'ohana", "eu:ssa", ",", "<num>", "mp3", "<unk>", "[noise]"] if is_word(token)]
+    ['casa', "'ohana", 'eu:ssa']
+    """
+    if token.isalpha():
+        return True
+    for letter in orthography.extra_letters if orthography else "":
+        token = token.replace(letter, "")
+    return _WORD_TOKEN.fullmatch(token) is not None
 
 
 #: The same rules for every language: those of ``preset="paper"`` and of models in file format 1. They never change.

@@ -34,7 +34,7 @@ _MAX_PIECE_LENGTH = 16
 
 # What SentencePiece cannot be given: its own marks for a space and an unknown character, and what UTF-8 cannot hold.
 _RESERVED = regex.compile(r"([▁▅\ufffd\ud800-\udfff])")
-_PIECE = regex.compile(rf"[^\s\p{{Cc}}\ud800-\udfff]{{1,{_MAX_PIECE_LENGTH}}}")
+_PIECE = regex.compile(rf"[^\s\0\ud800-\udfff]{{1,{_MAX_PIECE_LENGTH}}}")
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,7 +8,7 @@ from unicodedata import category
 
 import regex
 
-from relang.text.orthography import NUMBER, NUMBER_PATTERN
+from relang.text.orthography import NUMBER
 from relang.text.tokenizers.orthographic import OrthographicTokenizer
 
 _OPENING = frozenset("¿¡„‚“‘«‹$£#")
@@ -37,7 +37,10 @@ class Words(OrthographicTokenizer):
         return self._written(self.typed_tokens(line)).split()
 
     def split_chunks(self, chunks: Sequence[str]) -> list[list[str]]:
-        rules, is_plain = self.orthography, list(map(_PLAIN_CHUNK.fullmatch, chunks))
+        rules = self.orthography
+        if rules.extra_letters:  # A final mark may be one of them.
+            return self._split_all(chunks)
+        is_plain = list(map(_PLAIN_CHUNK.fullmatch, chunks))
         text = "\n".join(compress(chunks, is_plain))
         for mark in _FINAL_MARKS:
             text = text.replace(mark, f" {mark}")
@@ -58,12 +61,12 @@ class Words(OrthographicTokenizer):
         return rules.patterns.token.findall(rules.clean(line.replace("\n", " ")))
 
     def as_token(self, word: str) -> str:
-        return NUMBER_PATTERN.sub(NUMBER, self.orthography.lookup_form(word))
+        return self.orthography.patterns.number.sub(NUMBER, self.orthography.lookup_form(word))
 
     def _written(self, typed: list[str]) -> str:
         """`as_token` for many typed tokens, with spaces between them."""
         rules = self.orthography
-        return NUMBER_PATTERN.sub(NUMBER, rules.respell(" ".join(typed), rules.lower))
+        return rules.patterns.number.sub(NUMBER, rules.respell(" ".join(typed), rules.lower))
 
     def join(self, tokens: Iterable[str]) -> str:
         """The tokens with spaces between, but for punctuation that can stand by its word and still be split off."""
