@@ -25,9 +25,9 @@ def test_subfolders_are_read_and_each_is_one_language():
 
 
 NOT_TEXT = (
-    "tree.svg model.arpa m.arpa.gz m.relang m.klm it.txt.bak it.bak it.txt~ it.txt.orig README_es.txt LICENSE.txt"
+    "tree.svg model.arpa m.arpa.gz m.relang m.klm it.txt.bak it.bak it.txt~ it.txt.orig README_es.txt LICENSE.txt "
+    "es-readme.md LICENSE-MIT CITATION.cff tree.nwk get.py .hidden"
 )
-NOT_TEXT += " es-readme.md tree.nwk tree.pdf distances.csv stats.xml get.py"
 
 
 @pytest.mark.parametrize("name", NOT_TEXT.split())
@@ -37,15 +37,16 @@ def test_what_is_not_text_is_left_out_of_a_folder_and_refused_in_a_list(name):
     for corpus in (Path("d"), Path("d/*"), Path("d/**/*")):
         assert list(read_lines(corpus)) == texts
         assert list(named_corpora(corpus)) == ["it", "train.bak", "train.pl"]
+    assert relang.read("d").files[f"d/{name}"].startswith("left out: ")
     for read in (read_lines, named_corpora):
-        with pytest.raises(relang.InputError, match=f"not plain text: d/{name}"):
+        with pytest.raises(relang.InputError, match=f"not text: d/{name}"):
             list(read(Path("d").iterdir()))
 
 
-@pytest.mark.parametrize("name", ["fr.csv", "fr.tsv.gz", "fr.xml", "fr.docx", "fr.eaf", "fr.conll", "sub/fr.json"])
+@pytest.mark.parametrize("name", ["stats.xml", "report.docx", "tree.pdf", "fr.conll", "sub/fr.json", "notes.old"])
 def test_a_file_that_may_hold_text_among_other_things_is_refused_by_name(name):
     write("d/it.txt", f"d/{name}")
-    with pytest.raises(relang.InputError, match=rf"not plain text: d/{name}.*\*\.txt"):
+    with pytest.raises(relang.InputError, match=rf"d/{name} is .*\*\.txt"):
         named_corpora(Path("d"))
     assert list(read_lines(Path("d/*.txt"))) == ["d/it.txt"]
 
@@ -91,7 +92,7 @@ OWN = ["my ebook", "on Project Gutenberg", *["mine"] * 1200, "on Project Gutenbe
     "parts", [(EBOOK, OWN), (OWN, EBOOK), (EBOOK, EBOOK), (OWN, HEADER + BOOK + LICENCE[:2], OWN[:1])]
 )
 def test_gutenberg_boilerplate_goes_and_the_users_lines_stay(parts, block, monkeypatch):
-    monkeypatch.setattr("relang.text.reading.decoding._BLOCK_BYTES", block)
+    monkeypatch.setattr("relang.text.reading.decoding.BLOCK_SIZE", block)
     files = [Path(f"{number}.txt") for number in range(len(parts))]
     for file, lines in zip(files, parts, strict=True):
         file.write_text("\n".join(lines))

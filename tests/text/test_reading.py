@@ -31,7 +31,7 @@ LINES = ["Él comió", "", "ñandú\u2028y\vmás"]
     ],
 )
 def test_files_as_people_save_them(data, encoding, block, monkeypatch):
-    monkeypatch.setattr("relang.text.reading.decoding._BLOCK_BYTES", block)
+    monkeypatch.setattr("relang.text.reading.decoding.BLOCK_SIZE", block)
     Path("a.txt").write_bytes(data)
     assert list(read_lines(Path("a.txt"), encoding)) == list(read_lines(io.BytesIO(data), encoding)) == LINES
 

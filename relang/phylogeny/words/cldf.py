@@ -11,7 +11,8 @@ import pandas as pd
 
 from relang.errors import InputError
 from relang.phylogeny.words.tables import long_table, read_table
-from relang.text import nfc, read_lines
+from relang.text import nfc
+from relang.text.reading import file_lines
 
 if TYPE_CHECKING:
     from pycldf import Dataset
@@ -44,7 +45,7 @@ def read_cldf(path: Path) -> tuple[pd.DataFrame, dict[str, str], list[Path]]:
 
 def _metadata(path: Path) -> dict[str, Any]:
     try:
-        data = json.loads("\n".join(read_lines(path)))
+        data = json.loads("\n".join(file_lines(path)))
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}") from error
     return data if isinstance(data, dict) else {}

@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 
 from relang.errors import InputError, OptionError
-from relang.text import describe, nfc, read_lines
+from relang.text import nfc
+from relang.text.reading import describe, file_lines
 
 #: The usual names of each column, the most exact first, without case, spaces or underscores.
 _COLUMN_NAMES = {
@@ -37,7 +38,7 @@ def read_table(source: str | Path, given: Mapping[str, str], encoding: str | Non
     name = describe(source, "the table")
     if isinstance(source, Path) and source.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise InputError(f"{name} is a spreadsheet: save it as CSV, or pass pandas.read_excel({source.name!r})")
-    lines = list(read_lines(source, encoding))
+    lines = list(file_lines(source, encoding))
     candidates = islice(
         (i for i, line in enumerate(lines) if re.match(r"(?![#@]\s?\w+:|sep=).*\w", line)), _HEADER_LINES
     )

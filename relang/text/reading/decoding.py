@@ -1,77 +1,145 @@
-"""Bytes to text: strict decoding, line ends, and the limit on a line's length."""
+"""The one reader of bytes: opening and decompressing a file, strict decoding, and line ends."""
 
 import codecs
 import io
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from relang.errors import InputError, LimitError, OptionError
+from relang.errors import InputError, OptionError
 from relang.files import READ_ERRORS, through_codec
+from relang.text.reading.blocks import BLOCK_SIZE, LINE_END, MAX_LINE_LENGTH, too_long
 
-#: Characters in a line. A long novel on one line fits; a file with no line ends at all is not read for ever.
-MAX_LINE_LENGTH = 10_000_000
-LINE_END = re.compile(r"\r\n?|\n")
+#: The longer marks come first, since that of UTF-32 begins like that of UTF-16.
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+#: How some files begin that no encoding turns into text.
+_SIGNATURES = {
+    b"PK\x03\x04": "a zip archive or an office document: unpack it, or save its text as .txt",
+    b"%PDF-": "a PDF file: save its text as .txt",
+    b"\x1f\x8b": "compressed: end its name with .gz",
+    b"\xfd7zXZ": "compressed: end its name with .xz",
+    b"\x28\xb5\x2f\xfd": "compressed: end its name with .zst",
+    b"PAR1\x15": "a Parquet file: end its name with .parquet",
+}
+#: Text has hardly any of these. In UTF-16 they are the high bytes of spaces, Latin, Greek, Cyrillic and Arabic.
+_CONTROL_BYTES = bytes(range(8))
+_MAX_CONTROL_SHARE = 0.2
 
-_BLOCK_BYTES = 1 << 17
 
-
-def read_blocks(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """Stream a file as blocks of whole lines, decoded and with LF line ends, but not normalised."""
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """A file's bytes, decompressed. A failure while they are read becomes an `InputError`."""
     try:
         with path.open("rb") as raw, through_codec(raw, path, "rb") as stream:
-            yield from decode(stream, str(path), encoding)
+            yield stream
     except READ_ERRORS as error:
         raise unreadable(path, error) from error
 
 
-def decode(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[str]:
-    """`read_blocks` for an open file, which errors call ``name``."""
+def decode(
+    stream: IO[bytes], name: str, encoding: str | None, *, checked: bool = True, aligned: bool = False
+) -> Iterator[str]:
+    """Stream an open file as blocks, decoded but not normalised.
+
+    Parameters
+    ----------
+    stream, name
+        The file, and what errors call it.
+    encoding
+        The default is UTF-8.
+    checked
+        Whether to refuse a file whose first bytes show that it is not text in that encoding.
+    aligned
+        Whether a CR is a space, and not a line end, among lines that end in LF.
+    """
     encoding = encoding or "utf-8"
+    decoder = io.IncrementalNewlineDecoder(_decoder(encoding), translate=False)  # Keeps CRLF in one piece.
+    lines_before = 0
+    rest = ""
+    has_lf = False
+    data = stream.read(BLOCK_SIZE)
+    if checked:
+        _check_first_bytes(data, name, encoding)
+    while True:
+        try:
+            text = decoder.decode(data, final=not data)
+        except UnicodeError as error:
+            raise undecodable(error, name, encoding, lines_before) from error
+        has_lf = has_lf or "\n" in text
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", " " if aligned and has_lf else "\n")
+        text = rest + text
+        if text and not data and not text.endswith("\n"):
+            text += "\n"
+        end = text.rfind("\n") + 1
+        block, rest = text[:end], text[end:]
+        if block.find("\n") > MAX_LINE_LENGTH:
+            raise too_long(name, lines_before + 1)
+        lines_before += block.count("\n")
+        if len(rest) > MAX_LINE_LENGTH:
+            raise too_long(name, lines_before + 1)
+        if block:
+            yield block
+        if not data:
+            return
+        data = stream.read(BLOCK_SIZE)
+
+
+def _decoder(encoding: str) -> codecs.IncrementalDecoder:
     try:
         "a".encode(encoding)  # Unlike a codec look-up, this also refuses codecs that are not for text.
     except (LookupError, TypeError) as error:
         raise OptionError(f"encoding={encoding!r} is not known: give a name such as 'cp1252' or 'utf-16'") from error
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
-    seen, rest, final = 0, "", False
-    while not final:
-        data = stream.read(_BLOCK_BYTES)
-        final = not data
-        try:
-            text = rest + decoder.decode(data, final)
-        except UnicodeError as error:
-            raise undecodable(error, name, encoding, seen) from error
-        end = len(text) if final else text.rfind("\n") + 1
-        block, rest = text[:end], text[end:]
-        if block.find("\n") > MAX_LINE_LENGTH or (final and len(block) > MAX_LINE_LENGTH):
-            raise too_long(name, seen + 1)
-        seen += block.count("\n")
-        if len(rest) > MAX_LINE_LENGTH:
-            raise too_long(name, seen + 1)
-        if block:
-            yield block
+    return codecs.getincrementaldecoder(encoding)()
 
 
-def undecodable(error: UnicodeError, name: str, encoding: str, seen: int) -> InputError:
-    """The error for bytes that are not in the encoding, after ``seen`` lines that were."""
-    place, cause = seen + 1, str(error)
+def _check_first_bytes(data: bytes, name: str, encoding: str) -> None:
+    codec = codecs.lookup(encoding).name
+    marked = next((found for mark, found in _BYTE_ORDER_MARKS.items() if data.startswith(mark)), None)
+    if marked and not codec.startswith(marked):
+        raise InputError(f"{name} has the byte order mark of {marked}, so it is not {codec}: give encoding={marked!r}")
+    if codec.startswith(("utf-16", "utf-32")):
+        return
+    for signature, advice in _SIGNATURES.items():
+        if data.startswith(signature):
+            raise InputError(f"{name} is {advice}")
+    controls = len(data) - len(data.translate(None, _CONTROL_BYTES))
+    if controls > 2 + _MAX_CONTROL_SHARE * len(data) or _has_utf16_spaces(data):
+        order = "be" if data[::2].count(0) > data[1::2].count(0) else "le"
+        raise InputError(
+            f"{name} is not text in {codec}: it is full of control bytes. If it is UTF-16, give "
+            f"encoding='utf-16-{order}'"
+        )
+
+
+def _has_utf16_spaces(data: bytes) -> bool:
+    """Whether nearly every space has a NUL beside it. That shows UTF-16 in the scripts of India and beyond."""
+    beside_nul = len(re.findall(rb" (?:\0|(?<=\0 ))", data)) if b"\0" in data else 0
+    return beside_nul > 2 and 2 * beside_nul > data.count(b" ")
+
+
+def undecodable(error: UnicodeError, name: str, encoding: str, lines_before: int) -> InputError:
+    """The error for bytes that are not in the encoding."""
+    line = lines_before + 1
+    cause = str(error)
     if isinstance(error, UnicodeDecodeError):
-        place += len(LINE_END.findall(error.object[: error.start].decode(encoding, "replace")))
+        line += len(LINE_END.findall(error.object[: error.start].decode(encoding, "replace")))
         cause = f"byte 0x{error.object[error.start]:02x}"
+    examples = [f"encoding={other!r}" for other in ("cp1252", "utf-8", "utf-16") if other != encoding.lower()]
     return InputError(
-        f"{name}, line {place:,}: not valid {encoding} ({cause}). "
-        f"Name the file's encoding, as in encoding='cp1252' or encoding='utf-16'"
+        f"{name}, line {line:,}: not valid {encoding} ({cause}). "
+        f"Name the file's encoding, as in {examples[0]} or {examples[1]}"
     )
 
 
 def unreadable(path: Path, error: Exception) -> InputError:
     """The error for a file or folder that the system will not read."""
     return InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}")
-
-
-def too_long(name: str, number: int) -> LimitError:
-    """The error for a line past `MAX_LINE_LENGTH`."""
-    return LimitError(
-        f"{name}, line {number:,}: longer than the limit of {MAX_LINE_LENGTH:,} characters. Put a sentence on each line"
-    )

@@ -1,104 +1,80 @@
-"""Which files a folder, a glob or a list of paths stands for. A file's name says whether it is text."""
+"""Which files a folder or a glob stands for. A file is left out only if it is certainly no text of the corpus."""
 
 import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
-from enum import Enum, auto
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from relang.errors import InputError
-from relang.files import COMPRESSED_ENDINGS, FORMATS, MODELS
-from relang.text.reading.decoding import unreadable
+from relang.files import FORMATS, MODELS
+from relang.text.reading.decoding import opened, unreadable
+from relang.text.reading.formats import FORMAT_OF_ENDING, REFUSAL_OF_ENDING, ending_of, uncompressed
 
-
-class _Kind(Enum):
-    TEXT = auto()
-    #: Holds no text of the corpus, and is left out of a folder.
-    OTHER = auto()
-    #: May hold text among other columns.
-    TABLE = auto()
-    #: May hold text among markup, so it can be neither read nor left out.
-    DOCUMENT = auto()
-
-
-# Model-written lists. An ending that is also the code of a widely written language, as in train.pl, is in none of them.
-_OTHER_ENDINGS = """
-    .jpg .jpeg .gif .tif .tiff .bmp .webp .eps .ico .wav .mp3 .mp4 .m4a .flac .ogg .py .pyc .ipynb .rmd .exe .lnk
-    .yaml .yml .toml .ini .cfg .conf .lock .log .bib .cff .md5 .sha256 .pkl .pickle .npy .npz .h5 .onnx .safetensors
-    .fst .dmp .model .vocab .phy .orig .old .backup .swp .tmp .part .crdownload
-"""
-_DOCUMENT_ENDINGS = """
-    .xls .xlsx .ods .parquet .json .jsonl .xml .html .htm .xhtml .sgm .sgml .tei .tmx .xlf .xliff .po .eaf .flextext
-    .textgrid .conll .conllx .conllup .cupt .vrt .vert .srt .vtt .pdf .doc .docx .odt .rtf .epub .zip .tar .tgz .7z
-    .rar .zst
-"""
-_RESULT_ENDINGS = [ending for name in (*MODELS, "newick", "nexus", "png", "svg") for ending in FORMATS[name].endings]
-_KINDS = {
-    **dict.fromkeys(_RESULT_ENDINGS + _OTHER_ENDINGS.split(), _Kind.OTHER),
-    **dict.fromkeys((".csv", ".tsv"), _Kind.TABLE),
-    **dict.fromkeys(_DOCUMENT_ENDINGS.split(), _Kind.DOCUMENT),
-}
 _SYSTEM_NAME = re.compile(r"\..*|~\$.*|.*~|#.*#|thumbs\.db|desktop\.ini|makefile|__macosx|__pycache__")
 _ABOUT_THE_DATA = re.compile(
-    r"(.*[-_. ])?read[-_ ]?me([-_. ].*)?|(licen[cs]es?|copying|changelog|citation|contributing|md5sums|sha256sums)"
-    r"([-_. ].*)?"
+    r"(.*[-_. ])?read[-_ ]?me([-_. ].*)?"
+    r"|(licen[cs]e|copying)([-_.](mit|apache|bsd|l?gpl|cc)[-\w.]*)?(\.(txt|md|rst|html|pdf))?"
+    r"|(changelog|citation|contributing|md5sums|sha256sums)(\.(txt|md|rst|cff|bib))?"
 )
-# A table or a document of one of these names describes the texts beside it, or is a result made from them.
-_BESIDE_THE_DATA = re.compile(
-    r"(meta(data)?|manifest|index|stats|languages|sources|config|trees?|distances?|matrix|results?|report)([-_. ].*)?"
-)
-#: A file that is named alone is taken for text, unless it has one of these endings.
-_MODEL_NAME = re.compile(r".*\.(arpa(\.(gz|bz2|xz))?|relang|klm|lm\.bin)")
+_OWN_FORMATS = (*MODELS, "newick", "nexus", "png", "svg")
+# Model-written lists. An ending that is also the code of a widely written language, as in train.pl, is in none of them.
+_NO_TEXT = {
+    "a picture or a recording": ".jpg .jpeg .gif .tif .tiff .bmp .webp .eps .ico .wav .mp3 .mp4 .m4a .flac .ogg .opus",
+    "code or settings": ".py .pyc .ipynb .rmd .exe .lnk .yaml .yml .toml .ini .cfg .conf .lock .bib .md5 .sha256 .pfsx",
+    "a model": ".pkl .pickle .npy .npz .h5 .onnx .safetensors .fst .dmp .model .vocab",
+    "a result": " ".join(ending for name in _OWN_FORMATS for ending in FORMATS[name].endings) + " .phy",
+}
+_REASON_OF_ENDING = {ending: reason for reason, endings in _NO_TEXT.items() for ending in endings.split()}
+#: A copy of a file beside it is left out. Any other file with one of these endings may be a text.
+_COPY_ENDINGS = (".bak", ".orig", ".old", ".backup", ".swp", ".tmp", ".part", ".crdownload", ".log")
+#: How much of a file is looked at to see what it is.
+_PEEK_BYTES = 1 << 16
+_MAX_PLOT_BYTES = 1 << 23
 _WILDCARD = re.compile(r"[*?\[]")
 
 
-def expand(path: Path) -> list[Path]:
-    """The text files of a folder and its subfolders, or of a glob, in order of name; a file is itself."""
-    return [file for _, files in _contents(path) for file in files]
+class Listing(NamedTuple):
+    """The files to read, under each entry of a folder or match of a glob; and those left out, with the reason."""
+
+    entries: dict[Path, list[Path]]
+    left_out: dict[Path, str]
+
+    @property
+    def files(self) -> list[Path]:
+        return [file for files in self.entries.values() for file in files]
 
 
-def expand_all(paths: Sequence["os.PathLike[str]"]) -> list[Path]:
-    """`expand` for each of a list of paths."""
-    listed = list(map(Path, paths))
-    check_texts(listed, tables=True)
-    return [file for path in listed for file in expand(path)]
-
-
-def entries_of(path: Path) -> list[Path]:
-    """The text files, and the subfolders with text, that a folder holds or a glob matches."""
-    return [entry for entry, _ in _contents(path)]
-
-
-def check_texts(paths: Sequence[Path], *, tables: bool) -> None:
-    """Refuse a list in which a file is not text, as a shell's ``*`` may give. One file alone is taken on trust."""
-    allowed = (_Kind.TEXT, _Kind.TABLE) if tables else (_Kind.TEXT,)
-    if len(paths) > 1 and (wrong := [path for path in paths if _kind(path) not in allowed and os.path.isfile(path)]):  # noqa: PTH113 (never raises)
-        raise _not_text(wrong)
-
-
-def _contents(path: Path) -> list[tuple[Path, list[Path]]]:
-    """Each entry of a folder or a glob that has text, with its files."""
+def list_files(path: Path, *, format_is_declared: bool = False) -> Listing:
+    """The files of a folder and its subfolders, or of a glob, in order of name. A file is itself."""
     try:
         if path.is_dir():
             entries = sorted(path.iterdir())
         elif _WILDCARD.search(str(path)) and not os.path.lexists(path):
             entries = _matches(path)
-        elif _MODEL_NAME.fullmatch(path.name.lower()):
-            raise InputError(f"{path} is a language model by its ending, but text is needed here")
         else:
-            return [(path, [path])]
+            return Listing({path: [path]}, {})
         visited = {folder.resolve() for folder in {entry.parent for entry in entries}}
-        found = [(entry, [(file, _kind(file)) for file in _files_under(entry, visited)]) for entry in entries]
+        found = {entry: list(_files_under(entry, visited)) for entry in entries}
+        left_out = _sort_out([file for files in found.values() for file in files], format_is_declared)
     except OSError as error:
         raise unreadable(Path(error.filename or path), error) from error
-    if wrong := [file for _, files in found for file, kind in files if kind in (_Kind.TABLE, _Kind.DOCUMENT)]:
-        raise _not_text(wrong)
-    texts = [(entry, [file for file, kind in files if kind is _Kind.TEXT]) for entry, files in found]
-    if not any(files for _, files in texts):
-        others = [file for _, files in found for file, _ in files]
-        raise InputError(f"there is no text in {path}" + (f", only {_some(others)}" if others else ""))
-    return [(entry, files) for entry, files in texts if files]
+    kept = {entry: [file for file in files if file not in left_out] for entry, files in found.items()}
+    if not any(kept.values()):
+        raise InputError(f"there is no text in {path}" + (f", only {_some(list(left_out))}" if left_out else ""))
+    return Listing({entry: files for entry, files in kept.items() if files}, left_out)
+
+
+def check_listed(paths: Sequence[Path]) -> None:
+    """Refuse a list with a file that a folder would leave out, as a shell's ``*`` may give. One alone is trusted."""
+    files = [path for path in paths if os.path.isfile(path)] if len(paths) > 1 else []  # noqa: PTH113 (never raises)
+    if left_out := _sort_out(files, format_is_declared=False):
+        raise InputError(
+            f"not text: {_some(list(left_out))}. Name only the texts, or their folder; to read such a file all the "
+            f"same, give relang.read(path, format='text')"
+        )
 
 
 def _matches(pattern: Path) -> list[Path]:
@@ -112,35 +88,85 @@ def _matches(pattern: Path) -> list[Path]:
 
 
 def _files_under(top: Path, visited: set[Path]) -> Iterator[Path]:
+    """The files under a path. A hidden folder is not entered, and stands for its files."""
     waiting = [top]
     while waiting:
         path = waiting.pop()
-        if not path.is_dir():
+        if not path.is_dir() or _SYSTEM_NAME.fullmatch(path.name.lower()):
             yield path
-        elif not _SYSTEM_NAME.fullmatch(path.name.lower()) and path.resolve() not in visited:  # A link may lead back.
+        elif path.resolve() not in visited:  # A link may lead back.
             visited.add(path.resolve())
             waiting += sorted(path.iterdir(), reverse=True)
 
 
-def _kind(path: Path) -> _Kind:
-    name = path.name.lower()
-    if _SYSTEM_NAME.fullmatch(name) or _ABOUT_THE_DATA.fullmatch(name):
-        return _Kind.OTHER
-    plain = path.with_suffix("") if path.suffix.lower() in COMPRESSED_ENDINGS else path
-    ending = plain.suffix.lower()
-    if ending == ".bak":  # Also the code of Bashkir, as in train.bak.
-        original = plain.with_suffix("")
-        copied = original.suffix.lower() == ".txt" or original.exists() or Path(f"{original}.txt").exists()
-        return _Kind.OTHER if copied or _kind(original) is not _Kind.TEXT else _Kind.TEXT
-    kind = _KINDS.get(ending, _Kind.TEXT)
-    return _Kind.OTHER if kind is not _Kind.TEXT and _BESIDE_THE_DATA.fullmatch(plain.stem.lower()) else kind
+def _sort_out(files: Sequence[Path], format_is_declared: bool) -> dict[Path, str]:
+    """The files to leave out, with the reason. One that may hold text but cannot be read as it stands is an error."""
+    coded_stems = {uncompressed(file).with_suffix("") for file in files if _ends_in_a_code(ending_of(file))}
+    left_out = {}
+    for file in files:
+        ending = ending_of(file)
+        reason = _reason_to_leave_out(file)
+        # Beside train.ibo, the ending of train.bin or train.tre may be a language's code as well.
+        may_be_coded = len(ending) == len(".ibo") and uncompressed(file).with_suffix("") in coded_stems
+        if reason is not None and reason == _REASON_OF_ENDING.get(ending) and may_be_coded and _is_prose(file):
+            continue
+        if reason is not None:
+            left_out[file] = reason
+        elif not format_is_declared and (refusal := _refusal(ending)):
+            raise InputError(f"{file} is {refusal}. To leave it out, name the others, as in '{file.parent / '*.txt'}'")
+    return left_out
 
 
-def _not_text(files: Sequence[Path]) -> InputError:
-    return InputError(
-        f"not plain text: {_some(files)}. Name only the texts, as in '{files[0].parent / '*.txt'}'. Save the text of a "
-        f"table or an annotated file as .txt, a sentence on each line; .conllu is read as it is"
-    )
+def _reason_to_leave_out(file: Path) -> str | None:
+    name = file.name.lower()
+    ending = ending_of(file)
+    if _SYSTEM_NAME.fullmatch(name):
+        return "a hidden or temporary file"
+    if _ABOUT_THE_DATA.fullmatch(name):
+        return "about the data"
+    if ending in _COPY_ENDINGS and ending != ".log":
+        original = uncompressed(file).with_suffix("")
+        return "a backup" if os.path.lexists(original) or os.path.lexists(f"{original}.txt") else None
+    if _is_own_table_or_plot(file, ending):
+        return "a result"
+    return _REASON_OF_ENDING.get(ending)
+
+
+def _refusal(ending: str) -> str | None:
+    if ending in _COPY_ENDINGS and ending != ".bak":  # Bashkir is too widely written to refuse.
+        return "a log or an old copy by its ending: if it is a text, give relang.read(path, format='text')"
+    return REFUSAL_OF_ENDING.get(ending)
+
+
+@cache
+def _ends_in_a_code(ending: str) -> bool:
+    known = FORMAT_OF_ENDING.keys() | REFUSAL_OF_ENDING.keys() | _REASON_OF_ENDING.keys() | {*_COPY_ENDINGS}
+    return re.fullmatch(r"\.[a-z]{3}", ending) is not None and ending not in known
+
+
+def _is_prose(file: Path) -> bool:
+    """Whether a file is neither binary nor a tree or a picture in text."""
+    start = _first_bytes(file)
+    return b"\0" not in start and not start.startswith((b"(", b"#NEXUS", b"<?xml", b"\x89PNG"))
+
+
+def _is_own_table_or_plot(file: Path, ending: str) -> bool:
+    """Whether a file is a PDF from matplotlib, or a table whose rows are named as its columns are."""
+    if ending == ".pdf":
+        return file.is_file() and file.stat().st_size < _MAX_PLOT_BYTES and b"(Matplotlib " in file.read_bytes()
+    if ending not in (".csv", ".tsv"):
+        return False
+    header, _, rows = _first_bytes(file).partition(b"\n")
+    names = re.split(rb"[,\t]", header.strip(b"\r"))
+    first_row = re.split(rb"[,\t]", rows, maxsplit=2)
+    return len(names) > 1 and len(first_row) > 2 and first_row[0] == names[1] and first_row[1][:1].isdigit()
+
+
+def _first_bytes(file: Path) -> bytes:
+    if not file.is_file():  # A pipe can be read only once.
+        return b""
+    with opened(file) as stream:
+        return stream.read(_PEEK_BYTES)
 
 
 def _some(files: Sequence[Path]) -> str:

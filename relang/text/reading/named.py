@@ -8,18 +8,19 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from relang.errors import InputError, LimitError, OptionError
-from relang.text.reading.corpus import Corpus
-from relang.text.reading.folders import check_texts, entries_of
+from relang.text.reading.corpus import Corpus, as_file_corpus, names_files
+from relang.text.reading.file_corpus import FileCorpus
+from relang.text.reading.folders import check_listed
+from relang.text.reading.formats import FORMAT_OF_ENDING, uncompressed
 from relang.text.unicode import nfc
 
 MAX_TEXTS = 5000
 
 #: A mapping or Series from name to corpus, a list of corpora, or the ``Path`` of a folder or a glob.
-Texts: TypeAlias = Mapping[Any, Corpus] | Iterable[Corpus] | Path
+Texts: TypeAlias = Mapping[Any, Corpus] | Iterable[Corpus] | Path | FileCorpus
 #: One encoding for all files, or one for each name that is not UTF-8.
 Encodings: TypeAlias = str | Mapping[Any, str] | None
 
-_ENDINGS = re.compile(r"(?<=.)(\.(txt|text|conllu))?(\.(gz|bz2|xz))?$", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
@@ -48,11 +49,13 @@ def name_of(key: object) -> str:
     return nfc(str(key))
 
 
-def _items(texts: Texts) -> Iterator[tuple[object, Any]]:
+def _items(texts: Any) -> Iterator[tuple[object, Any]]:
     if hasattr(texts, "items") and getattr(texts, "ndim", 1) == 1:  # A mapping or a Series.
         return iter(texts.items())
+    if isinstance(texts, FileCorpus):
+        return ((_stem(path), texts.at(path)) for path in texts.listing().entries)
     if isinstance(texts, os.PathLike):
-        return ((_stem(path), path) for path in entries_of(Path(texts)))
+        return ((_stem(path), path) for path in as_file_corpus(texts).listing().entries)
     if isinstance(texts, str):
         raise InputError("several texts are needed, not one str: give a mapping, a list, or a folder as a pathlib.Path")
     if not isinstance(texts, Iterable) or isinstance(texts, bytes | set | frozenset) or getattr(texts, "ndim", 1) != 1:
@@ -61,14 +64,16 @@ def _items(texts: Texts) -> Iterator[tuple[object, Any]]:
             f"not {type(texts).__name__}"
         )
     listed = list(islice(texts, MAX_TEXTS + 1))
-    check_texts([Path(text) for text in listed if isinstance(text, os.PathLike)], tables=False)
-    return ((_stem(Path(text)) if isinstance(text, os.PathLike) else i, text) for i, text in enumerate(listed))
+    check_listed([Path(text) for text in listed if isinstance(text, os.PathLike)])
+    return ((_stem(as_file_corpus(text).path) if names_files(text) else i, text) for i, text in enumerate(listed))
 
 
 def _stem(path: Path) -> str:
+    """A file's name without the endings of its format and its compression. Any other may be a language's code."""
+    plain = uncompressed(path)
+    name = plain.stem if plain.suffix.lower() in FORMAT_OF_ENDING else plain.name
     # Under an ASCII locale, the bytes of a UTF-8 name arrive as surrogates.
-    name = path.name.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
-    return _ENDINGS.sub("", name, count=1)
+    return name.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
 
 
 def encodings_by_name(encoding: Encodings, names: Iterable[str]) -> Mapping[str, str | None]:

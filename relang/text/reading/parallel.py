@@ -39,21 +39,22 @@ class Parallel:
         return Parallel(self.source, self.target, encoding=(source or encoding, target or encoding))
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
-        pairs = zip_longest(read_lines(self.source, self.encodings[0]), read_lines(self.target, self.encodings[1]))
-        counts = [0, 0]
+        sources = read_lines(self.source, self.encodings[0], aligned=True)
+        targets = read_lines(self.target, self.encodings[1], aligned=True)
+        source_lines = target_lines = 0
         uneven = False
-        for number, (source, target) in enumerate(pairs, 1):
-            if source is None or target is None:
-                uneven = uneven or bool((source or target or "").strip())
-                counts[source is None] = number
-            else:
-                counts = [number, number]
+        for source, target in zip_longest(sources, targets):
+            source_lines += source is not None
+            target_lines += target is not None
+            if source is not None and target is not None:
                 yield source, target
+            elif (source or target or "").strip():
+                uneven = True
         if uneven:
             raise InputError(
                 f"the sides of a parallel corpus must have the same number of lines, but "
-                f"{describe(self.source, 'the source')} has {counts[0]} and "
-                f"{describe(self.target, 'the target')} has {counts[1]}"
+                f"{describe(self.source, 'the source')} has {source_lines} and "
+                f"{describe(self.target, 'the target')} has {target_lines}"
             )
 
     def __repr__(self) -> str:

@@ -9,7 +9,9 @@ from typing import Any, TypeAlias
 
 from relang._util.workers import ExecutorLike
 from relang.files import descriptor_of
-from relang.text.reading.corpus import Corpus, batches, files_of, read_lines, read_text_blocks
+from relang.text.reading.blocks import batches, lines_of
+from relang.text.reading.corpus import Corpus, file_corpora, read_lines, read_text_blocks
+from relang.text.reading.file_corpus import FileCorpus
 
 #: Characters in a piece that the calling process reads and sends to a worker.
 SHARD_SIZE = 16_000_000
@@ -29,9 +31,9 @@ class FileShard:
 
 def shards(corpus: Corpus, encoding: str | None, executor: ExecutorLike) -> Iterable[Iterable[str]]:
     """A corpus in consecutive pieces: for an executor its files, if it has several, and otherwise `runs`."""
-    files = files_of(corpus) or []
+    files = file_corpora(corpus, encoding)
     if executor is not None and len(files) > 1:
-        return [FileShard(path, encoding) for path in files]
+        return [file.absolute() for file in files]
     return runs(read_lines(corpus, encoding), executor)
 
 
@@ -43,31 +45,32 @@ def runs(lines: Iterable[str], executor: ExecutorLike) -> Iterable[Iterable[str]
 class FileStripe:
     """Every ``stripes``-th block of a training file's lines, so that several workers can share one file."""
 
-    def __init__(self, path: Path, encoding: str | None, stripe: int, stripes: int) -> None:
-        self.path, self.encoding, self.stripe, self.stripes = path, encoding, stripe, stripes
+    def __init__(self, file: FileCorpus, stripe: int, stripes: int) -> None:
+        self.file = file
+        self.stripe = stripe
+        self.stripes = stripes
 
     def __iter__(self) -> Iterator[str]:
-        blocks = read_text_blocks(self.path, self.encoding, strip_gutenberg=True)
-        own_blocks = islice(blocks, self.stripe, None, self.stripes)
-        return chain.from_iterable(block.removesuffix("\n").split("\n") for block in own_blocks)
+        blocks = read_text_blocks(self.file, strip_gutenberg=True)
+        return lines_of(islice(blocks, self.stripe, None, self.stripes))
 
 
 #: A part of a training text: a file, a stripe of one, or lines.
-TrainingShard: TypeAlias = Path | Iterable[str]
+TrainingShard: TypeAlias = Iterable[str]
 
 
 def training_shards(corpus: Corpus, encoding: str | None, workers: int) -> Sequence[TrainingShard]:
     """A training text in parts that can be read more than once, in any order. Workers read files themselves."""
     whole: Any = list(corpus) if isinstance(corpus, Iterator) and not isinstance(corpus, io.IOBase) else corpus
-    files = [path.absolute() for path in files_of(whole) or []]  # A worker has a working folder of its own.
-    if not files or not all(path.is_file() and descriptor_of(path) is None for path in files):
+    files = [file.absolute() for file in file_corpora(whole, encoding)]
+    if not files or not all(file.path.is_file() and descriptor_of(file.path) is None for file in files):
         return list(batches(read_lines(whole, encoding, strip_gutenberg=True), SHARD_SIZE)) or [[]]
     stripes = math.ceil(workers / len(files))
-    if stripes == 1 or max(path.stat().st_size for path in files) < STRIPED_BYTES:
+    if stripes == 1 or max(file.path.stat().st_size for file in files) < STRIPED_BYTES:
         return files
-    return [FileStripe(path, encoding, stripe, stripes) for path in files for stripe in range(stripes)]
+    return [FileStripe(file, stripe, stripes) for file in files for stripe in range(stripes)]
 
 
 def joined(group: Sequence[Any]) -> Corpus:
     """Some of the `training_shards` of a text as one corpus."""
-    return group if isinstance(group[0], Path) else chain.from_iterable(group)
+    return group if isinstance(group[0], FileCorpus) else chain.from_iterable(group)

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from relang.errors import InputError
 from relang.text.markers import MARKERS
-from relang.text.reading import Corpus, describe, files_of, read_lines
+from relang.text.reading import Corpus, describe, file_lines, files_of, read_lines
 from relang.text.tokenizers import Tokenizer
 
 # What OpenFst, Kaldi, SentencePiece and their kind list beside the words.
@@ -64,7 +64,11 @@ def read_vocabulary(words: Corpus, tokenizer: Tokenizer, encoding: str | None = 
     entries: set[str] = set()
     sources: Iterable[Corpus] = files_of(words) or ()
     for source in sources or [words]:
-        lines = [line for line in read_lines(source, encoding) if line.strip()]
+        lines = [
+            line
+            for line in (file_lines if isinstance(source, os.PathLike) else read_lines)(source, encoding)
+            if line.strip()
+        ]
         if (column := _word_column(lines, describe(source, "vocabulary="))) is not None:
             entries.update(word for word in column if not _SYMBOL.fullmatch(word))
         elif isinstance(source, str | os.PathLike | io.IOBase):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import regex
 
 from relang.errors import InputError
-from relang.text import read_lines
+from relang.text.reading import file_lines
 
 #: In the order of preference. An arrow is read as a tab.
 _SEPARATORS = "\t;,|"
@@ -30,7 +30,7 @@ class Row(NamedTuple):
 
 def read_rows(path: Path, encoding: str | None) -> list[Row]:
     """The rows that are not blank or comments, without a first column of row numbers."""
-    lines = {number: _COMMENT.sub("", line) for number, line in _records(read_lines(path, encoding)).items()}
+    lines = {number: _COMMENT.sub("", line) for number, line in _records(file_lines(path, encoding)).items()}
     lines = {number: line for number, line in lines.items() if line.strip(f' "{_SEPARATORS}')}
     if lines and (declared := _DECLARED.fullmatch(lines[min(lines)].strip(" "))):
         separators = declared[1]

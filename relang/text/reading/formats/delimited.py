@@ -1,0 +1,119 @@
+"""One column of a CSV or TSV file, with a line for each row below the header."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from relang.errors import InputError
+from relang.text.reading.blocks import blocks_of_sentences, lines_of, split_block
+from relang.text.reading.formats.base import OpenFile, find_column, no_column
+from relang.text.reading.rows import (
+    HEAD_LINES,
+    NO_SEPARATOR,
+    Row,
+    check_width,
+    is_excel_hint,
+    quoted_rows,
+    separator_of,
+    unquoted_tsv,
+)
+
+
+class _Layout(NamedTuple):
+    separator: str
+    #: The position of the text, and the number of columns.
+    place: int
+    width: int
+    #: The header's line; empty if there is none.
+    header: str
+    lines_before: int
+
+
+def read_csv(file: OpenFile) -> Iterator[str]:
+    """CSV, with commas, semicolons, tabs or bars between its cells."""
+    layout, body = _open_table(file, None)
+    rows = quoted_rows(lines_of(body), file.name, layout.separator, layout.lines_before)
+    header = _cells(layout.header, layout.separator) if layout.width > 1 else None
+    return blocks_of_sentences("" if row.cells == header else _text(row, layout, file.name) for row in rows)
+
+
+def read_tsv(file: OpenFile) -> Iterator[str]:
+    """TSV. Quotation marks are text, as in Common Voice, unless the header is quoted too, as by R."""
+    layout, body = _open_table(file, "\t")
+    place = layout.place
+    header = layout.header.replace('"', "") if layout.width > 1 else ""
+    lines_before = layout.lines_before
+    for block in unquoted_tsv(body, keep_quotations='"' not in layout.header):
+        lines = split_block(block)
+        if header and header in lines:  # Files that were joined repeat it.
+            lines = ["" if line == header else line for line in lines]
+        try:
+            is_regular = block.count("\t") == len(lines) * (layout.width - 1)
+            texts = [line.split("\t", place + 1)[place] for line in lines] if is_regular else None
+        except IndexError:
+            texts = None
+        if texts is None:
+            rows = (Row(number, line.split("\t")) for number, line in enumerate(lines, lines_before + 1))
+            texts = [_text(row, layout, file.name) for row in rows]
+        lines_before += len(lines)
+        yield "\n".join([*texts, ""])
+
+
+def _open_table(file: OpenFile, separator: str | None) -> tuple[_Layout, Iterable[str]]:
+    """A table's layout, and its blocks from the first row on."""
+    blocks = iter(file.blocks)
+    lines: list[str] = []
+    for block in blocks:
+        lines += split_block(block)
+        if len(lines) > HEAD_LINES:
+            break
+    layout = _layout(file, lines, separator or separator_of(lines[: 5 * HEAD_LINES]))
+    return layout, chain(["\n".join([*lines[layout.lines_before :], ""])], blocks)
+
+
+def _layout(file: OpenFile, lines: list[str], separator: str) -> _Layout:
+    """Find the header by the column's name. Without one, the column must be given by its position."""
+    head = [(number, line) for number, line in enumerate(lines[:HEAD_LINES], 1) if line.strip()]
+    head = [(number, line) for number, line in head if not is_excel_hint(line)]
+    if not head:
+        return _Layout(separator, 0, 1, "", len(lines))
+    widest_title = 0
+    for number, line in head:
+        names = _cells(line, separator)
+        filled = sum(map(bool, names))
+        place = None if isinstance(file.column, int) else find_column(names, file.column)
+        if place is not None and filled > widest_title:
+            if len(names) == 1 and separator != "\t":  # Then a comma in a sentence separates nothing.
+                separator = NO_SEPARATOR
+            return _Layout(separator, place, len(names), line, number)
+        widest_title = max(widest_title, filled)
+    number, line = head[0]
+    names = _cells(line, separator)
+    if not str(file.column).isdecimal():
+        advice = ". Without a header, give its position from 0, as in column=0; format='text' reads whole lines"
+        raise no_column(file, names, more_advice=advice)
+    place = int(str(file.column))
+    if find_column(names[place : place + 1], None) is not None:
+        return _Layout(separator, place, len(names), line, number)
+    return _Layout(separator, place, len(names), "", number - 1 if is_excel_hint(lines[0]) else 0)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    """The cells of one line, which may be a title that is not valid CSV."""
+    if separator == "\t":
+        return [cell.strip(' "') for cell in line.split("\t")]
+    try:
+        return [cell.strip() for cell in next(quoted_rows([line], "", separator)).cells]
+    except InputError:
+        return line.split(separator)
+
+
+def _text(row: Row, layout: _Layout, name: str) -> str:
+    check_width(row, layout.width, name)
+    if layout.place < len(row.cells):
+        return row.cells[layout.place]
+    if any(map(str.strip, row.cells)):
+        raise InputError(
+            f"{name}, line {row.line:,}: the row ends before column {layout.place}, counting from 0. Mend or remove it"
+        )
+    return ""
