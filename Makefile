@@ -49,12 +49,14 @@ $(VENV)/.bench: $(VENV)/.dev | kenlm
 	$(BIN)/python -m pip install -q -e ".[kenlm]"
 	touch $@
 
-# Builds KenLM's programs from its source distribution. docs/backends.md lists the system packages that this needs.
+# Builds KenLM's programs from its source distribution. docs/reference/backends.md lists what this needs.
+# Since Boost 1.69 its "system" library is only headers, and 1.89 dropped the stub that KenLM asks CMake for.
 kenlm: | $(BIN)/python
 	@if [ -x "$(CACHE)/bin/lmplz" ]; then echo "lmplz is already in $(CACHE)/bin"; exit; fi; \
 	set -ex; work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; \
 	$(BIN)/python -m pip download -q --no-deps --no-binary kenlm -d "$$work" kenlm==0.3.0; \
 	tar -xzf "$$work"/kenlm-0.3.0.tar.gz -C "$$work"; \
+	sed -i.old '/^ *system *$$/d' "$$work/kenlm-0.3.0/CMakeLists.txt"; \
 	cmake -S "$$work/kenlm-0.3.0" -B "$$work/build" -DCMAKE_BUILD_TYPE=Release; \
 	cmake --build "$$work/build" --parallel "$$(getconf _NPROCESSORS_ONLN)" --target lmplz query build_binary; \
 	mkdir -p "$(CACHE)/bin"; \

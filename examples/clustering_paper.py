@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 import relang
-from relang.lm import MAX_ORDER
+from relang.lm.ngrams import MAX_ORDER
 from relang.text import ALPHABETS, files_of, read_lines
 
 SETS = {"Romance": ["es", "fr", "it", "pt", "ro"], "Indo-European": ["cs", "en", "es", "pl", "pt", "ro"]}

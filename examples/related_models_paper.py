@@ -14,8 +14,9 @@ import pandas as pd
 
 import relang
 from relang.backends import choose_mixer
-from relang.lm import UNK, Encoded, LanguageModel, encode
+from relang.lm import LanguageModel
 from relang.lm.mixing import fit_weights, mix
+from relang.lm.tokens import UNK, Encoded, encode
 from relang.text import get_tokenizer, read_lines
 
 RELATED = ("it", "pt")

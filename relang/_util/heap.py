@@ -27,9 +27,11 @@ def push(heap: Heap, size: int, key: float, item: int) -> int:
     place = size
     while place > 0 and keys[(place - 1) >> 1] < key:
         parent = (place - 1) >> 1
-        keys[place], items[place] = keys[parent], items[parent]
+        keys[place] = keys[parent]
+        items[place] = items[parent]
         place = parent
-    keys[place], items[place] = key, item
+    keys[place] = key
+    items[place] = item
     return size + 1
 
 
@@ -43,9 +45,11 @@ def replace_top(heap: Heap, size: int, key: float, item: int) -> None:
         child += (child + 1 < size) and keys[child + 1] > keys[child]
         if keys[child] <= key:
             break
-        keys[place], items[place] = keys[child], items[child]
+        keys[place] = keys[child]
+        items[place] = items[child]
         place = child
-    keys[place], items[place] = key, item
+    keys[place] = key
+    items[place] = item
 
 
 @kernel

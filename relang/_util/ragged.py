@@ -72,7 +72,8 @@ class Ragged:
     def hashes(self) -> Ints:
         """A 64-bit number that stands for each run's content."""
         hashes = np.empty(len(self), np.int64)
-        values, starts = self.values.astype(np.int32, copy=False), self.starts.astype(np.int64, copy=False)
+        values = self.values.astype(np.int32, copy=False)
+        starts = self.starts.astype(np.int64, copy=False)
         _hash_runs(values, np.ascontiguousarray(starts), self.lengths.astype(np.int32), hashes)
         return hashes
 

@@ -47,7 +47,8 @@ class Scratch(NamedTuple):
 def _independent_posterior(model: Direction, scratch: Scratch, first: int, rows: int, columns: int) -> None:
     """Model 1, leaning to the diagonal."""
     for row in range(rows):
-        posterior, emission = model.posterior[row], scratch.emission[row]
+        posterior = model.posterior[row]
+        emission = scratch.emission[row]
         centre = (row + 0.5) / rows * columns - 0.5
         total = _EMPTY * model.empty[model.words[first + row]] * columns / 2
         for column in range(columns):
@@ -60,8 +61,12 @@ def _independent_posterior(model: Direction, scratch: Scratch, first: int, rows:
 @vector_kernel
 def _markov_posterior(model: Direction, scratch: Scratch, first: int, rows: int, columns: int) -> None:
     """Forward-backward. A state is the last position that emitted a word, plus one: 0 is before the sentence."""
-    reached, vectors = scratch.reached, scratch.vectors
-    leaving, scales, after, arriving = vectors[0], vectors[1], vectors[2], vectors[3]
+    reached = scratch.reached
+    vectors = scratch.vectors
+    leaving = vectors[0]
+    scales = vectors[1]
+    after = vectors[2]
+    arriving = vectors[3]
     for state in range(columns + 1):
         jumps = model.jumps[MAX_LENGTH + 1 - state :]
         total = np.float32(0)
@@ -71,11 +76,13 @@ def _markov_posterior(model: Direction, scratch: Scratch, first: int, rows: int,
         reached[0, state] = state == 0
         after[state] = model.jumps[MAX_LENGTH + 1 + columns - state]
     for row in range(rows):
-        forward, emission = model.posterior[row], scratch.emission[row]
+        forward = model.posterior[row]
+        emission = scratch.emission[row]
         for column in range(columns):
             forward[column] = 0
         for state in range(columns + 1):
-            mass, jumps = reached[row, state] * leaving[state], model.jumps[MAX_LENGTH + 1 - state :]
+            mass = reached[row, state] * leaving[state]
+            jumps = model.jumps[MAX_LENGTH + 1 - state :]
             if mass > 1e-9:
                 for column in range(columns):
                     forward[column] += mass * jumps[column]
@@ -100,9 +107,11 @@ def _markov_posterior(model: Direction, scratch: Scratch, first: int, rows: int,
             model.posterior[row, column] *= after[column + 1]
             arriving[column] = scratch.emission[row, column] * after[column + 1] / scales[row]
         for state in range(columns + 1):
-            mass, total = reached[row, state] * leaving[state], np.float32(0)
+            mass = reached[row, state] * leaving[state]
+            total = np.float32(0)
             if mass > 1e-9:
-                jumps, counts = model.jumps[MAX_LENGTH + 1 - state :], model.jump_counts[MAX_LENGTH + 1 - state :]
+                jumps = model.jumps[MAX_LENGTH + 1 - state :]
+                counts = model.jump_counts[MAX_LENGTH + 1 - state :]
                 for column in range(columns):
                     onward = jumps[column] * arriving[column]
                     total += onward
@@ -126,7 +135,8 @@ def _infer(
     else:
         _independent_posterior(model, scratch, first, rows, columns)
     for row in range(rows):
-        unlinked, best = 1.0, 0
+        unlinked = 1.0
+        best = 0
         for column in range(columns):
             unlinked -= model.posterior[row, column]
             if model.posterior[row, column] > model.posterior[row, best]:

@@ -12,7 +12,7 @@ from relang._util.types import Floats, Ints
 from relang.alignment.hmm import MAX_LENGTH, Direction, Scratch, expect
 
 _ROUNDS = (False,) * 4 + (True,) * 4  # Whether each round of EM uses the Markov model.
-_STEM = 5
+_STEM = 5  # Words that begin with the same this many letters are aligned as one.
 _PRIOR = 1e-4  # Added to each word pair's count, so that a rare word cannot claim a whole sentence.
 _BATCH = 2000  # Sentences between returns to Python, where Ctrl-C is noticed.
 
@@ -33,7 +33,8 @@ def align_both_ways(
     """
     cells, cell_bounds, pair_words = _number_cells(source, target)
     models = [_uniform(text, len(pair_words[0])) for text in (source, target)]
-    scratch, training = Scratch.allocate(), len(source) - held_out
+    scratch = Scratch.allocate()
+    training = len(source) - held_out
     counts = np.zeros(len(pair_words[0]), np.float32)
     for markov in progress_bar(_ROUNDS, label="aligning words", show=progress, unit="rounds"):
         for start in range(0, training, _BATCH):
@@ -100,7 +101,9 @@ def _fill_cells(
         for column in range(row_bounds[token + 1] - row_bounds[token]):
             word = target[target_starts[token] + column]
             if latest[word] < 0 or source_words[latest[word]] != source[token]:
-                latest[word], source_words[pairs], target_words[pairs] = pairs, source[token], word
+                latest[word] = pairs
+                source_words[pairs] = source[token]
+                target_words[pairs] = word
                 pairs += 1
             cells[row_bounds[token] + column] = latest[word]
     return pairs

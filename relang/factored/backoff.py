@@ -6,15 +6,16 @@ be divided by their sum over the vocabulary, which takes whole distributions at 
 
 from collections.abc import Iterator
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from relang._util.arrays import ranges
 from relang._util.types import Floats, Ints
 from relang.factored.lattice import Lattice, overlap
-from relang.factored.smoothing import Table, katz_table, smooth
+from relang.factored.smoothing import NodeEstimate, katz_table, smooth
 from relang.factored.spec import TOKEN, Node
-from relang.lm import BOS, SPECIALS
+from relang.lm.tokens import BOS, SPECIALS
 
 #: Probabilities held at once for each node, when whole distributions are needed.
 _BLOCK = 2**16
@@ -22,34 +23,47 @@ _BLOCK = 2**16
 _FLOOR = 1e-100
 
 
-class Trained:
+class SmoothedGraph(NamedTuple):
     """A graph with its estimates. Its vocabulary is that of its text: ``columns`` has each token's place in it."""
 
-    def __init__(self, lattice: Lattice) -> None:
-        self.lattice = lattice
-        seen = np.union1d(lattice.events[-1].token, np.arange(len(SPECIALS)))
-        self.columns = np.zeros(lattice.windows.sizes[TOKEN], np.int64)
-        self.columns[seen] = np.arange(len(seen))
-        self.tables, self.unigrams = smooth(lattice, self.columns)
-        if any(table.katz for table in self.tables):
-            Scorer(self, lattice).probabilities(set_katz_weights=True)
+    lattice: Lattice
+    columns: Ints
+    tables: list[NodeEstimate]
+    unigrams: Floats
 
 
-class Scorer:
+def smooth_graph(lattice: Lattice) -> SmoothedGraph:
+    """Estimate every node of a graph from the events of a training text."""
+    seen = np.union1d(lattice.events[-1].token, np.arange(len(SPECIALS)))
+    columns = np.zeros(lattice.windows.sizes[TOKEN], np.int64)
+    columns[seen] = np.arange(len(seen))
+    model = SmoothedGraph(lattice, columns, *smooth(lattice, columns))
+    if any(table.katz for table in model.tables):
+        GraphScorer(model, lattice).probabilities(set_katz_weights=True)
+    return model
+
+
+class GraphScorer:
     """One model applied to one text."""
 
-    def __init__(self, model: Trained, text: Lattice) -> None:
-        self._model, self._text, self._graph = model, text, text.graph
+    def __init__(self, model: SmoothedGraph, text: Lattice) -> None:
+        self._model = model
+        self._text = text
+        self._graph = text.graph
         self._shared = list(map(overlap, text.events[:-1], model.lattice.events))
         self._sums: dict[int, Floats] = {}
 
     def probabilities(self, set_katz_weights: bool = False) -> Floats:
         """The probability of each event of the top node. Katz's weights can be set when this is the training text."""
-        model, text, last = self._model, self._text, len(self._graph) - 1
+        model = self._model
+        text = self._text
+        last = len(self._graph) - 1
         self._find_sums()
         probs = {last: model.unigrams[model.columns[text.events[last].token]]}
         for place in reversed(range(last)):
-            vertex, events, shared = self._graph[place], text.events[place], self._shared[place]
+            vertex = self._graph[place]
+            events = text.events[place]
+            shared = self._shared[place]
             paths = [probs[child][down] for child, down in zip(vertex.children, text.down[place], strict=True)]
             below = _combined(vertex.node, paths)
             if place in self._sums:
@@ -73,7 +87,8 @@ class Scorer:
 
     def _distributions(self, top: int) -> Iterator[Floats]:
         """The distributions in a node's contexts, a block at a time. Notes the sums of that node and all below it."""
-        count, step = self._text.events[top].contexts, 1 + _BLOCK // len(self._model.unigrams)
+        count = self._text.events[top].contexts
+        step = 1 + _BLOCK // len(self._model.unigrams)
         for start in range(0, count, step):
             contexts: dict[int, Ints] = {top: np.arange(start, min(start + step, count))}
             lower = {}
@@ -92,7 +107,9 @@ class Scorer:
 
     def _block(self, place: int, contexts: Ints, paths: list[Floats]) -> Floats:
         """A node's distributions in some contexts, from those of its paths."""
-        node, table, trained = self._graph[place].node, self._model.tables[place], self._model.lattice.events[place]
+        node = self._graph[place].node
+        table = self._model.tables[place]
+        trained = self._model.lattice.events[place]
         block = _combined(node, paths)
         if _needs_sum(node):
             block[:, BOS] = 0
@@ -103,12 +120,14 @@ class Scorer:
             block /= sums[:, None]
         rows = self._shared[place].contexts[contexts]
         lengths = np.where(rows >= 0, trained.starts[rows + 1] - trained.starts[rows], 0)
-        events, owners = ranges(trained.starts[rows], lengths), np.repeat(np.arange(len(rows)), lengths)
+        events = ranges(trained.starts[rows], lengths)
+        owners = np.repeat(np.arange(len(rows)), lengths)
         cells = owners * block.shape[1] + self._model.columns[trained.token[events]]
         if table.katz:
             own, weight, _ = katz_table(table.own[events], block.take(cells), owners, len(rows))
         else:
-            own, weight = table.own[events], _weights(table, rows)
+            own = table.own[events]
+            weight = _weights(table, rows)
         block *= weight[:, None]
         return _with_own(block.ravel(), cells, own, table.katz).reshape(block.shape)
 
@@ -117,7 +136,7 @@ def _needs_sum(node: Node) -> bool:
     return len(node.paths) > 1 and node.combine not in ("mean", "wmean")
 
 
-def _weights(table: Table, contexts: Ints) -> Floats:
+def _weights(table: NodeEstimate, contexts: Ints) -> Floats:
     """The weight of the paths in some contexts, which is 1 in those that training did not have."""
     return np.where(contexts >= 0, table.weight[contexts], 1)
 

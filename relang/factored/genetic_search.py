@@ -11,10 +11,10 @@ from relang._util.progress import progress_bar
 from relang._util.result import Result
 from relang._util.types import Ints
 from relang.errors import OptionError, check_choice, check_integer
-from relang.factored.genome import Space, crossed
+from relang.factored.genome import SpecSpace, crossed
 from relang.factored.objectives import Objective, read_texts
 from relang.factored.spec import BUILT_IN, COMBINATIONS, MAX_NODES, TOKEN, Factor, FactoredSpec, as_tuple, own_factors
-from relang.lm import MAX_ORDER
+from relang.lm.ngrams import MAX_ORDER
 from relang.text import ALPHABETS, TokenizerLike, get_tokenizer
 from relang.text.reading import Encodings, Texts
 
@@ -41,8 +41,10 @@ class SearchResult(Result):
     def __init__(self, trials: Sequence["_Trial"], settings: Mapping[str, Any]) -> None:
         super().__init__(settings)
         baseline = next(trial for trial in trials if trial.generation == 0)
-        self.spec, self.loss = trials[0].spec, trials[0].loss
-        self.baseline, self.baseline_loss = baseline.spec, baseline.loss
+        self.spec = trials[0].spec
+        self.loss = trials[0].loss
+        self.baseline = baseline.spec
+        self.baseline_loss = baseline.loss
         self.history = _history(trials)
 
     def _summary(self) -> str:
@@ -138,7 +140,8 @@ def search(
     >>> found.loss < found.baseline_loss
     True
     """
-    goal, own = Objective(objective, target, held_out, seed), own_factors(factors)
+    goal = Objective(objective, target, held_out, seed)
+    own = own_factors(factors)
     settings: dict[str, Any] = {
         "objective": objective,
         "order": (order := check_integer("order", order, 2, MAX_ORDER)),
@@ -157,7 +160,7 @@ def search(
     coarser = ALPHABETS[ALPHABETS.index(alphabet) + 1 :] if alphabet else ()
     candidates = own or {name: BUILT_IN[name] for name in coarser}
     # Coarser factors come first, which makes them the last to be dropped until the search says otherwise.
-    space = Space(order, [*reversed(candidates), TOKEN], settings["combinations"], max_nodes, tokenizer, own)
+    space = SpecSpace(order, [*reversed(candidates), TOKEN], settings["combinations"], max_nodes, tokenizer, own)
     loss = goal.loss(read_texts(texts, tokenizer, encoding), candidates, order)
     trials = _Evolution(space, loss, seed).run(population, generations, progress)
     return SearchResult(trials, settings)
@@ -171,8 +174,10 @@ class _Trial(NamedTuple):
 
 
 class _Evolution:
-    def __init__(self, space: Space, loss: Callable[[FactoredSpec], float], seed: int) -> None:
-        self._space, self._loss, self._rng = space, loss, np.random.default_rng(seed)
+    def __init__(self, space: SpecSpace, loss: Callable[[FactoredSpec], float], seed: int) -> None:
+        self._space = space
+        self._loss = loss
+        self._rng = np.random.default_rng(seed)
         self._trials: dict[Sequence[Any], _Trial] = {}
 
     def run(self, population: int, generations: int, progress: bool) -> list[_Trial]:

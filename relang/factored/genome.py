@@ -11,7 +11,7 @@ import numpy as np
 from relang._util.types import Ints
 from relang.errors import LimitError
 from relang.factored.spec import TOKEN, Factor, FactoredSpec, Node, Parent, grow, written
-from relang.lm import SMOOTHINGS
+from relang.lm.ngrams import SMOOTHINGS
 from relang.text import TokenizerLike
 
 # A genome has a column for each candidate parent. Its first two rows say whether that parent is used and how early it
@@ -24,7 +24,7 @@ _RATIOS = (0.5, 0.25, 2)
 
 
 @dataclass(frozen=True)
-class Space:
+class SpecSpace:
     """The specs that a search may try."""
 
     order: int
@@ -50,7 +50,8 @@ class Space:
         for order, smoothing in product(range(1, self.order + 1), range(len(SMOOTHINGS))):
             genome = np.zeros_like(self._choices)
             genome[_USED, :-1] = [parent.factor == TOKEN and parent.lag < order for parent in self._parents]
-            genome[_RANK], genome[_SMOOTHING] = np.arange(genome.shape[1]), smoothing
+            genome[_RANK] = np.arange(genome.shape[1])
+            genome[_SMOOTHING] = smoothing
             yield genome
 
     def mutated(self, genome: Ints, changes: int, rng: np.random.Generator) -> Ints:

@@ -32,14 +32,17 @@ class Events:
     """
 
     def __init__(self, windows: Windows, parents: Sequence[Parent]) -> None:
-        self._windows, self._digits = windows, [*parents, _NEXT]
+        self._windows = windows
+        self._digits = [*parents, _NEXT]
         self._ranked: dict[Parent, Ints] = {}
-        keys, bound = np.zeros(len(windows.weights), np.int64), 1
+        keys = np.zeros(len(windows.weights), np.int64)
+        bound = 1
         for digit in self._digits:
             base = windows.sizes[digit.factor]
             if bound * base >= 2**62:
                 self._ranked[digit], ranks = unique_keys(keys)
-                keys, bound = ranks.astype(np.int64), len(self._ranked[digit])
+                keys = ranks.astype(np.int64)
+                bound = len(self._ranked[digit])
             keys *= base
             keys += windows.column(digit)
             bound *= base
@@ -48,7 +51,8 @@ class Events:
         self.example[self.at] = np.arange(len(self.at))
         prefixes, self.token = np.divmod(self._keys, base)
         first = np.diff(prefixes, prepend=-1) != 0
-        self._context_keys, self.context = prefixes[first], np.cumsum(first) - 1
+        self._context_keys = prefixes[first]
+        self.context = np.cumsum(first) - 1
         self.starts = np.append(np.flatnonzero(first), len(first))
 
     def __len__(self) -> int:
@@ -60,7 +64,8 @@ class Events:
 
     def find(self, other: "Events") -> tuple[Ints, Ints]:
         """The row here of each context of ``other``, and of each of its events; -1 where there is none."""
-        examples, keys = other.example[other.starts[:-1]], np.zeros(other.contexts, np.int64)
+        examples = other.example[other.starts[:-1]]
+        keys = np.zeros(other.contexts, np.int64)
         for digit in self._digits:
             if digit in self._ranked:
                 keys = rows_in(self._ranked[digit], keys)  # A key that is -1 here stays negative, and is never found.
@@ -98,7 +103,8 @@ class Lattice:
     """A text's `Events` at each node of a graph, and in ``down`` the event that each becomes along each path."""
 
     def __init__(self, graph: Sequence[Vertex], windows: Windows) -> None:
-        self.graph, self.windows = graph, windows
+        self.graph = graph
+        self.windows = windows
         self.events = [Events(windows, vertex.parents) for vertex in graph]
         self.down = [
             [self.events[child].at[events.example] for child in vertex.children]

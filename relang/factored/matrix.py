@@ -11,11 +11,12 @@ from scipy.sparse import csr_array
 from relang._util.progress import progress_bar
 from relang._util.types import Floats
 from relang.errors import InputError, OptionError
-from relang.factored.backoff import Scorer, Trained
+from relang.factored.backoff import GraphScorer, smooth_graph
 from relang.factored.lattice import Lattice
 from relang.factored.spec import FactoredSpec, check_spec
 from relang.factored.windows import Codebook, Windows
-from relang.lm import EOS, UNK, Encoded, encode_words, unknown_shares, vocabulary_of
+from relang.lm import unknown_shares
+from relang.lm.tokens import EOS, UNK, Encoded, encode_words, vocabulary_of
 from relang.text import get_tokenizer, spell
 
 #: Positions times nodes that are scored at once.
@@ -102,10 +103,10 @@ def score_all(
             frequencies = csr_array((shares, top.at, starts), shape=(len(starts) - 1, len(top)))
             # Training again for each batch costs less than scoring it, and only one model is held at a time.
             for row, windows in enumerate(training):
-                model = Trained(Lattice(spec.graph, windows))
+                model = smooth_graph(Lattice(spec.graph, windows))
                 own: set[Any] = set(np.flatnonzero(model.columns > EOS).tolist())
                 shares_of_unk = np.where(model.columns == UNK, unknown_shares(own, everything), 1)
-                probs = Scorer(model, lattice).probabilities() / shares_of_unk[top.token]
+                probs = GraphScorer(model, lattice).probabilities() / shares_of_unk[top.token]
                 bits[row, batch] = frequencies @ -np.log2(probs)
                 bar.update()
     return bits
@@ -123,4 +124,5 @@ def _batches(texts: Sequence[Windows], limit: int) -> Iterator[slice]:
         size += len(text.weights)
         if size >= limit or end == len(texts):
             yield slice(start, end)
-            start, size = end, 0
+            start = end
+            size = 0

@@ -7,12 +7,14 @@ import numpy as np
 
 from relang._util.types import Floats, Ints
 from relang.errors import OptionError
-from relang.factored.backoff import Scorer, Trained
+from relang.factored.backoff import GraphScorer, SmoothedGraph, smooth_graph
 from relang.factored.lattice import Lattice
 from relang.factored.matrix import spelled
 from relang.factored.spec import FactoredSpec, check_spec
 from relang.factored.windows import Codebook
-from relang.lm import FEW_WORDS, Backoff, Encoded, LanguageModel, Projection, encode_training
+from relang.lm import FEW_WORDS, LanguageModel, Projection
+from relang.lm.ngrams import Backoff
+from relang.lm.tokens import Encoded, encode_training
 from relang.text import (
     Corpus,
     Tokenizer,
@@ -25,6 +27,9 @@ from relang.text import (
 )
 from relang.text.reading import reads_files
 
+#: Positions times nodes that are scored at once.
+_BATCH_CELLS = 8_000_000
+
 
 class FactoredModel(LanguageModel):
     """A factored model, from `train`. It scores text like any `relang.LanguageModel`, but has no ARPA form to save.
@@ -34,12 +39,12 @@ class FactoredModel(LanguageModel):
     spec : FactoredSpec
     """
 
-    def __init__(self, spec: FactoredSpec, tokenizer: Tokenizer, text: Encoded) -> None:
-        super().__init__(text.words, spec.order, tokenizer, "builtin", {"spec": spec})
+    def __init__(self, spec: FactoredSpec, tokenizer: Tokenizer, codebook: Codebook, graph: SmoothedGraph) -> None:
+        super().__init__(codebook.words, spec.order, tokenizer, "builtin", {"spec": spec})
         self.spec = spec
-        self._codebook = Codebook(text.words, spec.used_factors)
-        self._trained = Trained(self._lattice(text))
-        self._batch_size = min(self._batch_size, 8_000_000 // len(spec.graph))
+        self._codebook = codebook
+        self._trained = graph
+        self._batch_size = min(self._batch_size, _BATCH_CELLS // len(spec.graph))
 
     def to_backoff(self) -> Backoff:
         raise OptionError("an ARPA file cannot hold a factored model: keep its spec and train it again, or pickle it")
@@ -54,16 +59,15 @@ class FactoredModel(LanguageModel):
             return super().mass(members, text, positions)
         return self._at_positions(text, lambda scorer: scorer.mass(members))[positions]
 
-    def _at_positions(self, text: Encoded, of_events: Callable[[Scorer], Floats]) -> Floats:
+    def _at_positions(self, text: Encoded, of_events: Callable[[GraphScorer], Floats]) -> Floats:
         """A value for each position of a text, from one for each of its events; 0 at ``<s>``."""
         values = np.zeros(len(text.ids))
         if len(text.ids):
-            lattice = self._lattice(replace(text, weights=None).compact())
-            values[text.predicted] = of_events(Scorer(self._trained, lattice))[lattice.events[0].at]
+            lattice = Lattice(
+                self.spec.graph, self._codebook.windows(replace(text, weights=None).compact(), self.order)
+            )
+            values[text.predicted] = of_events(GraphScorer(self._trained, lattice))[lattice.events[0].at]
         return values
-
-    def _lattice(self, text: Encoded) -> Lattice:
-        return Lattice(self.spec.graph, self._codebook.windows(text, self.order))
 
     def _summary(self) -> str:
         graph = self.spec.graph
@@ -122,7 +126,10 @@ def train(
     True
     """
     spec = check_spec(spec) if tokenizer is None else replace(check_spec(spec), tokenizer=tokenizer)
-    return FactoredModel(spec, *read(corpus, get_tokenizer(spec.tokenizer), encoding, "the corpus", progress))
+    learned, text = read(corpus, get_tokenizer(spec.tokenizer), encoding, "the corpus", progress)
+    codebook = Codebook(text.words, spec.used_factors)
+    graph = smooth_graph(Lattice(spec.graph, codebook.windows(text, spec.order)))
+    return FactoredModel(spec, learned, codebook, graph)
 
 
 def read(
@@ -132,7 +139,8 @@ def read(
     if not tokenizer.alphabet:
         learned, text = encode_training(corpus, tokenizer, encoding, role=role, progress=progress)
         return learned, text.compact()
-    role, corpus = describe(corpus, role), rereadable(corpus, encoding)
+    role = describe(corpus, role)
+    corpus = rereadable(corpus, encoding)
     learned = learn_tokenizer(corpus, tokenizer, encoding=encoding)
     counts = word_counts(corpus, encoding=encoding, orthography=learned.orthography)
     return learned, spelled(counts, tokenizer.alphabet, role)

@@ -15,7 +15,7 @@ from relang.factored.matrix import score_all
 from relang.factored.model import read
 from relang.factored.spec import Factor, FactoredSpec, check_spec
 from relang.factored.windows import Codebook
-from relang.lm import Encoded, vocabulary_of
+from relang.lm.tokens import Encoded, vocabulary_of
 from relang.text import TokenizerLike, get_tokenizer
 from relang.text.reading import Encodings, Texts, encodings_by_name, name_of, named_corpora
 from relang.trees import centred, match_leaves, read_tree
@@ -122,7 +122,8 @@ def evaluate(
 def read_texts(texts: Texts | str, tokenizer: TokenizerLike, encoding: Encodings) -> dict[str, Encoded]:
     """Encode texts in any form that `relang.cluster` takes, or one text."""
     corpora = named_corpora([texts] if isinstance(texts, str) else texts)
-    chosen, encodings = get_tokenizer(tokenizer), encodings_by_name(encoding, corpora)
+    chosen = get_tokenizer(tokenizer)
+    encodings = encodings_by_name(encoding, corpora)
     return {name: read(text, chosen, encodings.get(name), f"the text {name!r}")[1] for name, text in corpora.items()}
 
 

@@ -8,11 +8,11 @@ from relang._util.types import Bools, Floats, Ints
 from relang.factored.lattice import Events, Lattice
 from relang.factored.spec import Vertex
 from relang.factored.windows import OUTSIDE
-from relang.lm import BOS, SPECIALS, Counts, NgramIndex, estimate
-from relang.lm.ngrams import good_turing_discounts, katz_totals, kneser_ney_taken
+from relang.lm.ngrams import Counts, NgramIndex, estimate, good_turing_discounts, katz_totals, kneser_ney_taken
+from relang.lm.tokens import BOS, SPECIALS
 
 
-class Table(NamedTuple):
+class NodeEstimate(NamedTuple):
     """A node's estimate: ``own`` for each event, and for each context the ``weight`` of the paths below.
 
     The two parts add up, except under Katz's rule, where the paths serve only the events with no ``own``.
@@ -23,12 +23,12 @@ class Table(NamedTuple):
     katz: bool
 
 
-def smooth(lattice: Lattice, columns: Ints) -> tuple[list[Table], Floats]:
+def smooth(lattice: Lattice, columns: Ints) -> tuple[list[NodeEstimate], Floats]:
     """A table for each node but the last, and the unigram distribution, in which a token's place is in ``columns``.
 
     Katz's weights depend on the paths below, and are left at 1.
     """
-    tables: list[Table] = []
+    tables: list[NodeEstimate] = []
     continuations: dict[int, Ints] = {}
     for place, (vertex, events) in enumerate(zip(lattice.graph, lattice.events, strict=True)):
         raw = _sums(events.at, lattice.windows.weights)
@@ -57,8 +57,9 @@ def _active(lattice: Lattice, place: int) -> Bools:
     return lattice.windows.column(nearest, lattice.events[place].example) != OUTSIDE
 
 
-def _discounted(vertex: Vertex, events: Events, counts: Ints) -> Table:
-    node, contexts = vertex.node, events.context
+def _discounted(vertex: Vertex, events: Events, counts: Ints) -> NodeEstimate:
+    node = vertex.node
+    contexts = events.context
     katz = node.smoothing == "good-turing"
     listed = counts >= (node.min_count or (2 if katz and len(vertex.parents) > 1 else 1))
     totals: Ints | Floats = np.bincount(contexts, counts)
@@ -74,13 +75,13 @@ def _discounted(vertex: Vertex, events: Events, counts: Ints) -> Table:
     if katz:
         totals = katz_totals(totals, mass)
     totals = np.maximum(totals, 1)
-    return Table(kept / totals[contexts], np.ones(len(mass)) if katz else (totals - mass) / totals, katz)
+    return NodeEstimate(kept / totals[contexts], np.ones(len(mass)) if katz else (totals - mass) / totals, katz)
 
 
-def katz_table(own: Floats, below: Floats, contexts: Ints, count: int) -> Table:
+def katz_table(own: Floats, below: Floats, contexts: Ints, count: int) -> NodeEstimate:
     """The table whose weights make ``count`` contexts sum to 1, given what the paths give to each event."""
     free = 1 - np.bincount(contexts, below * (own > 0), count)
     # Where the paths leave almost no mass for unseen tokens, rescaling it is unstable, so they are used as they are.
     usable = free > 1e-9
     weight = np.divide(1 - np.bincount(contexts, own, count), free, out=np.ones(count), where=usable)
-    return Table(own * usable[contexts], weight, True)
+    return NodeEstimate(own * usable[contexts], weight, True)

@@ -9,7 +9,7 @@ from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
 from relang.errors import LimitError, OptionError, check_choice, check_integer
-from relang.lm import MAX_ORDER, SMOOTHINGS
+from relang.lm.ngrams import MAX_ORDER, SMOOTHINGS
 from relang.text import ALPHABETS, TokenizerLike, get_tokenizer, spell
 
 COMBINATIONS = ("mean", "wmean", "gmean", "prod", "max", "min")
@@ -239,7 +239,8 @@ class FactoredSpec:
         nodes.setdefault(frozenset(), Node("", smoothing=nodes[max(nodes, key=len)].smoothing))
         _check_size(len(nodes), MAX_NODES)
         places = {parents: place for place, parents in enumerate(sorted(nodes, key=len, reverse=True))}
-        graph, reached = [], {0}
+        graph = []
+        reached = {0}
         for parents, place in places.items():
             node = nodes[parents]
             if place not in reached:
@@ -271,7 +272,8 @@ def own_factors(factors: Mapping[str, Factor] | None) -> dict[str, Factor]:
 
 def grow(top: tuple[Parent, ...], node_for: Callable[[tuple[Parent, ...]], Node], limit: int = MAX_NODES) -> list[Node]:
     """The nodes that are reached from ``top``, given a function that makes the node of some parents."""
-    reached, nodes = [top], []
+    reached = [top]
+    nodes = []
     for parents in reached:
         nodes.append(node_for(parents))
         for path in nodes[-1].paths:

@@ -9,8 +9,7 @@ import numpy as np
 from relang._util.types import Ints
 from relang.errors import OptionError
 from relang.factored.spec import TOKEN, Factor, Parent
-from relang.lm import BOS, EOS, SPECIALS, UNK, Encoded
-from relang.lm.tokens import unescape, word_ids
+from relang.lm.tokens import BOS, EOS, SPECIALS, UNK, Encoded, unescape, word_ids
 
 #: What stands before ``<s>``. No context holds ``</s>``, so its id is free.
 OUTSIDE = EOS

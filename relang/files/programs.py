@@ -53,7 +53,9 @@ class Run:
     """A program that has been started. Call `feed`, read ``stdout`` as far as it is wanted, then call `finish`."""
 
     def __init__(self, command: list[str], process: subprocess.Popen[bytes], stderr_file: IO[bytes]) -> None:
-        self.command, self._process, self._stderr_file = command, process, stderr_file
+        self.command = command
+        self._process = process
+        self._stderr_file = stderr_file
         self.stdout = cast(IO[bytes], process.stdout)
         #: What it wrote to stderr, and what was left unread of stdout. `finish` sets them.
         self.stderr = self.output = ""

@@ -81,7 +81,9 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
 
 def _copy_owner_and_mode(old: Path, new: Path) -> bool:
     """Give a new file the owner, mode and access lists of an old one. False if the owner cannot be given."""
-    wanted, found, done = old.stat(), new.stat(), True
+    wanted = old.stat()
+    found = new.stat()
+    done = True
     if (wanted.st_uid, wanted.st_gid) != (found.st_uid, found.st_gid):
         try:
             os.chown(new, wanted.st_uid, wanted.st_gid)

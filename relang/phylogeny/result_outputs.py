@@ -110,7 +110,7 @@ class TreeOutputs(Result, ABC):
             Whether to draw the branches to scale, or only the branching.
         wedges
             ``True`` draws each family of three or more as one wedge. A list chooses among the numbers in ``families``
-            and the names in ``groups``. A wedge is named after its group, or else after some of its languages.
+            and the names in ``groups``. A wedge that is not a whole group is named after one of its languages.
 
         Returns
         -------

@@ -48,7 +48,9 @@ def usable_pairs(
     pairs: Pairs, tokenizers: Tokenizers, role: str, progress: bool = False
 ) -> tuple[list[tuple[list[str], list[str]]], PairCounts]:
     """The typed tokens of the pairs that can be aligned. It is an error if there are none, or if many are too long."""
-    kept, too_long, one_sided = [], 0, 0
+    kept = []
+    too_long = 0
+    one_sided = 0
     known: dict[str, str] = {}  # Equal tokens share one string, to save memory.
     for pair in progress_bar(pairs, label="tokenizing", show=progress, unit="pairs"):
         source, target = (
@@ -102,7 +104,8 @@ def encode_bitext(
     corpora: Mapping[str, Pairs], held_out: Pairs, tokenizers: Tokenizers, progress: bool = False
 ) -> tuple[Bitext, list[PairCounts]]:
     """Encode the usable pairs of some corpora, named as in error messages. Also gives the counts for each of them."""
-    typed, numbers = (Numbering(), Numbering()), Numbering({"": 0})
+    typed = (Numbering(), Numbering())
+    numbers = Numbering({"": 0})
     sentences: tuple[list[list[int]], ...] = [], []
     counts = []
     for role, pairs in [*corpora.items(), ("dev", held_out)]:

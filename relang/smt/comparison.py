@@ -1,13 +1,13 @@
 """Scores and significance for several systems on one test set."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from relang.errors import BackendError, InputError, OptionError, check_choice, check_integer
-from relang.smt.bitext import read_pairs
+from relang.smt.bitext import Pairs, read_pairs
 from relang.smt.system import System
 from relang.text import Corpus, Parallel, read_lines
 
@@ -93,23 +93,19 @@ def compare(
     if baseline not in systems:
         raise OptionError(f"baseline={baseline!r} is not among the systems: {list(systems)}")
     check_choice("tokenize", tokenize, _TOKENIZERS)
-    samples, seed = check_integer("samples", samples, 1), check_integer("seed", seed, 0)
+    samples = check_integer("samples", samples, 1)
+    seed = check_integer("seed", seed, 0)
     pairs = read_pairs(test, "test", encoding)
-    scored = [row for row, (_, reference) in enumerate(pairs) if reference.strip()]
 
     names = [baseline, *(name for name in systems if name != baseline)]
-    outputs: list[tuple[str, Sequence[str]]] = []
-    for name in names:
-        if isinstance(system := systems[name], System):
-            lines = system.translate([source for source, _ in pairs], threads=threads, progress=progress)
-        else:
-            lines = list(read_lines(system, encoding))
-        if len(lines) <= scored[-1] or any(map(str.strip, lines[len(pairs) :])):
-            raise InputError(f"the translation {name!r} has {len(lines)} lines, but test has {len(pairs)}")
-        outputs.append((str(name), [lines[row] for row in scored]))
+    translations = {name: _translation(name, systems[name], pairs, encoding, threads, progress) for name in names}
+    # A line that is blank everywhere adds nothing to a score, and would only thin out the resampled test sets.
+    columns = [[reference for _, reference in pairs], *translations.values()]
+    rows = [row for row in zip(*columns, strict=True) if any(map(str.strip, row))]
+    references, *outputs = zip(*rows, strict=True)
 
     metrics = {"bleu": BLEU(lowercase=lowercase, tokenize=tokenize, force=True), "chrf": CHRF(lowercase=lowercase)}
-    paired = PairedTest(outputs, metrics, [[pairs[row][1] for row in scored]], "bs", samples)
+    paired = PairedTest(list(zip(map(str, names), outputs, strict=True)), metrics, [references], "bs", samples)
     # sacrebleu takes a seed only from the environment, and reads the number 0 as no seed.
     paired._seed = np.random.SeedSequence(seed)  # type: ignore[assignment]
     results: Any
@@ -121,7 +117,22 @@ def compare(
         p_values = np.array([result.p_value for result in results[metric]], float)
         # sacrebleu counts the resamplings that differ by strictly more, which makes a tie look significant.
         p_values[1:][scores[1:] == scores[0]] = 1
-        table[column], table[f"{column}_gain"], table[f"{column}_p"] = scores, scores - scores[0], p_values
+        table[column] = scores
+        table[f"{column}_gain"] = scores - scores[0]
+        table[f"{column}_p"] = p_values
         signature.update("seed", seed)
         table.attrs["signatures"][column] = str(signature)
     return table.loc[list(systems)]
+
+
+def _translation(
+    name: str, system: System | Corpus, pairs: Pairs, encoding: str | None, threads: int | None, progress: bool
+) -> list[str]:
+    """A line for each test pair. Blank lines at the end of either file do not count."""
+    if isinstance(system, System):
+        return system.translate([source for source, _ in pairs], threads=threads, progress=progress)
+    lines = list(read_lines(system, encoding))
+    untranslated = [reference for _, reference in pairs[len(lines) :]]
+    if any(map(str.strip, [*untranslated, *lines[len(pairs) :]])):
+        raise InputError(f"the translation {name!r} has {len(lines)} lines, but test has {len(pairs)}")
+    return lines[: len(pairs)] + [""] * len(untranslated)

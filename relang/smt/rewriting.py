@@ -41,7 +41,8 @@ _PRIOR = 3.0
 #: The absolute discount on the count of each translation.
 _DISCOUNT = 0.7
 #: The most words in a source phrase, and in a candidate that translates it.
-_MAX_SOURCE, _MAX_TARGET = 3, 2
+_MAX_SOURCE = 3
+_MAX_TARGET = 2
 #: How many translations of each source phrase are candidates.
 _TRANSLATIONS = 15
 #: How many candidates for each token the language model picks from.
@@ -83,14 +84,14 @@ def rewrite(
     chosen = phrases.numbers(map(escape, side.words))[side.text.values]
     are_words = np.array(list(map(is_word, side.words)))
     are_words[side.text.values[side.numbers > 0]] = False
-    translations, source_spans = (
-        _ShortTranslations.learn(bitext, links, are_words, phrases),
-        _source_spans(bitext, links, are_words),
-    )
-    automaton, lm_ids = Automaton.of(lm), word_ids(lm.words)
+    translations = _ShortTranslations.learn(bitext, links, are_words, phrases)
+    source_spans = _source_spans(bitext, links, are_words)
+    automaton = Automaton.of(lm)
+    lm_ids = word_ids(lm.words)
     for corpus, transliterator in transliterators.items():
         tokens = np.flatnonzero(bitext.origins(side) == corpus)
-        words, spelled = side.text.values[tokens], np.arange(len(side.words))
+        words = side.text.values[tokens]
+        spelled = np.arange(len(side.words))
         for word in np.unique(words[are_words[words]]).tolist():
             if written := tokenizer(transliterator(side.words[word])):
                 spelled[word] = phrases[" ".join(map(escape, written))]
@@ -98,7 +99,8 @@ def rewrite(
         in_lm = Ragged.of([[lm_ids.get(word, UNK) for word in phrase.split(" ")] for phrase in phrases])
         # Only the context's effect counts: how common a candidate is by itself is already in its score.
         scores -= automaton.score_alone(in_lm)[rows.values]
-        opens, picks = np.isin(tokens, side.text.starts), np.empty(len(tokens), np.int64)
+        opens = np.isin(tokens, side.text.starts)
+        picks = np.empty(len(tokens), np.int64)
         _pick(automaton, rows.starts, rows.lengths, rows.values, scores, in_lm.values, in_lm.bounds, opens, picks)
         chosen[tokens] = picks
     return _replace_tokens(bitext, links, chosen, list(phrases))
@@ -118,7 +120,9 @@ def _candidates(
     """Each token's best few candidates: the phrases, and their log probabilities out of context."""
     hashes, source_spans = np.unique(source_spans, return_inverse=True)
     cases, case_of = unique_keys(source_spans << 32 | words)
-    counts, words, hashes = np.bincount(case_of), cases & 0xFFFFFFFF, hashes[cases >> 32]
+    counts = np.bincount(case_of)
+    words = cases & 0xFFFFFFFF
+    hashes = hashes[cases >> 32]
     known = Ragged.matching(translations.hashes, np.arange(len(translations.hashes)), hashes)
     entries = known.flat()
     keys = np.concatenate(
@@ -126,11 +130,13 @@ def _candidates(
     )
     keys, merged = np.unique(keys, return_inverse=True)
     shares = np.bincount(merged, np.concatenate([translations.shares[entries], np.full(len(cases), _NEW)]))
-    owners, candidates = keys >> 32, keys & 0xFFFFFFFF
+    owners = keys >> 32
+    candidates = keys & 0xFFFFFFFF
 
     pairs, pair_of = np.unique(words[owners] << 32 | candidates, return_inverse=True)
     roman = np.array([anyascii(phrase) for phrase in phrases], object)
-    related, target = pairs >> 32, pairs & 0xFFFFFFFF
+    related = pairs >> 32
+    target = pairs & 0xFFFFFFFF
     as_it_is, respelled = (
         cpdist(roman[w], roman[target], scorer=Levenshtein.distance) for w in (related, spelled[related])
     )
@@ -160,7 +166,8 @@ def _pick(
     """Choose from left to right, looking one token ahead."""
     state = lm.start
     for token in range(len(picks)):
-        before, best = lm.start if opens[token] else state, -np.inf
+        before = lm.start if opens[token] else state
+        best = -np.inf
         for row in range(starts[token], starts[token] + lengths[token]):
             after, log_prob = advance_phrase(lm, before, words, bounds, candidates[row])
             onward = 0.0
@@ -170,16 +177,19 @@ def _pick(
                     onward = max(onward, scores[ahead] + advance_phrase(lm, after, words, bounds, candidates[ahead])[1])
             score = scores[row] + log_prob + onward
             if score > best:
-                best, state, picks[token] = score, after, candidates[row]
+                best = score
+                state = after
+                picks[token] = candidates[row]
 
 
 def _replace_tokens(bitext: Bitext, links: Links, chosen: Ints, phrases: list[str]) -> tuple[Bitext, Links]:
     """Put a phrase in the place of each target token, with all of its words linked as the token was."""
-    side, words = bitext.target, Numbering()
+    side = bitext.target
+    words = Numbering()
     parts = Ragged.of([[words[word] for word in phrase.split(" ")] for phrase in phrases])
-    text, written = replace(side.text, values=chosen).expand(parts), parts[chosen]
+    text = replace(side.text, values=chosen).expand(parts)
+    written = parts[chosen]
     sizes = written.lengths[links.target]
     moved = Links(np.repeat(links.source, sizes), ranges(written.bounds[links.target], sizes))
-    return replace(
-        bitext, target=Side(list(map(unescape, words)), text, np.repeat(side.numbers, written.lengths))
-    ), moved
+    target = Side(list(map(unescape, words)), text, np.repeat(side.numbers, written.lengths))
+    return replace(bitext, target=target), moved

@@ -13,7 +13,7 @@ from relang._util.version import __version__
 from relang.errors import InputError, OptionError, check_integer
 from relang.files import READ_ERRORS, PathLike, write_bytes, write_text
 from relang.lm import LanguageModel
-from relang.smt.decode.decoder import Limits, feature_names
+from relang.smt.decode.decoder import SearchLimits, feature_names
 from relang.smt.phrases.moses import read_tables, write_tables
 from relang.smt.phrases.table import RELATED_SCORES, SCORES, PhraseTable
 from relang.smt.surface import Surface
@@ -21,14 +21,18 @@ from relang.smt.tokens import Tokenizers, translation_tokenizer
 from relang.text import BASIC_ORTHOGRAPHY, Tokenizer, TokenizerLike, read_lines, tokenizer_from_data
 
 FORMAT = 2
-_FILES = _MANIFEST, _PHRASES, _REORDERING, _MODEL = "system.json", "phrase-table", "reordering-table", "model.arpa"
+_MANIFEST = "system.json"
+_PHRASES = "phrase-table"
+_REORDERING = "reordering-table"
+_MODEL = "model.arpa"
+_FILES = (_MANIFEST, _PHRASES, _REORDERING, _MODEL)
 _TOKENIZER_KEYS = ("source_tokenizer", "tokenizer", "lm_tokenizer")
 #: What the saved settings have in place of a function or a model.
 _GIVEN = "given"
 
 
 @dataclass(frozen=True)
-class Parts:
+class SystemParts:
     """Everything that a system is made of."""
 
     table: PhraseTable
@@ -36,7 +40,7 @@ class Parts:
     tokenizers: Tokenizers
     surface: Surface | None
     weights: dict[str, float]
-    limits: Limits
+    limits: SearchLimits
     settings: dict[str, Any]
     corpora: dict[str, dict[str, Any]]
     #: How many events share the model's ``<unk>``: itself, and the table's target words that the model lacks.
@@ -45,7 +49,7 @@ class Parts:
     version: str = __version__
 
 
-def write_parts(parts: Parts, path: PathLike) -> None:
+def write_parts(parts: SystemParts, path: PathLike) -> None:
     """Save a system, whole or not at all."""
     tokenizers = (*parts.tokenizers, parts.lm.tokenizer)
     manifest = {
@@ -72,7 +76,7 @@ def write_parts(parts: Parts, path: PathLike) -> None:
                 archive.write(folder / name, name)
 
 
-def read_parts(path: Path, tokenizer: TokenizerLike | None) -> Parts:
+def read_parts(path: Path, tokenizer: TokenizerLike | None) -> SystemParts:
     """Load a system from its zip file, or from a folder that it was unpacked into."""
     if path.is_dir():
         return _read_folder(path, path, tokenizer)
@@ -85,38 +89,50 @@ def read_parts(path: Path, tokenizer: TokenizerLike | None) -> Parts:
         return _read_folder(Path(scratch), path, tokenizer)
 
 
-def _read_folder(folder: Path, path: Path, given: TokenizerLike | None) -> Parts:
+def _read_folder(folder: Path, path: Path, given: TokenizerLike | None) -> SystemParts:
+    """``path`` is what the user gave, for error messages."""
     text = "\n".join(read_lines(folder / _MANIFEST))
     try:
         manifest = json.loads(text)
         version = int(manifest["format"])
         if version <= FORMAT:
-            manifest = _from_format_1(manifest) if version == 1 else manifest
-            saved_tokenizers = [manifest[key] for key in _TOKENIZER_KEYS]
-            scores = SCORES + RELATED_SCORES * (RELATED_SCORES[0] in manifest["weights"])
-            weights = {name: float(manifest["weights"][name]) for name in feature_names(scores)}
-            if not all(map(math.isfinite, weights.values())):
-                raise ValueError("a weight is not finite")
-            surface = manifest["surface"] and Surface.from_data(manifest["surface"])
-            limits, settings = Limits(**manifest["limits"]), dict(manifest["settings"])
-            corpora = {name: {**row, "used": int(row["used"])} for name, row in manifest["corpora"].items()}
-            shares = check_integer("unknown_shares", manifest["unknown_shares"], 1)
-            dev_bleu, made_by = list(map(float, manifest["dev_bleu"])), str(manifest["version"])
+            saved_tokenizers, scores, fields = _checked(_from_format_1(manifest) if version == 1 else manifest)
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
         raise InputError(f"{path}: {_MANIFEST} is damaged ({error!r})") from error
     if version > FORMAT:
         raise InputError(f"{path} has format {version}, and this relang reads up to {FORMAT}: upgrade relang")
+
     source, target, of_lm = (_tokenizer(data, given, path) for data in saved_tokenizers)
     if given is not None and not (target.function or of_lm.function):
         raise OptionError(f"{path} carries its tokenizer, {target.name!r}: leave tokenizer= out")
     table = read_tables(folder / _PHRASES, folder / _REORDERING, len(scores))
     lm = training.load(folder / _MODEL, tokenizer=of_lm)
+    settings = fields["settings"]
     if target.function or settings.get("tokenizer") == _GIVEN:
         settings["tokenizer"] = target
     if "lm" in settings:
         settings["lm"] = lm
-    tokenizers = Tokenizers(source, target)
-    return Parts(table, lm, tokenizers, surface, weights, limits, settings, corpora, shares, dev_bleu, made_by)
+    return SystemParts(table, lm, Tokenizers(source, target), **fields)
+
+
+def _checked(manifest: dict[str, Any]) -> tuple[list[Any], tuple[str, ...], dict[str, Any]]:
+    """A manifest's tokenizers, the names of its table's scores, and its fields of `SystemParts`."""
+    has_related = RELATED_SCORES[0] in manifest["weights"]
+    scores = (*SCORES, *RELATED_SCORES) if has_related else SCORES
+    weights = {name: float(manifest["weights"][name]) for name in feature_names(scores)}
+    if not all(map(math.isfinite, weights.values())):
+        raise ValueError("a weight is not finite")
+    fields = {
+        "surface": Surface.from_data(manifest["surface"]) if manifest["surface"] else None,
+        "weights": weights,
+        "limits": SearchLimits(**manifest["limits"]),
+        "settings": dict(manifest["settings"]),
+        "corpora": {name: {**row, "used": int(row["used"])} for name, row in manifest["corpora"].items()},
+        "unknown_shares": check_integer("unknown_shares", manifest["unknown_shares"], 1),
+        "dev_bleu": list(map(float, manifest["dev_bleu"])),
+        "version": str(manifest["version"]),
+    }
+    return [manifest[key] for key in _TOKENIZER_KEYS], scores, fields
 
 
 def _tokenizer(data: Any, given: TokenizerLike | None, path: Path) -> Tokenizer:
@@ -130,7 +146,8 @@ def _tokenizer(data: Any, given: TokenizerLike | None, path: Path) -> Tokenizer:
 
 def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
     """Format 1 has one tokenizer for both languages, only spaces between tokens, and its figures among the settings."""
-    settings, surface = dict(manifest["settings"]), manifest["surface"]
+    settings = dict(manifest["settings"])
+    surface = manifest["surface"]
     corpora = {name: {"used": used} for name, used in settings.pop("pairs", {}).items()}
     for name, weight in settings.pop("corpus_weights", {}).items():
         corpora[name]["weight"] = weight

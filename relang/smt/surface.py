@@ -1,9 +1,9 @@
 """Recasing and detokenising, learned from text in the target language, so that they suit any language."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -57,27 +57,31 @@ class Surface:
         spacings: Counter[tuple[str, str, str | None]] = Counter()
         for line in progress_bar(lines, label="learning case and spacing", show=progress, unit="lines"):
             tokens = tokenizer.typed_tokens(line)
-            opens, kinds = list(_openings(tokens)), _kinds(tokens)
+            opens = list(_openings(tokens))
+            kinds = _kinds(tokens)
             neighbours.update(zip(tokens, tokens[1:], opens[1:], strict=False))
             openers.update(token for token, first in zip(tokens, opens, strict=True) if first)
             spacings.update(zip(kinds, kinds[1:], gaps_in(line, tokens, orthography)[1:], strict=False))
-        word = lru_cache(None)(tokenizer.as_token)
-        form = lru_cache(None)(lambda token: NUMBER_PATTERN.sub(NUMBER, token) if NUMBER in word(token) else token)
-        inside = [(word(a), word(b), form(b), n) for (a, b, opens), n in neighbours.items() if not opens]
-        forms = _commonest((b, typed, n) for _, b, typed, n in inside)
-        after = _commonest(((a, b), typed, n) for a, b, typed, n in inside)
-        after_others = {f"{a} {b}": typed for (a, b), typed in after.items() if typed != forms[b]}
-        # A word that only ever opens a sentence shows nothing of its case, but does show its spelling, as in п’ять.
-        respelled = ((word(token), orthography.lower(form(token)), n) for token, n in openers.items())
+        word = cache(tokenizer.as_token)
+        form = cache(lambda token: NUMBER_PATTERN.sub(NUMBER, token) if NUMBER in word(token) else token)
+        inside = [(word(a), word(b), form(b), count) for (a, b, opens), count in neighbours.items() if not opens]
+        forms = _commonest((second, typed, count) for _, second, typed, count in inside)
+        in_pairs = _commonest(((first, second), typed, count) for first, second, typed, count in inside)
+        after = {f"{first} {second}": typed for (first, second), typed in in_pairs.items() if typed != forms[second]}
         if tokenizer.orthography:
-            forms = {key: typed for key, typed in _commonest(respelled).items() if typed != key} | forms
-        return cls(
-            forms,
-            after_others,
-            _commonest((f"{a} {b}", gap, n) for (a, b, gap), n in spacings.items() if gap is not None),
-            sum(-n if token != orthography.title(token) else n for token, n in openers.items()) >= 0,
-            orthography,
-        )
+            # A word that only ever opens a sentence shows nothing of its case, but does show its spelling: п’ять.
+            lowered = _commonest((word(token), orthography.lower(form(token)), n) for token, n in openers.items())
+            forms = {key: typed for key, typed in lowered.items() if typed != key} | forms
+        gaps = _commonest((f"{a} {b}", gap, count) for (a, b, gap), count in spacings.items() if gap is not None)
+        capitalised = sum(count for token, count in openers.items() if token == orthography.title(token))
+        return cls(forms, after, gaps, capitalised >= openers.total() / 2, orthography)
+
+    def of_words(self, is_kept: Callable[[str], bool]) -> "Surface":
+        """The same, without the words that fail a test."""
+        is_kept = cache(is_kept)
+        forms = {word: form for word, form in self.forms.items() if is_kept(word)}
+        after = {pair: form for pair, form in self.after.items() if all(map(is_kept, pair.split(" ")))}
+        return replace(self, forms=forms, after=after)
 
     def to_data(self) -> dict[str, Any]:
         """Values that JSON can hold."""
@@ -99,7 +103,8 @@ class Surface:
 
     def join(self, tokens: Sequence[str], gaps: Sequence[str | None], capital: bool) -> str:
         """Write a line. ``gaps`` has what stands before each token, or ``None`` where that is not settled yet."""
-        kinds, pieces = _kinds(tokens), []
+        kinds = _kinds(tokens)
+        pieces = []
         for place, (token, opens) in enumerate(zip(tokens, _openings(tokens), strict=True)):
             gap = gaps[place] if place else ""
             if gap is None:
@@ -121,7 +126,8 @@ class Surface:
 def gaps_in(line: str, tokens: Sequence[str], orthography: Orthography) -> list[str | None]:
     """What stands before each token in ``line``; ``None`` beside a token that the tokenizer has changed."""
     gaps: list[str | None] = []
-    end, sure = 0, True
+    end = 0
+    sure = True
     for token in tokens:
         start = line.find(token, end, end + len(token) + _MAX_GAP)
         gaps.append(_plain_gap(line[end:start], orthography.word_spaces) if sure and start >= 0 else None)
@@ -156,13 +162,16 @@ def _openings(tokens: Iterable[str]) -> Iterator[bool]:
 
 def _kinds(tokens: Iterable[str]) -> list[str]:
     """``a`` for a word, ``0`` for a number; a mark is itself, followed by 1 or 2 if it comes in pairs."""
-    kinds, opened = [], set[str]()
+    kinds = []
+    opened = set[str]()
     for token in tokens:
         if token in _PAIRED:
             opened ^= {token}
             kinds.append(token + ("1" if token in opened else "2"))
+        elif token[0].isdigit():
+            kinds.append("0")
         else:
-            kinds.append("0" if token[0].isdigit() else "a" if _starts_word(token) else token)
+            kinds.append("a" if _starts_word(token) else token)
     return kinds
 
 

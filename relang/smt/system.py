@@ -19,9 +19,9 @@ from relang.errors import check_integer
 from relang.files import PathLike, check_output
 from relang.smt.bitext import read_pairs, usable_pairs
 from relang.smt.decode.candidates import best_candidates
-from relang.smt.decode.decoder import Decoder, Limits
-from relang.smt.decode.lines import Line
-from relang.smt.storage import Parts, read_parts, write_parts
+from relang.smt.decode.decoder import Decoder, SearchLimits
+from relang.smt.decode.lines import SourceLine
+from relang.smt.storage import SystemParts, read_parts, write_parts
 from relang.smt.tune.tuning import tune
 from relang.text import Corpus, Parallel, TokenizerLike, read_lines
 from relang.text.reading import reads_files
@@ -51,10 +51,12 @@ class System(Result):
     relang.smt.compare : Scores systems on a test set.
     """
 
-    def __init__(self, parts: Parts, transliterators: dict[str, Any] | None = None) -> None:
+    def __init__(self, parts: SystemParts, transliterators: dict[str, Any] | None = None) -> None:
         super().__init__(parts.settings | vars(parts.limits), parts.lm.backend, parts.version)
-        self._system, self.transliterators = parts, transliterators or {}
-        self.lm, self.dev_bleu = parts.lm, list(parts.dev_bleu)
+        self._system = parts
+        self.transliterators = transliterators or {}
+        self.lm = parts.lm
+        self.dev_bleu = list(parts.dev_bleu)
 
     @property
     def weights(self) -> pd.Series:
@@ -138,7 +140,8 @@ class System(Result):
         --------
         translate : The best translation alone.
         """
-        n, limits = check_integer("n", n, 1, 1000), self._limits(beam, distortion_limit)
+        n = check_integer("n", n, 1, 1000)
+        limits = self._limits(beam, distortion_limit)
         rows = []
         for number, candidates in enumerate(self._search(sentences, n, limits, encoding, threads, progress)):
             for rank, (text, features) in enumerate(candidates, 1):
@@ -184,12 +187,14 @@ class System(Result):
         Och (2003), *Minimum Error Rate Training in Statistical Machine Translation*.
         """
         parts = self._system
-        rounds, seed = check_integer("rounds", rounds, 1), check_integer("seed", seed, 0)
+        rounds = check_integer("rounds", rounds, 1)
+        seed = check_integer("seed", seed, 0)
         source, target = parts.tokenizers
         typed, _ = usable_pairs(read_pairs(dev, "dev", encoding), parts.tokenizers, "dev")
         pairs = [(list(map(source.as_token, one)), list(map(target.as_token, other))) for one, other in typed]
         # Tuning translates dev once for each round, so it searches with half the beam.
-        limits, threads = replace(parts.limits, beam=(parts.limits.beam + 1) // 2), thread_count(threads)
+        limits = replace(parts.limits, beam=(parts.limits.beam + 1) // 2)
+        threads = thread_count(threads)
         with one_blas_thread():
             weights, scores = tune(
                 self._decoder,
@@ -263,16 +268,16 @@ class System(Result):
     def _weights(self) -> Floats:
         return np.array(list(self._system.weights.values()))
 
-    def _limits(self, beam: int | None, distortion_limit: int | None) -> Limits:
+    def _limits(self, beam: int | None, distortion_limit: int | None) -> SearchLimits:
         given = {"beam": beam, "distortion_limit": distortion_limit}
         return replace(self._system.limits, **{name: value for name, value in given.items() if value is not None})
 
     def _search(
-        self, sentences: Corpus, n: int, limits: Limits, encoding: str | None, threads: int | None, progress: bool
+        self, sentences: Corpus, n: int, limits: SearchLimits, encoding: str | None, threads: int | None, progress: bool
     ) -> Iterator[list[tuple[str, Floats]]]:
         """For each line, its best translations with their features."""
         parts = self._system
-        lines = [Line.read(text, parts.tokenizers.source) for text in read_lines(sentences, encoding)]
+        lines = [SourceLine.read(text, parts.tokenizers.source) for text in read_lines(sentences, encoding)]
         found = best_candidates(self._decoder, lines, self._weights, limits, n, thread_count(threads))
         with one_blas_thread():
             for line in progress_bar(lines, label="translating", show=progress, unit="lines"):
@@ -286,9 +291,10 @@ class System(Result):
         corpora = self._system.corpora
         used = ", ".join(f"{name} {counts['used']:,}" for name, counts in corpora.items())
         too_long, one_sided = (sum(row.get(why, 0) for row in corpora.values()) for why in ("too_long", "one_sided"))
-        left_out = f"; left out: {too_long:,} too long, {one_sided:,} with a blank side" * bool(too_long or one_sided)
+        if too_long or one_sided:
+            used += f"; left out: {too_long:,} too long, {one_sided:,} with a blank side"
         tuned = f"dev BLEU {max(self.dev_bleu):.2f}" if self.dev_bleu else "not tuned"
-        return f"{len(self._system.table):,} phrase pairs from sentence pairs: {used}{left_out}; {tuned}"
+        return f"{len(self._system.table):,} phrase pairs from sentence pairs: {used}; {tuned}"
 
     def _details_html(self) -> str:
         return self.corpora.to_html() + self.weights.to_frame().to_html()

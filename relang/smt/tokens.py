@@ -1,14 +1,10 @@
 """The tokenizers of a system's two languages, and the numbers in their tokens."""
 
 from collections.abc import Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from relang.errors import OptionError
 from relang.text import NUMBER, NUMBER_PATTERN, Tokenizer, TokenizerLike, get_tokenizer
-
-#: A function that marks subwords does so in nearly every line, so this many lines show whether it does.
-_SAMPLE_LINES = 200
 
 
 class Tokenizers(NamedTuple):
@@ -21,16 +17,9 @@ class Tokenizers(NamedTuple):
 def translation_tokenizer(tokenizer: TokenizerLike, role: str = "tokenizer=") -> Tokenizer:
     """`get_tokenizer`, refusing the units that are too small to make phrases of."""
     chosen = get_tokenizer(tokenizer)
-    if chosen.unit not in ("word", "subword"):
+    if chosen.gives_characters:
         raise OptionError(f"{role} is {chosen.name!r}, but words or subwords are needed for translation")
     return chosen
-
-
-def makes_subwords(tokenizer: Tokenizer, lines: Sequence[str]) -> bool:
-    """Whether tokens are parts of words. A user's function makes subwords if joining its tokens removes marks."""
-    if tokenizer.function is None:
-        return tokenizer.unit == "subword"
-    return any(tokenizer.has_subword_marks(tokenizer(line)) for line in islice(lines, _SAMPLE_LINES))
 
 
 def number_key(tokenizer: Tokenizer, token: str) -> str:

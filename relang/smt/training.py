@@ -7,26 +7,26 @@ from typing import Any
 import numpy as np
 
 from relang._util.threads import one_blas_thread
-from relang._util.types import Bools
+from relang._util.types import Bools, Floats
 from relang.adapt import Mixture
 from relang.adapt.borrowing import blend_texts
 from relang.alignment import stems
 from relang.backends import BackendLike, choose_trainer
 from relang.errors import InputError, OptionError, check_choice, check_integer
-from relang.lm import Encoded, LanguageModel, NgramModel, encode, unknown_shares
-from relang.lm.tokens import SPECIALS, encode_sentences, escape
+from relang.lm import LanguageModel, NgramModel, unknown_shares
+from relang.lm.tokens import SPECIALS, Encoded, encode, encode_sentences, escape
 from relang.smt.align.alignment import align
 from relang.smt.align.symmetrisation import Links
-from relang.smt.bitext import Bitext, as_parallel, encode_bitext, read_pairs
-from relang.smt.decode.decoder import DEFAULT_WEIGHTS, MAX_PHRASE_LENGTH, Limits, feature_names
+from relang.smt.bitext import Bitext, PairCounts, as_parallel, encode_bitext, read_pairs
+from relang.smt.decode.decoder import DEFAULT_WEIGHTS, MAX_PHRASE_LENGTH, SearchLimits, feature_names
 from relang.smt.phrases.scoring import COMBINATIONS, build_table
 from relang.smt.related import TARGET, Rewrite, Transliterate, check_related, prepare_related
 from relang.smt.rewriting import rewrite
-from relang.smt.storage import Parts
+from relang.smt.storage import SystemParts
 from relang.smt.surface import Surface
 from relang.smt.system import System, thread_count
-from relang.smt.tokens import Tokenizers, makes_subwords, translation_tokenizer
-from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, learn_tokenizer, read_lines
+from relang.smt.tokens import Tokenizers, translation_tokenizer
+from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, gives_subwords, learn_tokenizer, read_lines
 from relang.text.reading import reads_files
 from relang.training import train_encoded
 
@@ -135,23 +135,28 @@ def train(
     >>> train(relang.Parallel(english, spanish)).translate(["The house is green.", "", "Toledo has 1,200 doors."])
     ['La casa es verde.', '', 'Toledo tiene 1,200 puertas.']
     """
-    chosen, limits = translation_tokenizer(tokenizer), Limits(beam, distortion_limit)
+    chosen = translation_tokenizer(tokenizer)
+    limits = SearchLimits(beam, distortion_limit)
     check_choice("combine", combine, COMBINATIONS)
     max_phrase_length = check_integer("max_phrase_length", max_phrase_length, 1, MAX_PHRASE_LENGTH)
-    rounds, seed, threads = check_integer("rounds", rounds, 0), check_integer("seed", seed, 0), thread_count(threads)
+    rounds = check_integer("rounds", rounds, 0)
+    seed = check_integer("seed", seed, 0)
+    threads = thread_count(threads)
     select = None if select is None else check_integer("select", select, 1)
     methods = check_related(related, transliterate)
+    order = DEFAULT_ORDER if order is None else order
     settings: dict[str, Any] = {"tokenizer": tokenizer, "max_phrase_length": max_phrase_length}
     settings |= {"rounds": rounds, "seed": seed}
     if lm is None:
-        order = DEFAULT_ORDER if order is None else order
-        choose_trainer(backend, order)
+        choose_trainer(backend, order)  # Refuses a bad order or backend before the work.
         settings |= {"order": int(order), "backend": backend}
     else:
-        settings["lm"] = lm = _given_model(lm, chosen)
+        lm = _given_model(lm, chosen)
+        settings["lm"] = lm
     if methods:
         settings |= {"combine": combine, "transliterate": methods, "select": select}
 
+    # Read the corpora, and learn each language's tokenizer.
     own = read_pairs(pairs, "pairs", encoding)
     held_out = [] if dev is None else read_pairs(dev, "dev", encoding)
     others = {name: read_pairs(corpus, f"related[{name!r}]", encoding) for name, corpus in (related or {}).items()}
@@ -160,39 +165,69 @@ def train(
         text += read_lines(monolingual, encoding, strip_gutenberg=True)
     sources = [source for corpus in (own, *others.values()) for source, _ in corpus]
     # A given model knows only its own subwords.
-    of_target = lm.tokenizer if lm is not None and chosen.unit == "subword" else learn_tokenizer(text, chosen)
+    of_target = lm.tokenizer if lm is not None and not chosen.gives_words else learn_tokenizer(text, chosen)
     tokenizers = Tokenizers(learn_tokenizer(sources, chosen), of_target)
-    subwords = makes_subwords(of_target, text)
+    subwords = gives_subwords(of_target, text)
     words = of_target.of_words() if subwords else of_target
-    others, transliterators = prepare_related(own, text, others, methods, select, words, not subwords, seed, progress)
 
+    # Rewrite the related pairs, align all the pairs, and extract the phrases.
+    others, transliterators = prepare_related(own, text, others, methods, select, words, not subwords, seed, progress)
     corpora = {"pairs": own} | {f"related[{name!r}]": corpus for name, corpus in others.items()}
     bitext, counts = encode_bitext(corpora, held_out if others else [], tokenizers, progress)
     encoded = encode(text, of_target)
     learned = {n: transliterators[name] for n, name in enumerate(others, 1) if methods[name] is True and not subwords}
     bitext, links, native = _align(bitext, encoded, learned, of_target, progress)
-    table, mixture = build_table(bitext, links, combine, max_phrase_length, native)
+    table, corpus_weights = build_table(bitext, links, combine, max_phrase_length, native)
     if not len(table):
         raise InputError("no phrase pair could be learned: check that the two sides translate each other")
+
+    # Model the target language, and how it is written.
     if lm is None and others:
         references = None if dev is None else [target for _, target in held_out]
-        lm = blend_texts(text, _related_texts(bitext), of_target, references, settings["order"], seed, progress)
-    lm = lm or train_encoded(encoded, of_target, settings["order"], backend=backend)
-    # Text that came tokenised stays so, and a function's subwords keep their own case and spacing.
-    as_joined = subwords if of_target.function else of_target.orthography is None
-    surface = None if as_joined else Surface.learn(text, words, progress)
+        lm = blend_texts(text, _related_texts(bitext), of_target, references, order, seed, progress)
+    elif lm is None:
+        lm = train_encoded(encoded, of_target, order, backend=backend)
+    writable = {table.target_words[word] for word in np.unique(table.target.flat())}
+    surface = _learn_surface(text, of_target, subwords, writable, progress)
 
-    rows: dict[str, dict[str, Any]] = {name: n._asdict() for name, n in zip([TARGET, *others], counts, strict=True)}
-    for row, weight in zip(rows.values(), [] if mixture is None else mixture.mean(axis=0), strict=False):
-        row["weight"] = round(float(weight), 4)
-    weights = {name: DEFAULT_WEIGHTS[name] for name in feature_names(table.score_names)}
-    shares = unknown_shares(
-        lm.vocabulary, {escape(table.target_words[word]) for word in np.unique(table.target.flat())}
+    parts = SystemParts(
+        table=table,
+        lm=lm,
+        tokenizers=tokenizers,
+        surface=surface,
+        weights={name: DEFAULT_WEIGHTS[name] for name in feature_names(table.score_names)},
+        limits=limits,
+        settings=settings,
+        corpora=_corpus_report([TARGET, *others], counts, corpus_weights),
+        unknown_shares=unknown_shares(lm.vocabulary, set(map(escape, writable))),
     )
-    system = System(Parts(table, lm, tokenizers, surface, weights, limits, settings, rows, shares), transliterators)
+    system = System(parts, transliterators)
     if dev is None or not rounds:
         return system
     return system.tune(as_parallel(held_out), rounds=rounds, seed=seed, threads=threads, progress=progress)
+
+
+def _learn_surface(
+    text: list[str], tokenizer: Tokenizer, subwords: bool, writable: set[str], progress: bool
+) -> Surface | None:
+    """The case and spacing of the words that the system can write. Any other word of the text stays out of its file."""
+    # Text that came tokenised stays so, and a function's subwords keep their own case and spacing.
+    stays_as_joined = subwords if tokenizer.function else tokenizer.orthography is None
+    if stays_as_joined:
+        return None
+    if subwords:
+        surface = Surface.learn(text, tokenizer.of_words(), progress)
+        return surface.of_words(lambda word: writable.issuperset(tokenizer(word)))
+    return Surface.learn(text, tokenizer, progress).of_words(writable.__contains__)
+
+
+def _corpus_report(names: list[str], counts: list[PairCounts], weights: Floats | None) -> dict[str, dict[str, Any]]:
+    """The rows of `System.corpora`. ``weights`` has a row for each direction of translation."""
+    rows = {name: counted._asdict() for name, counted in zip(names, counts, strict=True)}
+    if weights is not None:
+        for row, weight in zip(rows.values(), weights.mean(axis=0), strict=True):
+            row["weight"] = round(float(weight), 4)
+    return rows
 
 
 def _given_model(lm: object, tokenizer: Tokenizer) -> LanguageModel:
@@ -202,7 +237,7 @@ def _given_model(lm: object, tokenizer: Tokenizer) -> LanguageModel:
             f"lm= must be a model from relang.train, interpolate or borrow, or an ARPA file from relang.load, "
             f"not {type(lm).__name__}"
         )
-    if translation_tokenizer(model.tokenizer, "the tokenizer of lm=").unit != tokenizer.unit:
+    if translation_tokenizer(model.tokenizer, "the tokenizer of lm=").gives_words != tokenizer.gives_words:
         raise OptionError(
             f"lm= is a model of {model.tokenizer.unit}s, but tokenizer= gives {tokenizer.unit}s: use the same for both"
         )

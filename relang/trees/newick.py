@@ -61,8 +61,10 @@ def parse_trees(text: str) -> Outline:
 
 def _tokens(text: str, position: int = 0) -> Iterator[_Token]:
     while match := _TOKEN.match(text, position):
-        kind, position = str(match.lastgroup), match.end()
-        found, start = match[kind], match.start(kind)
+        kind = str(match.lastgroup)
+        position = match.end()
+        found = match[kind]
+        start = match.start(kind)
         if kind == "stray":
             raise _error("a quote is not closed" if found == "'" else "a ']' has no '['", text, start)
         if kind == "doubled":

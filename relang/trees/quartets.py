@@ -34,7 +34,8 @@ class Forks:
         for node in range(len(parents) - 1, -2, -1):
             if not below[node]:
                 continue
-            start, end = min(below[node])[0], max(below[node])[1]
+            start = min(below[node])[0]
+            end = max(below[node])[1]
             arms = [(*child, False) for child in below[node]] + [(start, end, True)] * (end - start < n)
             if len(arms) > 2:
                 forks.append(arms)
@@ -64,11 +65,13 @@ class Forks:
         again from the fork where ``c`` and ``d`` part. So for each fork of one tree and each fork of the other, count
         the pairs that share an arm in both, times the pairs outside those two arms that share an arm in neither.
         """
-        n, total = len(self.order), 0
+        n = len(self.order)
+        total = 0
         our_sizes = self._overlaps(np.ones((1, n), bool))
         for first, degree in zip(other.first_arms, other.degrees, strict=True):
             arms = other.arms(slice(first, first + degree))
-            both, their_sizes = self._overlaps(arms), arms.sum(axis=1, keepdims=True)
+            both = self._overlaps(arms)
+            their_sizes = arms.sum(axis=1, keepdims=True)
             together = _pairs(both)
             apart = (
                 _pairs(n - their_sizes - our_sizes + both)

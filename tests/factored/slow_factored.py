@@ -1,4 +1,4 @@
-"""A factored model with dictionaries and loops, written from the definitions in docs/factored.md."""
+"""A factored model with dictionaries and loops, written from the definitions in docs/methods/factored.md."""
 
 import math
 from collections import Counter

@@ -10,7 +10,7 @@ from factored.slow_factored import SlowModel
 import relang
 from relang.datasets import udhr
 from relang.factored import COMBINATIONS, FactoredSpec, Node, backoff, cross_entropies, matrix, train
-from relang.lm import SMOOTHINGS
+from relang.lm.ngrams import SMOOTHINGS
 from relang.text import ALPHABETS, letter_words, word_counts
 
 pytestmark = pytest.mark.usefixtures("builtin_backend")

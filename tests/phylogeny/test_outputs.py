@@ -103,8 +103,8 @@ def test_a_wedge_stands_for_its_leaves(supported, layout):
 
     romance = dict.fromkeys(["es", "pt", "it"], "Romance")
     assert labels(groups=romance, wedges=["Romance"]) == ({"Romance (3)", "de", "nl"}, 1)
-    assert labels(wedges=supported.families["es"]) == ({"it, es and 1 more", "de", "nl"}, 1)
-    assert labels(wedges=True, groups=romance | {"it": "Italic"}) == ({"it, es and 1 more", "de", "nl"}, 1)
+    assert labels(wedges=supported.families["es"]) == ({"es and 2 more", "de", "nl"}, 1)
+    assert labels(wedges=True, groups=romance | {"it": "Italic"}) == ({"es and 2 more", "de", "nl"}, 1)
 
 
 def test_the_heat_map_is_in_the_trees_order(awkward):

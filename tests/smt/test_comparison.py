@@ -30,6 +30,14 @@ def test_the_seed_decides_the_resampling():
     assert not first.equals(other)
 
 
+def test_what_is_written_for_a_blank_reference_counts_as_in_sacrebleu():
+    references = [RIGHT[0], "", RIGHT[2], ""]
+    output = [RIGHT[0], RIGHT[1], RIGHT[2]]
+    table = relang.smt.compare({"a": output}, relang.Parallel(["a", "b", "c", ""], references))
+    assert table.loc["a", "bleu"] == pytest.approx(sacrebleu.corpus_bleu([*output, ""], [references]).score)
+    assert table.loc["a", "bleu"] < 90
+
+
 def test_lowercase():
     assert relang.smt.compare({"a": [s.upper() for s in RIGHT]}, TEST, lowercase=True).loc["a", "bleu"] > 99.9
 

@@ -6,9 +6,9 @@ import pytest
 
 import relang
 from relang._util.ragged import Ragged
-from relang.lm import BOS, EOS, UNK
 from relang.lm.ngrams.automaton import Automaton, advance
-from relang.smt.decode.decoder import Decoder, Limits
+from relang.lm.tokens import BOS, EOS, UNK
+from relang.smt.decode.decoder import Decoder, SearchLimits
 from relang.smt.decode.options import _COPIED_ORIENTATIONS
 from relang.smt.phrases.table import PhraseTable
 
@@ -74,7 +74,7 @@ def test_the_n_best_equal_those_of_exhaustive_search(seed):
     weights = np.array([rng.uniform(-0.3, 1) for _ in range(15)])
     limit = (0, 2, 3, 6, 3, 4)[seed % 6]
     sentences = [rng.choices([*SOURCE, "?"], k=length) for length in (1, 3, 5 if limit > 3 else 6)]
-    (batch,) = Decoder(table, model, str.split).decode(sentences, weights, Limits(2000, limit), n=8)
+    (batch,) = Decoder(table, model, str.split).decode(sentences, weights, SearchLimits(2000, limit), n=8)
     outputs = (tuple(batch.options.words[word] for word in run) for run in batch.tokens())
     found = zip(outputs, batch.features @ weights, strict=True)
     for sentence, count in zip(sentences, batch.counts, strict=True):
@@ -89,7 +89,9 @@ def test_the_narrowest_beam_still_covers_every_token_once(limit):
     rng = random.Random(limit)
     sentence = rng.choices([*SOURCE, "?"], k=200)
     weights = np.array([rng.uniform(-1, 1) for _ in range(13)] + [-1, 1])  # Rewards jumps.
-    (batch,) = Decoder(random_table(rng), random_model(rng, 3), str.split).decode([sentence], weights, Limits(1, limit))
+    (batch,) = Decoder(random_table(rng), random_model(rng, 3), str.split).decode(
+        [sentence], weights, SearchLimits(1, limit)
+    )
     assert sorted(p for step in batch.steps for p in range(step["start"], step["end"])) == list(range(200))
     assert batch.steps["jump"].max() <= limit
 

@@ -142,6 +142,26 @@ def test_a_system_that_release_0_1_wrote_translates_as_it_did_also_when_saved_ag
         assert system.version == "0.1.0"
 
 
+@pytest.mark.parametrize("name", ["words", "subwords", "related"])
+def test_a_system_that_release_0_2_wrote_translates_as_it_did(name):
+    folder = RELEASED.with_name("systems-format-2")
+    recorded = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    system = relang.smt.load(folder / f"{name}.zip")
+    best = system.nbest(recorded["sources"], 1)
+    assert best["translation"].tolist() == recorded["systems"][name]["translations"]
+    assert best["score"].tolist() == pytest.approx(recorded["systems"][name]["scores"], abs=2e-4)
+
+
+def test_a_saved_system_holds_no_word_that_it_cannot_write():
+    pairs = Parallel(["The house is in Lugo.", "A house"], ["La casa está en Lugo.", "Una casa"])
+    more = ["La casa de Zebedeo es roja."]
+    system = relang.smt.train(pairs, monolingual=more, lm=relang.train([*pairs.target] * 2 + more, min_count=2))
+    system.save("system.zip")
+    with zipfile.ZipFile("system.zip") as files:
+        assert not any(b"zebedeo" in files.read(name).lower() for name in files.namelist())
+    assert system.translate(["the house is in lugo."]) == ["la casa está en Lugo."]
+
+
 def test_a_system_is_not_saved_over_its_corpus():
     Path("en").write_text("yes\nno\n")
     Path("es").write_text("si\nno\n")

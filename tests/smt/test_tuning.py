@@ -9,7 +9,7 @@ from smt.toy_languages import parallel
 import relang
 from relang._util.ragged import Ragged
 from relang.smt.tune.bleu import bleu, statistics
-from relang.smt.tune.mert import _MIN_GAIN, _REACH, Pool, line_search
+from relang.smt.tune.mert import _MIN_GAIN, _REACH, CandidatePool, line_search
 
 
 def random_sentences(rng, count):
@@ -34,7 +34,8 @@ def test_line_search_does_as_well_as_a_fine_grid(seed):
     scores, slopes = np.random.default_rng(seed).normal(size=(2, 120)).astype(np.float32)
     slopes = np.round(slopes * 4) * 5  # With parallel lines.
     steps = np.append(
-        np.linspace(-_REACH, _REACH, 2001), line_search(Pool(sentences, scores, stats), scores, slopes, np.ones(8))
+        np.linspace(-_REACH, _REACH, 2001),
+        line_search(CandidatePool(sentences, scores, stats), scores, slopes, np.ones(8)),
     )
     best = (scores + steps[:, None] * slopes).reshape(-1, 8, 15).argmax(axis=2) + 15 * np.arange(8)
     values = bleu(stats[best].sum(axis=1))

@@ -60,7 +60,7 @@ class Circle:
     @staticmethod
     def figure_size(rows: float) -> tuple[float, float]:
         """Inches that leave room for a readable label on every row, up to some 1,000."""
-        side = float(np.clip(4.5 + rows / 28, 6, 40))
+        side = float(np.clip(6 + rows / 35, 6, 40))
         return side + 1.5, side
 
     def __init__(self, ax: Axes, labels: Sequence[str], rows: float, depth: float) -> None:

@@ -64,8 +64,8 @@ def new_axes(size: tuple[float, float], shown: bool) -> Axes:
     if shown:
         from matplotlib import pyplot
 
-        return pyplot.figure(figsize=size, layout="constrained").add_subplot()
-    return Figure(size, layout="constrained").add_subplot()
+        return pyplot.figure(figsize=size, layout="compressed").add_subplot()
+    return Figure(size, layout="compressed").add_subplot()
 
 
 def text_style(labels: Sequence[str]) -> dict[str, Any]:

@@ -10,9 +10,12 @@ from relang._util.types import Floats
 
 _GREY = "#555555"
 #: The width and the height of a digit, as shares of the font size.
-_DIGIT_WIDTH, _DIGIT_HEIGHT = 0.64, 1.0
+_DIGIT_WIDTH = 0.64
+_DIGIT_HEIGHT = 1.0
 #: The picture is divided into cells. A number stands within reach of its join, and has a line to it unless it is near.
-_CELLS_PER_FONT_SIZE, _REACH, _NEAR = 6, 54, 5
+_CELLS_PER_FONT_SIZE = 6
+_REACH = 54
+_NEAR = 5
 
 
 def place_numbers(ax: Axes, numbers: Sequence[tuple[str, Any]], branches: Sequence[Any], font_size: float) -> None:

@@ -107,11 +107,10 @@ def _drawn_children(tree: NamedTree, wedges: Sequence[int]) -> dict[int, list[in
 def _tip(tree: NamedTree, node: int, groups: Sequence[str | None]) -> _Tip:
     if node < tree.shape.size:
         return _Tip(tree.names[node], groups[node], 1)
-    leaves = tree.shape.members[node]
-    own_groups = [groups[leaf] for leaf in leaves]
-    label = wedge_label([tree.names[leaf] for leaf in leaves], own_groups)
-    # The root shows which families are large, and still saves most of their rows.
-    return _Tip(label, common_group(own_groups), len(leaves) ** 0.5)
+    leaves = tree.shape.members[node].tolist()
+    # The square root shows which families are large, and still saves most of their rows.
+    rows = len(leaves) ** 0.5
+    return _Tip(wedge_label(leaves, tree.names, groups), common_group([groups[leaf] for leaf in leaves]), rows)
 
 
 def _rows(children: dict[int, list[int]], tips: dict[int, _Tip]) -> dict[int, float]:

@@ -11,8 +11,6 @@ Wedges: TypeAlias = bool | int | str | Collection[int | str]
 
 #: A pair takes no more rows than its wedge would.
 _MIN_LEAVES = 3
-#: How many of its languages name a wedge that is not of one group.
-_NAMES_SHOWN = 2
 
 
 def find_wedges(tree: NamedTree, wedges: Wedges, families: Sequence[int], groups: Sequence[str | None]) -> list[int]:
@@ -46,11 +44,12 @@ def find_wedges(tree: NamedTree, wedges: Wedges, families: Sequence[int], groups
     return found
 
 
-def wedge_label(names: Sequence[str], groups: Sequence[str | None]) -> str:
-    """The name and size of a wedge with these leaves. It is named after a group only if all are of that group."""
-    if group := common_group(groups):
-        return f"{group} ({len(names)})"
-    return f"{', '.join(names[:_NAMES_SHOWN])} and {len(names) - _NAMES_SHOWN} more"
+def wedge_label(leaves: Sequence[int], names: Sequence[str], groups: Sequence[str | None]) -> str:
+    """A wedge is named after its group if it is all of that group, and else after the language in its middle."""
+    group = common_group([groups[leaf] for leaf in leaves])
+    if group and groups.count(group) == len(leaves):
+        return f"{group} ({len(leaves)})"
+    return f"{names[leaves[len(leaves) // 2]]} and {len(leaves) - 1} more"
 
 
 def common_group(groups: Sequence[str | None]) -> str | None:

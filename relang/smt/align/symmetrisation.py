@@ -28,7 +28,8 @@ def grow_diag_final_and(source: Ragged, target: Ragged) -> Links:
 
 @kernel
 def _link(source: int, target: int, source_linked: Bools, target_linked: Bools, links: Ints, count: int) -> int:
-    links[0, count], links[1, count] = source, target
+    links[0, count] = source
+    links[1, count] = target
     source_linked[source] = target_linked[target] = True
     return count + 1
 
@@ -53,7 +54,8 @@ def _symmetrise(
                 count = _link(s, t0 + source[s], source_linked, target_linked, links, count)
         while grown < count:
             for down, across in _NEIGHBOURS:
-                s, t = links[0, grown] + down, links[1, grown] + across
+                s = links[0, grown] + down
+                t = links[1, grown] + across
                 proposed = s0 <= s < s1 and t0 <= t < t1 and (source[s] == t - t0 or target[t] == s - s0)
                 if proposed and not (source_linked[s] and target_linked[t]):
                     count = _link(s, t, source_linked, target_linked, links, count)

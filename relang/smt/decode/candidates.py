@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from relang._util.types import Floats
-from relang.smt.decode.decoder import Decoder, Derivations, Limits
-from relang.smt.decode.lines import Line, Phrase
+from relang.smt.decode.decoder import Decoder, Derivations, SearchLimits
+from relang.smt.decode.lines import Phrase, SourceLine
 from relang.smt.decode.options import COUNTS
 
 
-class Candidate(NamedTuple):
+class Translation(NamedTuple):
     """One translation of a line, and the value of each feature for it."""
 
     phrases: list[Phrase]
@@ -20,8 +20,8 @@ class Candidate(NamedTuple):
 
 
 def best_candidates(
-    decoder: Decoder, lines: Sequence[Line], weights: Floats, limits: Limits, n: int, threads: int
-) -> Iterator[list[Candidate]]:
+    decoder: Decoder, lines: Sequence[SourceLine], weights: Floats, limits: SearchLimits, n: int, threads: int
+) -> Iterator[list[Translation]]:
     """Up to ``n`` candidates for each line, best first."""
     pieces = [line.words[start:end] for line in lines for start, end in line.pieces()]
     found = (one for batch in decoder.decode(pieces, weights, limits, n, threads) for one in _candidates(batch))
@@ -29,27 +29,29 @@ def best_candidates(
         yield _best_joins([_shifted(next(found), start) for start, _ in line.pieces()], weights, n)
 
 
-def _candidates(batch: Derivations) -> Iterator[list[Candidate]]:
+def _candidates(batch: Derivations) -> Iterator[list[Translation]]:
     """The candidates for each sentence of a batch."""
-    options, used = batch.options, batch.paths.values
+    options = batch.options
+    used = batch.paths.values
     copied = options.features[used, COUNTS.index("unknown") - len(COUNTS)] > 0
     words = ([options.words[word] for word in run.tolist()] for run in options.target[used])
     phrases = map(Phrase, batch.steps["start"].tolist(), batch.steps["end"].tolist(), words, copied.tolist())
     paths = (list(islice(phrases, length)) for length in batch.paths.lengths.tolist())
-    candidates = map(Candidate, paths, batch.features)
+    candidates = map(Translation, paths, batch.features)
     return (list(islice(candidates, count)) for count in batch.counts.tolist())
 
 
-def _shifted(candidates: list[Candidate], offset: int) -> list[Candidate]:
+def _shifted(candidates: list[Translation], offset: int) -> list[Translation]:
     return [
-        Candidate([p._replace(start=p.start + offset, end=p.end + offset) for p in phrases], features)
+        Translation([p._replace(start=p.start + offset, end=p.end + offset) for p in phrases], features)
         for phrases, features in candidates
     ]
 
 
-def _best_joins(pieces: Sequence[list[Candidate]], weights: Floats, n: int) -> list[Candidate]:
+def _best_joins(pieces: Sequence[list[Translation]], weights: Floats, n: int) -> list[Translation]:
     """The ``n`` best ways to take one candidate from each piece of a line."""
-    totals, choices = np.zeros((1, len(weights))), []
+    totals = np.zeros((1, len(weights)))
+    choices = []
     for candidates in pieces:
         features = np.array([candidate.features for candidate in candidates])
         best = np.argsort(-np.add.outer(totals @ weights, features @ weights), axis=None, kind="stable")[:n]
@@ -62,5 +64,5 @@ def _best_joins(pieces: Sequence[list[Candidate]], weights: Floats, n: int) -> l
         for candidates, (earlier, own) in zip(reversed(pieces), reversed(choices), strict=True):
             taken.append(candidates[own[row]].phrases)
             row = earlier[row]
-        joins.append(Candidate([phrase for phrases in reversed(taken) for phrase in phrases], features))
+        joins.append(Translation([phrase for phrases in reversed(taken) for phrase in phrases], features))
     return joins

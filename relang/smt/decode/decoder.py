@@ -16,8 +16,8 @@ from relang.errors import check_integer
 from relang.lm.ngrams import Automaton, Backoff
 from relang.lm.tokens import UNK, escape, word_ids
 from relang.smt.decode.nbest import Paths, list_paths
-from relang.smt.decode.options import COUNTS, Options, gather_options
-from relang.smt.decode.search import Choices, Space, search
+from relang.smt.decode.options import COUNTS, TranslationOptions, gather_options
+from relang.smt.decode.search import ScoredOptions, Workspace, search
 from relang.smt.phrases.table import ORIENTATIONS, PhraseTable
 
 MAX_TOKENS = 200
@@ -40,8 +40,8 @@ DEFAULT_WEIGHTS = {
     "language_model": 0.5,
 }
 
-_OPTIONS_PER_PHRASE = 20
-_TRIES_PER_KEPT = 5
+_OPTIONS_PER_PHRASE = 20  # The translations of a source phrase that are tried.
+_TRIES_PER_KEPT = 5  # The hypotheses that are scored for each place in the beam.
 _BATCH = 50  # Sentences.
 
 
@@ -51,7 +51,7 @@ def feature_names(scores: Sequence[str]) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class Limits:
+class SearchLimits:
     """How widely the decoder searches."""
 
     beam: int
@@ -66,7 +66,7 @@ class Limits:
 class Derivations:
     """The best translations of a batch of sentences: those of each sentence together, best first."""
 
-    options: Options
+    options: TranslationOptions
     counts: Ints  # Translations of each sentence.
     steps: NDArray[Any]  # The search's nodes, in the order of the output.
     paths: Ragged  # By translation: the option of each of its steps.
@@ -97,7 +97,7 @@ class Decoder:
         self._lm_tokens = lm_tokens
 
     def decode(
-        self, sentences: Sequence[Sequence[str]], weights: Floats, limits: Limits, n: int = 1, threads: int = 1
+        self, sentences: Sequence[Sequence[str]], weights: Floats, limits: SearchLimits, n: int = 1, threads: int = 1
     ) -> Iterator[Derivations]:
         """Translate sentences of from 1 to ``MAX_TOKENS`` words, batch by batch."""
         batches = [sentences[start : start + _BATCH] for start in range(0, len(sentences), _BATCH)]
@@ -110,16 +110,25 @@ class Decoder:
                     yield running.popleft().result()
             yield from (future.result() for future in running)
 
-    def _decode_batch(self, sentences: Sequence[Sequence[str]], weights: Floats, limits: Limits, n: int) -> Derivations:
+    def _decode_batch(
+        self, sentences: Sequence[Sequence[str]], weights: Floats, limits: SearchLimits, n: int
+    ) -> Derivations:
         options = gather_options(self.table, sentences)
         chosen, choices = self._choose(options, weights)
-        phrases, target = options.phrases[chosen], options.target[chosen]
+        phrases = options.phrases[chosen]
+        target = options.target[chosen]
         spans = np.stack([np.searchsorted(phrases, options.spans, side) for side in ("left", "right")], axis=-1)
-        words, word_bounds = target.flat(), target.bounds
-        longest, beam = max(map(len, sentences)), limits.beam
-        space = Space.allocate(longest, self.table.max_length, beam, beam * _TRIES_PER_KEPT, limits.distortion_limit)
+        words = target.flat()
+        word_bounds = target.bounds
+        longest = max(map(len, sentences))
+        beam = limits.beam
+        space = Workspace.allocate(
+            longest, self.table.max_length, beam, beam * _TRIES_PER_KEPT, limits.distortion_limit
+        )
         paths = Paths.allocate(longest, len(space.nodes), n)
-        steps, lengths, first = [], [], 0
+        steps = []
+        lengths = []
+        first = 0
         for sentence in sentences:
             made = search(spans[first : first + len(sentence)], choices, self._lm, space)
             count = list_paths(space.nodes[:made], space.stacks[len(sentence), 0], words, word_bounds, paths)
@@ -131,17 +140,18 @@ class Decoder:
         used = Ragged.end_to_end(chosen[taken["option"]], np.concatenate(lengths))
         return Derivations(options, np.array(list(map(len, lengths))), taken, used, _features(options, taken, used))
 
-    def _choose(self, options: Options, weights: Floats) -> tuple[Ints, Choices]:
+    def _choose(self, options: TranslationOptions, weights: Floats) -> tuple[Ints, ScoredOptions]:
         """The options worth trying under these weights, in the order in which the search wants them."""
         fixed, reordering_weights, (distortion, lm_weight) = np.split(weights, [options.features.shape[1], -2])
         lm_words = options.target.expand(Ragged.of([self._in_lm(word) for word in options.words]))
         scores = options.features @ fixed
         estimates = scores + lm_weight * self._lm.score_alone(lm_words)
         chosen = best_of_groups(options.phrases, estimates, _OPTIONS_PER_PHRASE)
-        orientations, lm_words = options.orientations[chosen] * reordering_weights, lm_words[chosen]
+        orientations = options.orientations[chosen] * reordering_weights
+        lm_words = lm_words[chosen]
         onward = np.ascontiguousarray(orientations[:, 3:]).view(np.int32).ravel()
         classes = Ragged.end_to_end(onward, np.full(len(chosen), len(onward) // len(chosen))).hashes()
-        return chosen, Choices(
+        return chosen, ScoredOptions(
             scores[chosen],
             estimates[chosen],
             orientations,
@@ -158,9 +168,11 @@ class Decoder:
         return [self._lm_ids.get(escape(token), UNK) for token in self._lm_tokens(word)]
 
 
-def _features(options: Options, steps: NDArray[Any], paths: Ragged) -> Floats:
+def _features(options: TranslationOptions, steps: NDArray[Any], paths: Ragged) -> Floats:
     """The value of every feature for each path."""
-    used, orientation, owners = paths.values, steps["orientation"], paths.owners()
+    used = paths.values
+    orientation = steps["orientation"]
+    owners = paths.owners()
     to_next = options.orientations[np.roll(used, 1), 3 + orientation]
     to_next[paths.starts] = 0
     orientations = [

@@ -27,7 +27,7 @@ class Phrase(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Line:
+class SourceLine:
     """A line, with its tokens as typed, and the words that they count as."""
 
     text: str
@@ -35,7 +35,7 @@ class Line:
     words: list[str]
 
     @classmethod
-    def read(cls, text: str, tokenizer: Tokenizer) -> "Line":
+    def read(cls, text: str, tokenizer: Tokenizer) -> "SourceLine":
         tokens = tokenizer.typed_tokens(text)
         return cls(text, tokens, list(map(tokenizer.as_token, tokens)))
 
@@ -44,7 +44,8 @@ class Line:
         cuts = [0]
         while len(self.words) - cuts[-1] > MAX_TOKENS:
             ends = range(cuts[-1] + MAX_TOKENS, cuts[-1] + MAX_TOKENS // 4, -1)
-            cuts.append(next((end for mark in _BREAKS for end in ends if mark.search(self.words[end - 1])), ends[0]))
+            after_marks = (end for mark in _BREAKS for end in ends if mark.search(self.words[end - 1]))
+            cuts.append(next(after_marks, ends[0]))
         return list(pairwise([*cuts, len(self.words)])) if self.words else []
 
     def write(self, phrases: Sequence[Phrase], tokenizer: Tokenizer, surface: Surface | None) -> str:
@@ -52,8 +53,10 @@ class Line:
         words = [word for phrase in phrases for word in phrase.words]
         if surface is None:
             return tokenizer.join(words)
-        if tokenizer.unit == "subword":
-            return self._recased(Line.read(tokenizer.join(words), tokenizer.of_words()), tokenizer.of_words(), surface)
+        if not tokenizer.gives_words:
+            return self._recased(
+                SourceLine.read(tokenizer.join(words), tokenizer.of_words()), tokenizer.of_words(), surface
+            )
         forms = iter(surface.recase(words))
         tokens: list[str] = []
         origins: list[int | None] = []
@@ -67,7 +70,7 @@ class Line:
                 origins.append(origin)
         return surface.join(tokens, self._settled_gaps(origins, surface), self._has_capital())
 
-    def _recased(self, output: "Line", words: Tokenizer, surface: Surface) -> str:
+    def _recased(self, output: "SourceLine", words: Tokenizer, surface: Surface) -> str:
         """Joined subwords with their capitals. A word that the target text lacks is typed as in the source line."""
         in_source = {surface.orthography.lookup_form(token): token for token in words.typed_tokens(self.text)}
         tokens = [
@@ -97,5 +100,5 @@ class Line:
             if left is None or right != left + 1 or _PROSE.search(f"{self.tokens[left]} {self.tokens[right]}"):
                 continue
             if (gap := gaps[right]) is not None:
-                settled[place] = gap and " "
+                settled[place] = " " if gap else ""
         return settled

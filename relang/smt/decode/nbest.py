@@ -57,11 +57,13 @@ def _most_promising(nodes: NDArray[Any], cursors: NDArray[Any], group: int) -> i
 
 @kernel
 def _append_if_new(prefixes: NDArray[Any], head: Any, new: int) -> bool:
-    last, other = -1, head.first
+    last = -1
+    other = head.first
     while other >= 0:
         if prefixes[other].words == prefixes[new].words:
             return False
-        last, other = other, prefixes[other].next
+        last = other
+        other = prefixes[other].next
     if last < 0:
         head.first = new
     else:
@@ -72,16 +74,20 @@ def _append_if_new(prefixes: NDArray[Any], head: Any, new: int) -> bool:
 @kernel
 def _list_one_more(nodes: NDArray[Any], final: int, words: Ints, word_bounds: Ints, paths: Paths, count: int) -> int:
     """List the next prefix of group ``final``, if it has one. Return the new count of prefixes."""
-    prefixes, cursors = paths.prefixes, paths.cursors
-    paths.waiting[0], depth = final, 0
+    prefixes = paths.prefixes
+    cursors = paths.cursors
+    paths.waiting[0] = final
+    depth = 0
     while depth >= 0 and count < len(prefixes):
         group = paths.waiting[depth]
         index = _most_promising(nodes, cursors, group)
-        node, cursor = nodes[index], cursors[index]
+        node = nodes[index]
+        cursor = cursors[index]
         shorter = cursors[node.back].first if cursor.used < 0 else prefixes[cursor.used].next
         score = node.score + (prefixes[max(shorter, 0)].score - nodes[node.back].score)
         if cursor.bound == -np.inf:
-            cursors[group].finished, depth = True, depth - 1
+            cursors[group].finished = True
+            depth = depth - 1
         elif shorter < 0 and cursors[node.back].finished:
             cursor.bound = -np.inf
         elif shorter < 0:
@@ -90,26 +96,42 @@ def _list_one_more(nodes: NDArray[Any], final: int, words: Ints, word_bounds: In
         elif score < cursor.bound:
             cursor.bound = score
         else:
-            new, cursor.used = prefixes[count], shorter
-            new.score, new.words, new.node, new.shorter, new.next = score, prefixes[shorter].words, index, shorter, -1
+            new = prefixes[count]
+            cursor.used = shorter
+            new.score = score
+            new.words = prefixes[shorter].words
+            new.node = index
+            new.shorter = shorter
+            new.next = -1
             for position in range(word_bounds[node.option], word_bounds[node.option + 1]):
                 new.words = mix(new.words, words[position])
             if _append_if_new(prefixes, cursors[group], count):
-                count, depth = count + 1, depth - 1
+                count = count + 1
+                depth = depth - 1
     return count
 
 
 @kernel
 def list_paths(nodes: NDArray[Any], final: int, words: Ints, word_bounds: Ints, paths: Paths) -> int:
     """Fill ``paths.nodes``, given the best complete node and each option's words. Return how many were found."""
-    prefixes, cursors = paths.prefixes, paths.cursors
+    prefixes = paths.prefixes
+    cursors = paths.cursors
     for index in range(len(nodes)):
         cursor = cursors[index]
-        cursor.bound, cursor.used, cursor.first, cursor.finished = nodes[index].score, -1, -1, False
-    cursors[0].first, cursors[0].finished = 0, True
+        cursor.bound = nodes[index].score
+        cursor.used = -1
+        cursor.first = -1
+        cursor.finished = False
+    cursors[0].first = 0
+    cursors[0].finished = True
     empty = prefixes[0]
-    empty.score, empty.words, empty.node, empty.shorter, empty.next = 0, 0, 0, 0, -1
-    count, whole = np.int64(1), -1
+    empty.score = 0
+    empty.words = 0
+    empty.node = 0
+    empty.shorter = 0
+    empty.next = -1
+    count = np.int64(1)
+    whole = -1
     for found in range(len(paths.nodes)):
         count = _list_one_more(nodes, final, words, word_bounds, paths, count)
         whole = prefixes[whole].next if found else cursors[final].first
@@ -117,5 +139,6 @@ def list_paths(nodes: NDArray[Any], final: int, words: Ints, word_bounds: Ints, 
             return found
         prefix = whole
         for step in range(paths.nodes.shape[1]):
-            paths.nodes[found, step], prefix = prefixes[prefix].node, prefixes[prefix].shorter
+            paths.nodes[found, step] = prefixes[prefix].node
+            prefix = prefixes[prefix].shorter
     return len(paths.nodes)

@@ -17,7 +17,7 @@ _COPIED_ORIENTATIONS = (0.7, 0.05, 0.25) * 2
 
 
 @dataclass(frozen=True)
-class Options:
+class TranslationOptions:
     """What the table offers for each distinct source phrase, and a copy of each word for which it has nothing."""
 
     words: list[str]
@@ -28,10 +28,11 @@ class Options:
     spans: Ints  # [token of the batch, length - 1]: the source phrase that starts there, or -1.
 
 
-def gather_options(table: PhraseTable, sentences: Sequence[Sequence[str]]) -> Options:
+def gather_options(table: PhraseTable, sentences: Sequence[Sequence[str]]) -> TranslationOptions:
     """Look up every span of the sentences."""
     tokens = [word for sentence in sentences for word in sentence]
-    known, unknown = table.source_ids, Numbering()
+    known = table.source_ids
+    unknown = Numbering()
     text = Ragged.of([[known[w] if w in known else len(known) + unknown[w] for w in words] for words in sentences])
     left = text.bounds[1:][text.owners()] - np.arange(len(tokens))
     starts, extra = np.nonzero(np.arange(table.max_length) < left[:, None])
@@ -57,4 +58,6 @@ def gather_options(table: PhraseTable, sentences: Sequence[Sequence[str]]) -> Op
         )
     )
     target = Ragged.end_to_end(np.concatenate([ids, copies]), lengths)
-    return Options(list(words), target, features, orientations, np.concatenate([matches.owners(), copied]), spans)
+    return TranslationOptions(
+        list(words), target, features, orientations, np.concatenate([matches.owners(), copied]), spans
+    )

@@ -53,7 +53,7 @@ _EXTENSION = np.dtype(
 _UNREACHABLE = -1e30
 
 
-class Choices(NamedTuple):
+class ScoredOptions(NamedTuple):
     """Translation options with their weighted scores. Those of one source phrase lie together, best first."""
 
     scores: Floats  # Of the features that do not depend on context.
@@ -66,7 +66,7 @@ class Choices(NamedTuple):
     distortion_weight: float
 
 
-class Space(NamedTuple):
+class Workspace(NamedTuple):
     """The arrays that a search works in, and its limits."""
 
     nodes: NDArray[Any]
@@ -79,7 +79,7 @@ class Space(NamedTuple):
     distortion_limit: int
 
     @classmethod
-    def allocate(cls, length: int, phrase_length: int, beam: int, tries: int, distortion_limit: int) -> "Space":
+    def allocate(cls, length: int, phrase_length: int, beam: int, tries: int, distortion_limit: int) -> "Workspace":
         """Space for a sentence of up to ``length`` tokens, keeping ``beam`` of ``tries`` hypotheses in each stack."""
         extensions = beam * phrase_length * (distortion_limit + 1)
         return cls(
@@ -108,23 +108,30 @@ def _estimate_futures(spans: Ints, estimates: Floats, future: Floats) -> None:
 
 
 @kernel
-def _queue_extensions(spans: Ints, choices: Choices, space: Space, back: int, length: int, size: int) -> int:
+def _queue_extensions(spans: Ints, choices: ScoredOptions, space: Workspace, back: int, length: int, size: int) -> int:
     """Queue each span of ``length`` tokens that node ``back`` may translate next. Return the heap's new size."""
-    node, limit, future = space.nodes[back], space.distortion_limit, space.future
+    node = space.nodes[back]
+    limit = space.distortion_limit
+    future = space.future
     opening = node.gap  # Where the untranslated stretch around the span begins.
     # A span that leaves a gap behind must end near enough for the way back to be within the limit.
     for start in range(node.gap, min(max(node.gap, node.gap + limit - length), len(spans) - length) + 1):
-        ahead, end = node.covered >> (start - node.gap), start + length
+        ahead = node.covered >> (start - node.gap)
+        end = start + length
         if ahead & 1:
             opening = start + 1
-        option, jump = spans[start, length - 1, 0], abs(start - node.end)
+        option = spans[start, length - 1, 0]
+        jump = abs(start - node.end)
         if ahead & ((1 << length) - 1) or jump > limit or option == spans[start, length - 1, 1]:
             continue
         closing = end if ahead else len(spans)
         while ahead and not (ahead >> (closing - start)) & 1:
             closing += 1
         new = space.extensions[size]
-        new.back, new.option, new.start, new.end = back, option, start, end
+        new.back = back
+        new.option = option
+        new.start = start
+        new.end = end
         new.orientation = MONOTONE if start == node.end else SWAP if end == node.start else DISCONTINUOUS
         new.base = node.score - choices.distortion_weight * jump
         if back:
@@ -140,10 +147,13 @@ def _queue_extensions(spans: Ints, choices: Choices, space: Space, back: int, le
 
 
 @kernel
-def _extend(extension: Any, choices: Choices, lm: Automaton, nodes: NDArray[Any], index: int, last: bool) -> None:
+def _extend(extension: Any, choices: ScoredOptions, lm: Automaton, nodes: NDArray[Any], index: int, last: bool) -> None:
     """Make node ``index`` by applying an extension's current option."""
-    node, old, option = nodes[index], nodes[extension.back], extension.option
-    state, log_prob = np.int64(old.state), 0.0
+    node = nodes[index]
+    old = nodes[extension.back]
+    option = extension.option
+    state = np.int64(old.state)
+    log_prob = 0.0
     for position in range(choices.lm_bounds[option], choices.lm_bounds[option + 1] + last):
         word = choices.lm_words[position] if position < choices.lm_bounds[option + 1] else EOS
         state, step = advance(lm, state, np.int64(word))
@@ -151,10 +161,20 @@ def _extend(extension: Any, choices: Choices, lm: Automaton, nodes: NDArray[Any]
     gap = np.int64(old.gap)
     covered = old.covered | ((1 << (extension.end - extension.start)) - 1) << (extension.start - gap)
     while covered & 1:
-        gap, covered = gap + 1, covered >> 1
-    node.back, node.option, node.start, node.end = extension.back, option, extension.start, extension.end
-    node.gap, node.covered, node.state, node.lm, node.recombined = gap, covered, state, log_prob, -1
-    node.orientation, node.jump, node.future = extension.orientation, abs(extension.start - old.end), extension.future
+        gap = gap + 1
+        covered = covered >> 1
+    node.back = extension.back
+    node.option = option
+    node.start = extension.start
+    node.end = extension.end
+    node.gap = gap
+    node.covered = covered
+    node.state = state
+    node.lm = log_prob
+    node.recombined = -1
+    node.orientation = extension.orientation
+    node.jump = abs(extension.start - old.end)
+    node.future = extension.future
     node.score = extension.base + choices.scores[option] + choices.orientations[option, node.orientation]
     node.score += choices.lm_weight * log_prob
     swappable = node.start if node.start > gap else 0
@@ -171,13 +191,15 @@ def _recombine(nodes: NDArray[Any], slots: Ints, index: int) -> None:
         slot = (slot + 1) & (len(slots) - 1)
     best = slots[slot]
     if best < 0 or node.score > nodes[best].score:
-        node.recombined, slots[slot] = best, index
+        node.recombined = best
+        slots[slot] = index
     else:
-        node.recombined, nodes[best].recombined = nodes[best].recombined, index
+        node.recombined = nodes[best].recombined
+        nodes[best].recombined = index
 
 
 @kernel
-def _keep_best(space: Space, stack: Ints, distortion_weight: float) -> None:
+def _keep_best(space: Workspace, stack: Ints, distortion_weight: float) -> None:
     size = np.int64(0)
     for index in space.slots:
         if index >= 0:
@@ -191,11 +213,15 @@ def _keep_best(space: Space, stack: Ints, distortion_weight: float) -> None:
 
 
 @kernel
-def search(spans: Ints, choices: Choices, lm: Automaton, space: Space) -> int:
+def search(spans: Ints, choices: ScoredOptions, lm: Automaton, space: Workspace) -> int:
     """Fill the stacks and count the nodes. ``spans[start, length - 1]`` is the range of options for those tokens."""
     _estimate_futures(spans, choices.estimates, space.future)
-    heap, root, count = space.heap, space.nodes[0], np.int64(1)
-    root.score, root.future, root.state = 0, space.future[0, len(spans)], lm.start
+    heap = space.heap
+    root = space.nodes[0]
+    count = np.int64(1)
+    root.score = 0
+    root.future = space.future[0, len(spans)]
+    root.state = lm.start
     root.covered = root.gap = root.start = root.end = 0
     for rank in range(space.stacks.shape[1]):
         space.stacks[0, rank] = -1 if rank else 0
@@ -214,7 +240,8 @@ def search(spans: Ints, choices: Choices, lm: Automaton, space: Space) -> int:
             _extend(extension, choices, lm, space.nodes, count, done == len(spans))
             _recombine(space.nodes, space.slots, count)
             count += 1
-            used, orientation = extension.option, extension.orientation
+            used = extension.option
+            orientation = extension.orientation
             if used + 1 < spans[extension.start, extension.end - extension.start - 1, 1]:
                 extension.option = used + 1
                 change = choices.estimates[used + 1] - choices.estimates[used]

@@ -38,7 +38,8 @@ def extract(source: Ragged, target: Ragged, links: Links, max_length: int) -> Oc
         _Side(target.bounds, *link_extents(len(target.values), links.target, links.source)),
     )
     count = _extract(*sides, max_length, np.empty((2, 0), np.int32), np.empty((4, 0), np.int8))
-    starts, details = np.empty((2, count), np.int32), np.empty((4, count), np.int8)
+    starts = np.empty((2, count), np.int32)
+    details = np.empty((4, count), np.int8)
     _extract(*sides, max_length, starts, details)
     return Occurrences(
         Ragged(source.values, starts[0], details[0]), Ragged(target.values, starts[1], details[1]), details[2:].T
@@ -47,7 +48,8 @@ def extract(source: Ragged, target: Ragged, links: Links, max_length: int) -> Oc
 
 def link_extents(tokens: int, own: Ints, other: Ints) -> tuple[Ints, Ints]:
     """The first and the last position that each token is linked to. Without a link: beyond any text, and -2."""
-    lowest, highest = np.full(tokens, np.iinfo(np.int32).max, np.int64), np.full(tokens, -2)
+    lowest = np.full(tokens, np.iinfo(np.int32).max, np.int64)
+    highest = np.full(tokens, -2)
     np.minimum.at(lowest, own, other)
     np.maximum.at(highest, own, other)
     return lowest, highest
@@ -81,9 +83,11 @@ def _extract(source: _Side, target: _Side, max_length: int, starts: Ints, detail
     for sentence in range(len(source.bounds) - 1):
         floor, ceiling = target.bounds[sentence], target.bounds[sentence + 1]
         for first in range(source.bounds[sentence], source.bounds[sentence + 1]):
-            lowest, highest = ceiling, -1
+            lowest = ceiling
+            highest = -1
             for last in range(first, min(first + max_length, source.bounds[sentence + 1])):
-                lowest, highest = min(lowest, source.lowest[last]), max(highest, source.highest[last])
+                lowest = min(lowest, source.lowest[last])
+                highest = max(highest, source.highest[last])
                 closed = highest >= 0 and highest - lowest < max_length
                 for token in range(lowest, highest + 1):
                     closed = closed and first <= target.lowest[token] and target.highest[token] <= last
@@ -96,8 +100,10 @@ def _extract(source: _Side, target: _Side, max_length: int, starts: Ints, detail
                         if high > highest and target.highest[high] >= 0:
                             break
                         if count < starts.shape[1]:
-                            starts[0, count], starts[1, count] = first, low
-                            details[0, count], details[1, count] = last - first + 1, high - low + 1
+                            starts[0, count] = first
+                            starts[1, count] = low
+                            details[0, count] = last - first + 1
+                            details[1, count] = high - low + 1
                             orientations = _orientations(source, target, sentence, first, last, low, high)
                             details[2, count], details[3, count] = orientations
                         count += 1

@@ -40,7 +40,8 @@ def _written(words: list[str]) -> NDArray[np.object_]:
 
 
 def _texts(phrases: Ragged, words: NDArray[np.object_]) -> NDArray[np.object_]:
-    tokens, bounds = words[phrases.flat()].tolist(), phrases.bounds.tolist()
+    tokens = words[phrases.flat()].tolist()
+    bounds = phrases.bounds.tolist()
     return np.array([" ".join(tokens[a:b]) for a, b in pairwise(bounds)], object)
 
 
@@ -70,7 +71,9 @@ def _blocks(path: Path, width: int) -> Iterator[tuple[list[str], list[str], Floa
     """Sources, targets and scores, some rows at a time."""
     lines = filter(str.strip, read_lines(path))
     while block := list(islice(lines, _ROWS_AT_ONCE)):
-        sources, targets, numbers = [], [], []
+        sources = []
+        targets = []
+        numbers = []
         try:
             for line in block:
                 source, target, rest = line.split(" ||| ", 2)

@@ -1,6 +1,6 @@
 """From aligned corpora to one phrase table: the four scores, reordering, and the ways of combining corpora."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,16 +22,25 @@ _TRANSLATIONS_KEPT = 40
 _PRUNING_WEIGHTS = np.array([1, 0.5, 2, 0.5])
 #: A pair's orientations are smoothed towards those of all pairs, which count as this many occurrences.
 _ORIENTATION_PRIOR = 1.5
+#: The least log of a lexical weight. Its exponential must not round to zero in 32 bits.
+_LOG_FLOOR = -70
 
 
+@dataclass(frozen=True)
 class _Pairs:
-    """The distinct phrase pairs, sorted by source, and which one each occurrence is."""
+    """The distinct phrase pairs, sorted by source: the number of each phrase, and the pair of each occurrence."""
 
-    def __init__(self, found: Occurrences) -> None:
+    source: Ints
+    target: Ints
+    of_occurrence: Ints
+
+    @classmethod
+    def among(cls, found: Occurrences) -> "_Pairs":
         sources, targets = (np.unique(side.hashes(), return_inverse=True)[1] for side in (found.source, found.target))
         width = int(targets.max(initial=0)) + 1
-        keys, self.of_occurrence = unique_keys(sources * width + targets)
-        self.source, self.target = (part.astype(np.int32) for part in np.divmod(keys, width))
+        keys, of_occurrence = unique_keys(sources * width + targets)
+        source, target = np.divmod(keys, width)
+        return cls(source.astype(np.int32), target.astype(np.int32), of_occurrence)
 
     def __len__(self) -> int:
         return len(self.source)
@@ -52,7 +61,8 @@ def build_table(
         bitext = replace(bitext, sizes=[sum(bitext.sizes[:-1]), bitext.sizes[-1]])
     found = extract(bitext.source.text, bitext.target.text, links, max_length)
     found = found[_numbers(found.source, bitext.source) == _numbers(found.target, bitext.target)]
-    pairs, origins = _Pairs(found), bitext.origins(bitext.source)[found.source.starts]
+    pairs = _Pairs.among(found)
+    origins = bitext.origins(bitext.source)[found.source.starts]
     *counts, held_out = (pairs.count(origins == corpus) for corpus in range(bitext.corpora + 1))
     first_corpus = np.argmax(np.array([*counts, held_out]) > 0, axis=0)
     inverse = [_conditional(count, pairs.target) for count in counts]
@@ -84,9 +94,8 @@ def build_table(
         ]
     scores = np.column_stack([rounded(column) for column in columns])
     orientations = _orientations(pairs, found, used, rows)
-    return PhraseTable(
-        bitext.source.words, bitext.target.words, kept.source, kept.target, scores, orientations
-    ), weights
+    table = PhraseTable(bitext.source.words, bitext.target.words, kept.source, kept.target, scores, orientations)
+    return table, weights
 
 
 def _numbers(phrases: Ragged, side: Side) -> Ints:
@@ -98,9 +107,10 @@ def _numbers(phrases: Ragged, side: Side) -> Ints:
 
 def _conditional(counts: Floats, given: Ints) -> Floats:
     """Relative frequencies with Good-Turing counts, which distrust rare pairs (Foster, Kuhn and Johnson 2006)."""
-    seen = np.bincount(np.minimum(counts, 6).astype(np.int8), minlength=7) + 1.0
+    counts_of_counts = np.bincount(np.minimum(counts, 6).astype(np.int8), minlength=7) + 1.0
+    # A count c up to 4 becomes (c + 1) n(c + 1) / n(c), losing at most 0.9. Higher counts lose as much as 4 does.
     rare = np.arange(1, 5)
-    discounts = np.clip(rare - (rare + 1) * seen[rare + 1] / seen[rare], 0, 0.9)
+    discounts = np.clip(rare - (rare + 1) * counts_of_counts[rare + 1] / counts_of_counts[rare], 0, 0.9)
     discounted = counts - np.array([0, *discounts], np.float32)[np.minimum(counts, 4).astype(np.int8)]
     return discounted / np.maximum(np.bincount(given, counts), 1).astype(np.float32)[given]
 
@@ -117,16 +127,15 @@ def fit_weights(parts: list[Floats], held_out: Floats) -> Floats:
 
 def _best(pairs: _Pairs, log_scores: Floats, used: Bools) -> Floats:
     """For each pair, the highest score among its occurrences, whose inner alignments may differ."""
-    best = np.full(len(pairs), -70, np.float32)
+    best = np.full(len(pairs), _LOG_FLOOR, np.float32)
     np.maximum.at(best, pairs.of_occurrence[used], log_scores[used].astype(np.float32))
     return np.exp(best)
 
 
 def _prune(sources: Ints, columns: list[Floats], allowed: Bools) -> Ints:
     """The allowed rows that are among the best for their source phrase."""
-    crowded = np.flatnonzero(
-        allowed & (np.bincount(sources[allowed], minlength=len(sources)) > _TRANSLATIONS_KEPT)[sources]
-    )
+    translations = np.bincount(sources[allowed], minlength=len(sources))
+    crowded = np.flatnonzero(allowed & (translations > _TRANSLATIONS_KEPT)[sources])
     score = _PRUNING_WEIGHTS @ np.log([column[crowded] for column in columns])
     allowed[np.delete(crowded, best_of_groups(sources[crowded], score, _TRANSLATIONS_KEPT))] = False
     return np.flatnonzero(allowed)

@@ -21,7 +21,8 @@ def statistics(candidates: Ragged, references: Ragged) -> Ints:
 @kernel
 def _count_matches(words: Ints, bounds: Ints, wanted: Ints, wanted_bounds: Ints, taken: Bools, matches: Ints) -> None:
     for row in range(len(matches)):
-        candidate, reference = words[bounds[row] : bounds[row + 1]], wanted[wanted_bounds[row] : wanted_bounds[row + 1]]
+        candidate = words[bounds[row] : bounds[row + 1]]
+        reference = wanted[wanted_bounds[row] : wanted_bounds[row + 1]]
         for there in range(len(reference)):
             for order in range(ORDER):
                 taken[there, order] = False

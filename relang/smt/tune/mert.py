@@ -10,15 +10,15 @@ from relang._util.ragged import Ragged
 from relang._util.types import Floats, Ints
 from relang.smt.tune.bleu import bleu
 
-_RUNS = 6
-_SWEEPS = 3
-_MIN_GAIN = 0.01  # BLEU.
+_RUNS = 6  # Runs whose weights are averaged.
+_SWEEPS = 3  # Passes of a run over all its directions.
+_MIN_GAIN = 0.01  # A step that gains less BLEU is not taken.
 _REACH = 0.1  # The longest step along one line, with weights whose absolute values sum to 1.
 
 
 @dataclass(frozen=True)
-class Pool:
-    """Candidate translations, sorted by sentence."""
+class CandidatePool:
+    """Translation translations, sorted by sentence."""
 
     sentences: Ints
     features: Floats  # A row for each feature.
@@ -29,7 +29,7 @@ class Pool:
         return np.searchsorted(self.sentences, np.arange(self.sentences[-1] + 2))
 
     @classmethod
-    def merge(cls, pools: list["Pool"]) -> "Pool":
+    def merge(cls, pools: list["CandidatePool"]) -> "CandidatePool":
         """The distinct candidates of several pools."""
         sentences = np.concatenate([pool.sentences for pool in pools])
         features = np.hstack([pool.features for pool in pools])
@@ -41,12 +41,13 @@ class Pool:
         return cls(sentences[kept], features.take(kept, axis=1), statistics[kept])
 
 
-def optimise(pool: Pool, weights: Floats, random: np.random.Generator) -> Floats:
+def optimise(pool: CandidatePool, weights: Floats, random: np.random.Generator) -> Floats:
     """The mean of the weights that several runs reach, each on its own resampling of the sentences.
 
     One run settles on whichever spike of the error surface it meets; the mean of several does better on new text.
     """
-    sentences, size = len(pool.bounds) - 1, len(weights)
+    sentences = len(pool.bounds) - 1
+    size = len(weights)
     results = []
     for _ in range(_RUNS):
         importance = random.exponential(size=sentences)
@@ -58,15 +59,17 @@ def optimise(pool: Pool, weights: Floats, random: np.random.Generator) -> Floats
                 axes = np.flatnonzero(direction)
                 slopes = pool.features[axes[0]] if len(axes) == 1 else direction.astype(np.float32) @ pool.features
                 if step := line_search(pool, scores, slopes, importance):
-                    current, scores = current + step * direction, scores + np.float32(step) * slopes
+                    current = current + step * direction
+                    scores = scores + np.float32(step) * slopes
         results.append(current / np.abs(current).sum())
     return np.mean(results, axis=0)
 
 
-def line_search(pool: Pool, scores: Floats, slopes: Floats, importance: Floats) -> float:
+def line_search(pool: CandidatePool, scores: Floats, slopes: Floats, importance: Floats) -> float:
     """The step at which ``scores + step * slopes`` picks the best candidates; 0 if no step is clearly better."""
     firsts = np.empty(len(importance), np.int64)
-    steps, changes = np.empty(len(scores)), np.empty((3, len(scores)), np.int32)
+    steps = np.empty(len(scores))
+    changes = np.empty((3, len(scores)), np.int32)
     count = _upper_envelopes(scores, slopes, pool.bounds, firsts, steps, changes)
     order = np.argsort(steps[:count])
     before, after = changes[:2, order]
@@ -87,30 +90,39 @@ def _upper_envelopes(scores: Floats, slopes: Floats, bounds: Ints, firsts: Ints,
         best = last = bounds[sentence]
         top_left = top_right = -np.inf
         for row in range(bounds[sentence], bounds[sentence + 1]):
-            left, right = scores[row] - _REACH * slopes[row], scores[row] + _REACH * slopes[row]
+            left = scores[row] - _REACH * slopes[row]
+            right = scores[row] + _REACH * slopes[row]
             if left > top_left:
-                best, top_left = row, left
+                best = row
+                top_left = left
             if right > top_right:
-                last, top_right = row, right
+                last = row
+                top_right = right
         firsts[sentence] = best
         if slopes[last] <= slopes[best]:
             continue
         # Any other line of the envelope passes above the point where the two outermost cross.
         crossing = (np.float64(scores[best]) - scores[last]) / (np.float64(slopes[last]) - slopes[best])
-        height, found = scores[best] + crossing * slopes[best] - 1e-9, 0
+        height = scores[best] + crossing * slopes[best] - 1e-9
+        found = 0
         for row in range(bounds[sentence], bounds[sentence + 1]):
             if scores[row] + crossing * slopes[row] >= height:
                 rivals[found] = row
                 found += 1
         while True:
-            nearest, successor = _REACH, -1
+            nearest = _REACH
+            successor = -1
             for row in rivals[:found]:
                 if slopes[row] > slopes[best]:
                     step = (np.float64(scores[best]) - scores[row]) / (np.float64(slopes[row]) - slopes[best])
                     if step < nearest:
-                        nearest, successor = step, row
+                        nearest = step
+                        successor = row
             if successor < 0:
                 break
-            steps[count], changes[0, count], changes[1, count] = nearest, best, successor
-            best, count = successor, count + 1
+            steps[count] = nearest
+            changes[0, count] = best
+            changes[1, count] = successor
+            best = successor
+            count = count + 1
     return count

@@ -8,9 +8,9 @@ from relang._util.arrays import Numbering
 from relang._util.progress import progress_bar
 from relang._util.ragged import Ragged
 from relang._util.types import Floats
-from relang.smt.decode.decoder import Decoder, Derivations, Limits
+from relang.smt.decode.decoder import Decoder, Derivations, SearchLimits
 from relang.smt.tune.bleu import bleu, statistics
-from relang.smt.tune.mert import Pool, optimise
+from relang.smt.tune.mert import CandidatePool, optimise
 
 _N_BEST = 100
 
@@ -19,7 +19,7 @@ def tune(
     decoder: Decoder,
     dev: Sequence[tuple[list[str], list[str]]],
     weights: Floats,
-    limits: Limits,
+    limits: SearchLimits,
     *,
     rounds: int,
     seed: int,
@@ -27,11 +27,13 @@ def tune(
     progress: bool,
 ) -> tuple[Floats, list[float]]:
     """The weights that did best on the tokenised pairs, and the BLEU before the first round and after each."""
-    random, ids = np.random.default_rng(seed), Numbering()
+    random = np.random.default_rng(seed)
+    ids = Numbering()
     sources = [source for source, _ in dev]
     references = Ragged.of([[ids[word] for word in reference] for _, reference in dev])
-    pools: list[Pool] = []
-    tried, scores = [], []
+    pools: list[CandidatePool] = []
+    tried = []
+    scores = []
     with progress_bar(label="tuning", show=progress, total=(rounds + 1) * len(dev), unit="sentences") as bar:
         for left in range(rounds, -1, -1):
             fresh = []
@@ -44,16 +46,16 @@ def tune(
             scores.append(float(bleu(np.vstack(best).sum(axis=0))))
             bar.set_postfix(BLEU=f"{scores[-1]:.2f}", refresh=False)
             if left:
-                pools = [Pool.merge(pools + fresh)]
+                pools = [CandidatePool.merge(pools + fresh)]
                 weights = optimise(pools[0], weights, random)
     return tried[np.argmax(scores)], scores
 
 
-def _pools(batches: Iterable[Derivations], references: Ragged, ids: Numbering) -> Iterable[Pool]:
+def _pools(batches: Iterable[Derivations], references: Ragged, ids: Numbering) -> Iterable[CandidatePool]:
     done = 0
     for batch in batches:
         sentences = done + np.repeat(np.arange(len(batch.counts)), batch.counts)
         tokens = batch.tokens()
         tokens = Ragged.end_to_end(ids.numbers(batch.options.words)[tokens.values], tokens.lengths)
-        yield Pool(sentences, batch.features.T.astype(np.float32), statistics(tokens, references[sentences]))
+        yield CandidatePool(sentences, batch.features.T.astype(np.float32), statistics(tokens, references[sentences]))
         done += len(batch.counts)
