@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from relang.lm import LanguageModel, compare
     from relang.phylogeny import Clustering, Wordlist, cluster, nearest
     from relang.text import Parallel
+    from relang.text.reading import read
     from relang.training import load, train
 
 
@@ -58,6 +59,7 @@ __all__ = [
     "learn_transliterator",
     "load",
     "nearest",
+    "read",
     "select",
     "smt",
     "train",

@@ -1,1 +1,22 @@
-"""Arrays, compilation, progress, files and sharding: nothing about language."""
+"""Arrays, compilation, progress and workers: nothing about language.
+
+What it exports is whole modules, so that a user of one does not wait for numba or Dask to load for another.
+"""
+
+__all__ = [
+    "arrays",
+    "decimals",
+    "fields",
+    "heap",
+    "intrinsics",
+    "jit",
+    "parallel",
+    "progress",
+    "ragged",
+    "result",
+    "sharding",
+    "threads",
+    "types",
+    "version",
+    "workers",
+]

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from relang.cli.arguments import parse
-from relang.cli.files import check_files
+from relang.cli.files import check_files, report_left_out
 from relang.errors import RelangError
 
 
@@ -25,6 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with _ending_cleanly():
             check_files(arguments)
+            report_left_out(arguments)
             arguments.run(arguments)
             sys.stdout.flush()
     except RelangError as error:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from relang.errors import OutputError
+from relang.errors import OutputError, RelangError
 from relang.files import STANDARD_OUTPUT, Source, check_not_input, check_output, descriptor_of
 
 
@@ -46,6 +46,21 @@ def check_files(args: Namespace) -> None:
             if identity in taken:
                 raise OutputError(f"cannot write {output}: two outputs name that file. Give each its own")
             taken.add(identity)
+
+
+def report_left_out(args: Namespace) -> None:
+    """Say which files of the given folders and globs are not read."""
+    from relang.text.reading import file_listing
+
+    if args.quiet or not hasattr(args, "input_format"):
+        return
+    for path in input_paths(args):
+        if path == getattr(args, "wordlist", None):  # A CLDF folder is no folder of texts.
+            continue
+        with suppress(RelangError):  # The command's own reading reports it.
+            for name, fate in file_listing([path]).items():
+                if fate.startswith("left out"):
+                    print(f"{name}: {fate}", file=sys.stderr)
 
 
 def writes_to_standard_output(args: Namespace) -> bool:

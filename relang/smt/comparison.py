@@ -131,7 +131,7 @@ def _translation(
     """A line for each test pair. Blank lines at the end of either file do not count."""
     if isinstance(system, System):
         return system.translate([source for source, _ in pairs], threads=threads, progress=progress)
-    lines = list(read_lines(system, encoding))
+    lines = list(read_lines(system, encoding, aligned=True))
     untranslated = [reference for _, reference in pairs[len(lines) :]]
     if any(map(str.strip, [*untranslated, *lines[len(pairs) :]])):
         raise InputError(f"the translation {name!r} has {len(lines)} lines, but test has {len(pairs)}")

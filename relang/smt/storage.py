@@ -18,7 +18,8 @@ from relang.smt.phrases.moses import read_tables, write_tables
 from relang.smt.phrases.table import RELATED_SCORES, SCORES, PhraseTable
 from relang.smt.surface import Surface
 from relang.smt.tokens import Tokenizers, translation_tokenizer
-from relang.text import BASIC_ORTHOGRAPHY, Tokenizer, TokenizerLike, read_lines, tokenizer_from_data
+from relang.text import BASIC_ORTHOGRAPHY, Tokenizer, TokenizerLike, tokenizer_from_data
+from relang.text.reading import file_lines
 
 FORMAT = 2
 _MANIFEST = "system.json"
@@ -91,7 +92,7 @@ def read_parts(path: Path, tokenizer: TokenizerLike | None) -> SystemParts:
 
 def _read_folder(folder: Path, path: Path, given: TokenizerLike | None) -> SystemParts:
     """``path`` is what the user gave, for error messages."""
-    text = "\n".join(read_lines(folder / _MANIFEST))
+    text = "\n".join(file_lines(folder / _MANIFEST))
     try:
         manifest = json.loads(text)
         version = int(manifest["format"])

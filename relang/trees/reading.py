@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 import pandas as pd
 
 from relang.errors import InputError
-from relang.text import describe, read_lines
-from relang.text.reading import name_of
+from relang.text import describe
+from relang.text.reading import file_lines, name_of
 from relang.trees.newick import Outline, parse_trees
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def leaves_of(outline: Outline) -> list[int]:
 
 
 def _from_text(source: Any, role: str, encoding: str | None) -> Outline:
-    text = "\n".join(read_lines(source, encoding))
+    text = "\n".join(file_lines(source, encoding))
     start = f"{describe(source, role)} is not one tree in Newick or NEXUS format"
     if "(" not in text and "#nexus" not in text.lower():
         advice = ". Give a file as a pathlib.Path" if isinstance(source, str) else ""

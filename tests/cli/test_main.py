@@ -5,9 +5,11 @@ import sys
 import unicodedata
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import relang
+from relang.cli import main
 
 
 def process(*arguments, **options):
@@ -68,3 +70,22 @@ def test_a_disk_that_fills_keeps_the_old_file():
     )
     assert child.communicate()[1].startswith(b"relang: error: cannot write lm") and child.returncode == 1
     assert Path("lm").read_text() == "old" and sorted(Path().iterdir()) == before
+
+
+def test_the_format_and_the_column_are_declared_for_all_texts_or_for_one(run, texts):
+    lines = texts["gl"].splitlines()
+    pd.DataFrame({"id": range(len(lines)), "frase": lines}).to_csv("table.data", index=False)
+    run("train gl es -o plain.arpa")
+    assert "--column" in run(
+        "train -o m.arpa --input-format csv", stdin=Path("table.data").read_text("utf-8"), status=1
+    )
+    run("train table.data es -o m.arpa --input-format table.data=csv --column table.data=frase")
+    assert Path("m.arpa").read_bytes() == Path("plain.arpa").read_bytes()
+    from_table = run("perplexity m.arpa --input-format csv --column frase", stdin=Path("table.data").read_text("utf-8"))
+    assert from_table == run("perplexity m.arpa gl")
+
+
+def test_what_a_folder_leaves_out_is_named(capsys):
+    Path("odd dir [é]/README.md").write_text("About these texts")
+    assert main(["train", "odd dir [é]", "-o", "m.arpa"]) == 0
+    assert "README.md: left out" in capsys.readouterr().err

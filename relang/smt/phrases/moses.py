@@ -15,7 +15,7 @@ from relang.errors import InputError, LimitError
 from relang.lm.tokens import escape, unescape
 from relang.smt.decode.decoder import MAX_PHRASE_LENGTH
 from relang.smt.phrases.table import DIGITS, ORIENTATIONS, PhraseTable
-from relang.text import read_lines
+from relang.text.reading import file_lines
 
 _ROWS_AT_ONCE = 100_000
 
@@ -69,7 +69,7 @@ def read_tables(phrases: Path, reordering: Path, scores: int) -> PhraseTable:
 
 def _blocks(path: Path, width: int) -> Iterator[tuple[list[str], list[str], Floats]]:
     """Sources, targets and scores, some rows at a time."""
-    lines = filter(str.strip, read_lines(path))
+    lines = filter(str.strip, file_lines(path))
     while block := list(islice(lines, _ROWS_AT_ONCE)):
         sources = []
         targets = []
