@@ -1,0 +1,275 @@
+"""The beam search on which decoding, suggesting and restoring are built.
+
+Each *frame* offers some *labels*, each with a log probability, and a label is a run of the model's symbols, perhaps an
+empty one. A hypothesis is a text with the label that it took last. Its score is
+
+    log(sum over its alignments of their probability) + lm_weight * log p(text) + a bonus per character and per word
+
+Under CTC a label that is repeated counts once, and the blank is an empty label. Summing over alignments is then the
+prefix beam search of Hannun, Maas, Jurafsky and Ng (2014), *First-Pass Large Vocabulary Continuous Speech Recognition
+using Bi-Directional Recurrent DNNs*.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relang._util.arrays import offsets
+from relang._util.heap import Heap, drop_top, push
+from relang._util.jit import kernel
+from relang._util.ragged import mix
+from relang._util.types import Floats, Ints
+from relang.lm.hybrid import STATE, Stepper, StepperArrays, step
+from relang.lm.tokens import EOS
+
+#: The label of a frame in which a hypothesis took none, since it was finished.
+NO_LABEL = -1
+
+_HYPOTHESIS = np.dtype(
+    [
+        ("score", "f8"),
+        ("best_path", "f8"),  # The score of the best of the hypotheses that were added up in this one.
+        ("ending", "f8"),  # After a space: what the score would have gained, had the text ended in its place.
+        ("text", "i8"),  # A hash of the text, without a space at its end.
+        ("label", "i4"),
+        ("previous", "i4"),  # The place in the last frame's beam on the best path.
+        ("after_space", "?"),
+        ("finished", "?"),
+    ],
+    align=True,
+)
+#: An entry of a hash table. It is free unless it has the present stamp, so the table is never cleared.
+_ENTRY = np.dtype([("key", "i8"), ("stamp", "i4"), ("value", "i4")])
+
+
+class Weights(NamedTuple):
+    """The weight of the language model's log probability, and the bonuses in nats."""
+
+    lm_weight: float = 1.0
+    character_bonus: float = 0.0
+    word_bonus: float = 0.0
+
+
+class Labels(NamedTuple):
+    """Label ``i`` is ``symbols[bounds[i]:bounds[i + 1]]``. ``codes`` tell apart what is one symbol to the model."""
+
+    bounds: Ints
+    symbols: Ints
+    codes: Ints
+
+    @classmethod
+    def of(cls, symbols: Sequence[Sequence[int]], codes: Sequence[Sequence[int]] | None = None) -> "Labels":
+        def flat(runs: Sequence[Sequence[int]]) -> Ints:
+            return np.array([value for run in runs for value in run], np.int64)
+
+        return cls(offsets(np.array([len(run) for run in symbols], np.int64)), flat(symbols), flat(codes or symbols))
+
+
+class Frames(NamedTuple):
+    """Frame ``t`` offers ``labels[starts[t]:ends[t]]``, from the likeliest down. Frames may share their labels."""
+
+    starts: Ints
+    ends: Ints
+    labels: Ints
+    log_probs: Floats
+
+
+class Limits(NamedTuple):
+    """How much of the space is searched."""
+
+    #: How many texts are wanted.
+    results: int
+    #: The most hypotheses after each frame.
+    beam: int
+    #: A hypothesis is dropped if it is this many nats below the best.
+    margin: float
+
+
+class _Task(NamedTuple):
+    labels: Labels
+    frames: Frames
+    weights: Weights
+    limits: Limits
+    collapses_repeats: bool
+    space: int
+    word_end: int
+
+
+class _Work(NamedTuple):
+    """The beam fills the start of ``hypotheses`` and ``states``, and the next frame's candidates the rest."""
+
+    hypotheses: NDArray[Any]
+    states: NDArray[Any]
+    table: NDArray[Any]
+    heap: Heap
+    #: For each frame and each place in its beam: the label, and the place in the beam before.
+    trail: NDArray[np.int32]
+
+
+def search(
+    stepper: Stepper,
+    start: NDArray[Any],
+    labels: Labels,
+    frames: Frames,
+    weights: Weights,
+    limits: Limits,
+    collapses_repeats: bool = False,
+) -> tuple[Ints, Floats]:
+    """The best texts from a state on, best first: a row of each frame's label on the likeliest path, and the score.
+
+    A text is finished by a label with ``</s>`` or the stepper's ``word_end``. Unfinished ones are not given.
+    """
+    capacity = limits.beam * int((frames.ends - frames.starts).max(initial=1))
+    work = _Work(
+        np.zeros(limits.beam + capacity + 1, _HYPOTHESIS),
+        np.empty(limits.beam + capacity + 1, STATE),
+        np.zeros(2 << capacity.bit_length(), _ENTRY),
+        Heap.allocate(capacity),
+        np.empty((len(frames.starts), limits.beam, 2), np.int32),
+    )
+    work.states[:1] = start
+    paths = np.full((limits.results, len(frames.starts)), NO_LABEL)
+    scores = np.empty(limits.results)
+    task = _Task(labels, frames, weights, limits, collapses_repeats, stepper.space, stepper.word_end)
+    found = _search(stepper.arrays, task, work, paths, scores)
+    return paths[:found], scores[:found]
+
+
+@kernel
+def _entry(table: NDArray[Any], key: int, stamp: int) -> Any:
+    """The entry of a key. A new one has the value 0."""
+    slot = key & (len(table) - 1)
+    while table[slot].stamp == stamp and table[slot].key != key:
+        slot = (slot + 1) & (len(table) - 1)
+    entry = table[slot]
+    if entry.stamp != stamp:
+        entry.key = key
+        entry.stamp = stamp
+        entry.value = 0
+    return entry
+
+
+@kernel
+def _ending(model: StepperArrays, task: _Task, states: NDArray[Any], place: int) -> float:
+    """The weighted log probability that the sentence ends in a state. The last state is scratch space."""
+    states[-1] = states[place]
+    return task.weights.lm_weight * np.log(step(model, states[-1], np.int64(EOS)))
+
+
+@kernel
+def _append(model: StepperArrays, task: _Task, hypothesis: Any, states: NDArray[Any], place: int) -> None:
+    """Add a hypothesis's label to its text. Spaces count only between words, and there only once."""
+    labels, weights = task.labels, task.weights
+    for position in range(labels.bounds[hypothesis.label], labels.bounds[hypothesis.label + 1]):
+        symbol = labels.symbols[position]
+        if symbol == EOS:
+            hypothesis.score += hypothesis.ending if hypothesis.after_space else _ending(model, task, states, place)
+            hypothesis.after_space = hypothesis.finished = True
+        elif symbol == task.space:
+            if not hypothesis.after_space:
+                ending = _ending(model, task, states, place)
+                gain = weights.lm_weight * np.log(step(model, states[place], symbol))
+                hypothesis.score += gain
+                hypothesis.ending = ending - gain
+                hypothesis.after_space = True
+        else:
+            hypothesis.score += weights.lm_weight * np.log(step(model, states[place], symbol)) + weights.character_bonus
+            if hypothesis.after_space:
+                hypothesis.score += weights.word_bonus
+                hypothesis.text = mix(hypothesis.text, np.int64(-1))
+            hypothesis.text = mix(hypothesis.text, labels.codes[position])
+            hypothesis.after_space = False
+            hypothesis.finished = symbol == task.word_end
+
+
+@kernel
+def _expand(model: StepperArrays, task: _Task, work: _Work, size: int, frame: int) -> int:
+    """Make the candidates of a frame, adding up those that have one text and last label. Returns where they end."""
+    hypotheses, states, frames = work.hypotheses, work.states, task.frames
+    end = task.limits.beam
+    floor = -np.inf
+    for place in range(size):
+        old = hypotheses[place]
+        for offer in range(frames.starts[frame], frames.starts[frame] + 1 if old.finished else frames.ends[frame]):
+            if not old.finished and old.score + frames.log_probs[offer] < floor:
+                break
+            hypotheses[end] = old
+            states[end] = states[place]
+            new = hypotheses[end]
+            new.previous = place
+            new.label = NO_LABEL if old.finished else frames.labels[offer]
+            if not old.finished:
+                new.score += frames.log_probs[offer]
+                if not (task.collapses_repeats and new.label == old.label):
+                    _append(model, task, new, states, end)
+            if not new.score > floor:
+                continue
+            floor = max(floor, new.score - task.limits.margin)
+            entry = _entry(work.table, mix(new.text, 2 * np.int64(new.label) + new.after_space), 2 * frame + 1)
+            if entry.value == 0:
+                new.best_path = new.score
+                entry.value = end
+                end += 1
+                continue
+            same = hypotheses[entry.value]
+            same.score = max(same.score, new.score) + np.log1p(np.exp(-abs(same.score - new.score)))
+            if new.score > same.best_path:
+                same.best_path = new.score
+                same.previous = place
+    return end
+
+
+@kernel
+def _prune(task: _Task, work: _Work, end: int, frame: int) -> int:
+    """Make the best candidates the beam, in order, and return its size.
+
+    Hypotheses with one state and last label have the same future, so no more of them are kept than texts are wanted.
+    """
+    hypotheses, states, heap, limits = work.hypotheses, work.states, work.heap, task.limits
+    waiting = size = finished = np.int64(0)
+    for place in range(limits.beam, end):
+        waiting = push(heap, waiting, hypotheses[place].score, place)
+    floor = heap.keys[0] - limits.margin
+    while waiting and size < limits.beam and finished < limits.results and heap.keys[0] >= floor:
+        hypothesis, state = hypotheses[heap.items[0]], states[heap.items[0]]
+        waiting = drop_top(heap, waiting)
+        future = mix(mix(state.characters, state.history << 32 | state.low), np.int64(state.spelled * 1e9))
+        alike = _entry(work.table, mix(future, state.length << 32 ^ hypothesis.label), 2 * frame + 2)
+        if alike.value < limits.results:
+            alike.value += 1
+            hypotheses[size] = hypothesis
+            states[size] = state
+            work.trail[frame, size, 0] = hypothesis.label
+            work.trail[frame, size, 1] = hypothesis.previous
+            size += 1
+            finished += hypothesis.finished
+    return size
+
+
+@kernel
+def _search(model: StepperArrays, task: _Task, work: _Work, paths: Ints, scores: Floats) -> int:
+    """Fill ``paths`` and ``scores``, and return how many texts there are."""
+    first = work.hypotheses[0]
+    first.label = NO_LABEL
+    first.after_space = True
+    first.ending = _ending(model, task, work.states, np.int64(0))
+    size = unfinished = np.int64(1)
+    frames = np.int64(0)
+    while unfinished and frames < len(task.frames.starts):
+        size = _prune(task, work, _expand(model, task, work, size, frames), frames)
+        unfinished = 0
+        for place in range(size):
+            unfinished += not work.hypotheses[place].finished
+        frames += 1
+    found = 0
+    for last in range(size):
+        if work.hypotheses[last].finished:
+            scores[found] = work.hypotheses[last].score
+            place = last
+            for frame in range(frames - 1, -1, -1):
+                paths[found, frame] = work.trail[frame, place, 0]
+                place = work.trail[frame, place, 1]
+            found += 1
+    return found
