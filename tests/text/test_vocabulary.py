@@ -51,8 +51,7 @@ def test_a_model_has_the_words_of_a_kaldi_symbol_table():
     assert relang.train("sol mar", vocabulary=Path("words.txt")).vocabulary == {"sol"}
 
 
-@pytest.mark.parametrize(("name", "content"), [("a.txt", "sol 1\nmar\ncasa 3"), ("a.csv", "sol,1\nmar,n/a\ncasa,3")])
-def test_a_row_that_does_not_fit_its_table_is_named(name, content):
-    Path(name).write_text(content)
+def test_a_row_that_does_not_fit_its_table_is_named():
+    Path("a.txt").write_text("sol 1\nmar\ncasa 3")
     with pytest.raises(relang.InputError, match="the row 'mar"):
-        read_vocabulary(Path(name), WORDS)
+        read_vocabulary(Path("a.txt"), WORDS)

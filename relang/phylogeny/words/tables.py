@@ -1,176 +1,176 @@
-"""Word lists as tables: CSV, TSV, LingPy's format or a DataFrame; long or wide."""
+"""Word lists as tables: CSV, TSV, LingPy's format or a DataFrame. The header's names tell a long table from a wide."""
 
-import csv
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
-from pathlib import Path
-from typing import Any
-from unicodedata import normalize
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from relang.errors import InputError, OptionError
+from relang.phylogeny.words.cells import is_missing
+from relang.phylogeny.words.entries import Choices, Entries, Entry, says_yes
+from relang.phylogeny.words.wide_tables import read_wide
 from relang.text import nfc
-from relang.text.reading import describe, file_lines
+from relang.text.tables import MISSING, Row, Table, column_key, one_spelling, place_of, some
+from relang.text.tables import read_table as _read_table
 
 #: The usual names of each column, the most exact first, without case, spaces or underscores.
 _COLUMN_NAMES = {
     "language": ("language", "doculect", "languageid", "languagename", "taxon", "taxa", "variety", "lect", "lang"),
     "concept": ("concept", "parameterid", "parameter", "meaning", "conceptid", "concepticongloss", "gloss"),
-    "form": ("ipa", "form", "transcription", "word", "counterpart", "value", "entry"),
+    "form": ("ipa", "form", "transcription", "word", "counterpart", "asjp", "value", "entry"),
     "segments": ("segments", "tokens"),
+    "cognate_set": ("cognateset", "cognatesetid", "cogid", "cognacy", "cognateclass", "cogids"),
+    "loan": ("loan", "borrowed", "borrowing"),
+    "glottocode": ("glottocode",),
 }
-#: Columns of a wide table that hold no words. ``id`` and ``no`` may be languages, and are left out if they are numbers.
-_REMARKS = re.compile(r"|unnamed:\d+|(note|comment|remark|source)s?|concepticon\w*|glottocode|iso639\w*|family|pos")
-#: What spreadsheets and R write for a missing value. Case matters: "na" and "nan" are words in many languages.
-_MISSING = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "NULL", "None", "<NA>", "XXX"})
-_SEPARATORS = "\t,;|"
-#: The header is among the first so many lines, not counting blank ones and LingPy's comments and metadata.
-_HEADER_LINES = 20
-_COMMENT = re.compile(r"\([^()]*\)|(?<=\w )\[[^][]*]")
-_BETWEEN_SYNONYMS = re.compile(r"[,;/~\n]")
+_HEADINGS = {"language", "doculect", "concept", "gloss", "form", "ipa"}
+#: Where a row has no form, these columns are tried in turn. ``value`` is not: it may hold only a remark.
+_OTHER_FORMS = ("form", "transcription", "word", "counterpart")
+#: ASJP's table begins with these columns, and then has one for each concept.
+_ASJP_COLUMNS = ("names", "wls_fam", "wls_gen", "e", "hh", "lat", "lon", "long", "pop", "wcode", "iso")
+
+_LINGPY_BLOCK = re.compile(r"<(\w+)( [^<>]*)?>\s*")
+_COMMENT = re.compile(r"@\w+ ?:|#(?!\s*\d*[\t,;|])")
+# An apostrophe keeps a spreadsheet from running a cell. `Wordlist.save` adds one, and reading takes it away.
+_GUARDED = re.compile(r"^'(?='*[=+@-])")
 
 
-def read_table(source: str | Path, given: Mapping[str, str], encoding: str | None) -> pd.DataFrame:
-    """The cells below a file's header, indexed by line number. The separator is the one that gives the best header."""
-    name = describe(source, "the table")
-    if isinstance(source, Path) and source.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise InputError(f"{name} is a spreadsheet: save it as CSV, or pass pandas.read_excel({source.name!r})")
-    lines = list(file_lines(source, encoding))
-    candidates = islice(
-        (i for i, line in enumerate(lines) if re.match(r"(?![#@]\s?\w+:|sep=).*\w", line)), _HEADER_LINES
-    )
-    try:
-        headers = [(place, separator) for place in candidates for separator in _SEPARATORS]
-        start, separator = max(headers, key=lambda at: _merit(_cells(lines[at[0]], at[1]), given), default=(0, ""))
-        header = _cells(lines[start], separator) if separator else []
-        if len(header) < 2:
-            raise InputError(f"{name} is not a table: it needs a header, and commas or tabs between its columns")
-        reader = csv.reader((line + "\n" for line in lines[start + 1 :]), **_dialect(lines, separator))
-        rows = [(start + 1 + reader.line_num, row) for row in reader if not _is_comment(row, header)]
-    except csv.Error as error:
-        raise InputError(f"{name} is not a valid table ({error}): check its quotation marks") from error
-    for number, row in rows:
-        if any(map(str.strip, row[len(header) :])):
-            raise InputError(
-                f"{name}, line {number:,}: {len(row)} cells, but the header has {len(header)}. "
-                f"Put quotation marks around a cell that holds {separator!r}"
-            )
-    cells = [(row + [""] * len(header))[: len(header)] for _, row in rows]
-    return pd.DataFrame(cells, pd.Index([number for number, _ in rows], int), header, dtype=object)
+def read_text_table(lines: Iterable[str], name: str, choices: Choices) -> Entries:
+    """The entries of a delimited table, with or without LingPy's additions."""
+
+    def is_header(cells: list[str]) -> bool:
+        if choices.roles:
+            return all(place_of(cells, [column]) is not None for column in choices.roles.values())
+        return {"language", "concept"} <= _roles(cells, choices).keys() or column_key(cells[0]) == "concept"
+
+    table = _read_table(list(_without_lingpy_additions(lines)), name, is_header)
+    has_ids = column_key(table.header[0]) == "id"
+    rows = [row for row in table.rows if not (has_ids and row.cells[0].startswith("#"))]
+    return _entries(Table(name, table.header, rows), choices)
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+def read_frame(frame: pd.DataFrame, choices: Choices) -> Entries:
+    """The entries of a DataFrame. Its index is a column too, unless it only numbers the rows."""
+    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+        frame = frame.reset_index(names=[level or "" for level in frame.index.names], allow_duplicates=True)
+    header = [re.sub(r"^Unnamed: \d+$", "", _text(column)) for column in frame.columns]
+    cells = frame.to_numpy(object).tolist()
+    rows = [Row(label, list(map(_text, row))) for label, row in zip(frame.index, cells, strict=True)]
+    return _entries(Table("the table", header, rows), choices)
 
 
-def _dialect(lines: Sequence[str], separator: str) -> dict[str, Any]:
-    """A TSV file may have a lone quotation mark, as a stress mark or in a note; it then has no quoted cells."""
-    cells = (cell for line in lines if '"' in line for cell in line.split("\t"))
-    unquoted = separator == "\t" and any(cell.startswith('"') and not cell.rstrip().endswith('"') for cell in cells)
-    quoting = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
-    return {"delimiter": separator, "skipinitialspace": True, "strict": True, "quoting": quoting}
+def guarded(cell: object) -> object:
+    """A cell with one more apostrophe if it begins as a guarded one does, so that it reads back as it is."""
+    return f"'{cell}" if isinstance(cell, str) and _GUARDED.match(cell) else cell
 
 
-def _merit(cells: Sequence[str], given: Mapping[str, str]) -> tuple[int, int]:
-    """How much a row looks like a header: by the columns that it names, then by its width."""
-    roles = _roles(cells, given).keys() if len(cells) > 1 else set()
-    return len(roles) if roles & {"language", "concept"} else 0, sum(bool(cell.strip()) for cell in cells or [""]) + (
-        len(cells) > 1 and not cells[0].strip()
-    )
-
-
-def _is_comment(row: Sequence[str], header: Sequence[str]) -> bool:
-    """A blank row, a repeated header, or one of LingPy's comments."""
-    if not any(map(str.strip, row)) or list(row) == list(header):
-        return True
-    return row[0].startswith("#") and (_key(header[0]) == "id" or not any(row[1:]))
-
-
-def _key(column: object) -> str:
-    return re.sub(r"[\s_-]", "", str(column)).casefold()
-
-
-def _roles(columns: Iterable[object], given: Mapping[str, str]) -> dict[str, int]:
-    """The position of the column for each role that has one."""
-    keys, taken = list(map(_key, columns)), set(map(_key, given.values()))
-    roles = {}
-    for role, usual in _COLUMN_NAMES.items():
-        names = [_key(given[role])] if role in given else [name for name in usual if name not in taken]
-        if found := [keys.index(name) for name in names if name in keys]:
-            roles[role] = found[0]
-    return roles
-
-
-def long_table(table: pd.DataFrame, given: Mapping[str, str], name: str) -> pd.DataFrame:
-    """The cells of any table as ``language``, ``concept``, ``form`` and ``segments``, all ``str``."""
-    labels = table.index
-    if any(table.index.names) or not pd.api.types.is_integer_dtype(table.index):
-        table = table.reset_index(names=[level or "" for level in table.index.names], allow_duplicates=True)
-    columns, roles = [_text(column) for column in table.columns], _roles(table.columns, given)
-    if absent := [role for role in given if role not in roles]:
-        raise OptionError(f"{absent[0]}={given[absent[0]]!r} is no column of {name}: it has {_some(columns)}")
-    cells = np.array([[_text(cell) for cell in row] for row in table.to_numpy(object).tolist()], object)
-    cells = cells.reshape(table.shape)
-    if not roles and columns[:1] == [""]:  # Rows with labels but no heading are concepts.
-        roles = {"concept": 0}
-    if {"language", "concept"} < roles.keys():
-        long = pd.DataFrame({role: cells[:, roles[role]] if role in roles else "" for role in _COLUMN_NAMES}, labels)
-    elif roles.keys() in ({"language"}, {"concept"}):
-        long = _from_wide(cells, columns, labels, *roles.popitem())
-    else:
-        raise InputError(
-            f"cannot tell the columns of {name}, which are {_some(columns)}. Name them with language=, concept= and "
-            "form=; or, if there is a column for each language, name the column of concepts with concept="
-        )
-    long = long[((long["form"] != "") & ~long["form"].isin(_MISSING)) | (long["segments"] != "")]
-    for role in ("language", "concept"):
-        if len(blank := long[long[role] == ""]):
-            raise InputError(
-                f"{name}, row {blank.index[0]}: {blank['form'].iloc[0]!r} has no {role}. Fill in every row"
-            )
-    return long.assign(
-        language=_one_spelling(long["language"]),
-        concept=_one_spelling(long["concept"]),
-        segments=long["segments"].mask(long["segments"].isin(_MISSING), ""),
-    )
-
-
-def _from_wide(cells: np.ndarray, columns: Sequence[str], labels: pd.Index, role: str, place: int) -> pd.DataFrame:
-    kept = [i for i, column in enumerate(columns) if i != place and not _REMARKS.fullmatch(_key(column))]
-    other = "language" if role == "concept" else "concept"
-    long = {role: cells[:, place].repeat(len(kept)), other: [columns[i] for i in kept] * len(cells)}
-    return pd.DataFrame(long | {"form": cells[:, kept].ravel(), "segments": ""}, labels.repeat(len(kept)), dtype=object)
+def _without_lingpy_additions(lines: Iterable[str]) -> Iterator[str]:
+    """Blank the comments, the ``@key: value`` lines and the blocks such as ``<dst>`` ... ``</dst>``."""
+    closing = None
+    for line in lines:
+        if closing is None and (block := _LINGPY_BLOCK.fullmatch(line)):
+            closing = f"</{block[1]}>"
+        yield "" if closing or _COMMENT.match(line) else line
+        if closing and line.startswith(closing):
+            closing = None
+    if closing:
+        raise InputError(f"a block of the word list is never closed: add the line {closing}")
 
 
 def _text(cell: object) -> str:
-    """A cell as text with single spaces. A list is one of segments."""
+    """A DataFrame's cell as text. A list is one of segments."""
     if isinstance(cell, list | tuple | np.ndarray):
         cell = " ".join(map(str, cell))
-    return "" if pd.isna(cell) is True else " ".join(nfc(str(cell)).replace("\n", "; ").split())
+    return "" if pd.isna(cell) is True else nfc(str(cell))
 
 
-def _one_spelling(names: pd.Series) -> pd.Series:
-    """Names that differ only in case, width or a final full stop are the same, and get the commonest spelling."""
-    counts = names.value_counts().to_dict()
-    keys = {name: normalize("NFKC", name).casefold().rstrip(".") for name in counts}
-    spellings = {keys[name]: name for name in sorted(counts, key=lambda name: (counts[name], name))}
-    return names.map({name: spellings[key] for name, key in keys.items()})
+def _tidy(cell: str) -> str:
+    """A cell with single spaces. Its lines are synonyms."""
+    return _GUARDED.sub("", " ".join(cell.strip().replace("\n", "; ").split()))
 
 
-def _some(columns: Sequence[str]) -> str:
-    return ", ".join(map(repr, columns[:8])) + " and more" * (len(columns) > 8)
+def _entries(table: Table, choices: Choices) -> Entries:
+    header = [_tidy(" ".join(cell.split())) for cell in table.header]
+    table = Table(table.name, header, [Row(line, list(map(_tidy, cells))) for line, cells in table.rows])
+    roles = _roles(header, choices)
+    if absent := [role for role in choices.roles if role not in roles]:
+        raise OptionError(
+            f"{absent[0]}={choices.roles[absent[0]]!r} is no column of {table.name}: it has {some(header)}"
+        )
+    if tuple(header[:2]) == _ASJP_COLUMNS[:2]:
+        return _read_asjp(table, choices)
+    axes = roles.keys() & {"language", "concept"}
+    has_words = bool(roles.keys() & {"form", "segments"})
+    if len(axes) == 2 and has_words:
+        return _read_long(table, roles, choices)
+    if len(axes) == 1 and not has_words:
+        axis = axes.pop()
+        return read_wide(table, axis, roles[axis], choices)
+    if not axes and not has_words and header[:1] == [""]:  # Rows with labels but no heading are concepts.
+        return read_wide(table, "concept", 0, choices)
+    raise InputError(
+        f"cannot tell the columns of {table.name}, which are {some(header)}. Name them with language=, concept= and "
+        "form=; or, if there is a column for each language, name the column of concepts with concept=, and any that "
+        "is neither with skip="
+    )
 
 
-def synonyms(cell: str) -> list[str]:
-    """The words of a cell, without remarks in brackets.
+def _roles(header: Sequence[str], choices: Choices) -> dict[str, int]:
+    """The position of the column for each role that has one."""
+    taken = set(map(column_key, [*choices.roles.values(), *choices.use, *(choices.skip or ())]))
+    roles = {}
+    for role, usual in _COLUMN_NAMES.items():
+        names = [choices.roles[role]] if role in choices.roles else [name for name in usual if name not in taken]
+        if (place := place_of(header, names)) is not None:
+            roles[role] = place
+    return roles
 
-    Examples
-    --------
-    >>> synonyms("/dɒɡ/, [haʊnd] (archaic, poetic)")
-    ['dɒɡ', 'haʊnd']
-    """
-    words = (word.strip(" []") for word in _BETWEEN_SYNONYMS.split(_COMMENT.sub("", cell)))
-    return [word for word in words if word]
+
+def _read_asjp(table: Table, choices: Choices) -> Entries:
+    facts = table.header[: table.header.index("iso") + 1] if "iso" in table.header else _ASJP_COLUMNS
+    rows = [Row(line, [cells[0], *cells[len(facts) :]]) for line, cells in table.rows]
+    words = Table(table.name, ["names", *table.header[len(facts) :]], rows)
+    entries = read_wide(words, "language", 0, choices._replace(skip=choices.skip or ()))
+    entries.left_out += facts[1:]
+    entries.transcription = "asjp"
+    return entries
+
+
+def _read_long(table: Table, roles: dict[str, int], choices: Choices) -> Entries:
+    """A table with a row for each word."""
+    columns = {role: table.column(roles.get(role)) for role in _COLUMN_NAMES}
+    columns |= {role: one_spelling(columns[role]) for role in ("language", "concept")}
+    second_headers = {name for name in set(columns["language"]) if column_key(name) in _HEADINGS}
+    heading = {role: column_key(table.header[place]) for role, place in roles.items()}
+    for name in () if "form" in choices.roles else _OTHER_FORMS:
+        if (place := place_of(table.header, [name])) not in (None, *roles.values()) and not choices.skips(name):
+            columns["form"] = [form or other for form, other in zip(columns["form"], table.column(place), strict=True)]
+    entries = Entries(transcription="asjp" if heading.get("form") == "asjp" else None)
+    entries.left_out = list(filter(choices.skips, table.header))
+    for row, *cells in zip(table.rows, *columns.values(), strict=True):
+        language, concept, form, segments, cognate_set, loan, glottocode = cells
+        segments = "" if segments in MISSING else segments
+        if is_missing(form) and not segments:
+            continue
+        if not language or not concept:
+            role = "concept" if language else "language"
+            raise InputError(f"{table.name}, row {row.line}: {form!r} has no {role}. Fill in every row")
+        if language in second_headers:
+            raise InputError(f"{table.name}, row {row.line}: a second header. Put all the rows under the first")
+        is_loan = says_yes(loan)
+        if heading.get("cognate_set", "").startswith("cogid"):  # In LingPy 0 is no set, and a loan's is negative.
+            is_loan = is_loan or re.match(r"-\d", cognate_set) is not None
+            cognate_set = " ".join(part.lstrip("-") for part in cognate_set.split() if part not in ("0", "0.0"))
+        cognate_set = "" if cognate_set in MISSING or cognate_set in ("?", "-") else cognate_set
+        entries.rows.append(Entry(language, concept, form, segments, cognate_set, is_loan))
+        if glottocode:
+            entries.glottocodes[language] = glottocode
+    return entries
+
+
+def read_table(path, given, encoding):
+    """Until the command reads family tables with `read_families`."""
+    from relang.text.tables import read_families
+
+    return read_families(path, encoding).reset_index()

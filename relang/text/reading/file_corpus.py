@@ -135,11 +135,7 @@ class FileCorpus:
 
     def blocks(self, *, aligned: bool = False) -> Iterator[str]:
         """The text of one file, in NFC. See `read_lines` for ``aligned``."""
-        if (
-            self.format is None
-            and self.path.suffix != ".json"
-            and (refusal := REFUSAL_OF_ENDING.get(ending_of(self.path)))
-        ):
+        if self.format is None and (refusal := REFUSAL_OF_ENDING.get(ending_of(self.path))):
             raise InputError(f"{self.path} is {refusal}")
         name = self.file_format()
         if self.column is not None and not INPUT_FORMATS[name].has_columns:

@@ -1,30 +1,38 @@
 """The words of a ``vocabulary=`` argument."""
 
-import csv
 import io
-import os
+import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
 
 from relang.errors import InputError
 from relang.text.markers import MARKERS
-from relang.text.reading import Corpus, describe, file_lines, files_of, read_lines
+from relang.text.reading import Corpus, FileCorpus, describe, file_corpora, file_lines, read_lines
+from relang.text.reading.corpus import as_file_corpus
+from relang.text.reading.formats import REFUSAL_OF_ENDING, ending_of
+from relang.text.reading.formats.fields import PRONUNCIATION_NUMBER, headword
+from relang.text.reading.rows import read_rows, separator_of
+from relang.text.tables.table import place_of
 from relang.text.tokenizers import Tokenizer
 
 # What OpenFst, Kaldi, SentencePiece and their kind list beside the words.
-_SYMBOL = re.compile(r"<(eps|epsilon|blank|blk|pad|sil|SIL|sos/eos)>|#\d+|#nonterm\S*|!SIL|!sil|;;;")
+_SYMBOL = re.compile(
+    r"<(eps|epsilon|blank|blk|pad|sil|SIL|sos/eos)>|#\d+|#nonterm\S*|!SIL|!sil|\[(PAD|UNK|CLS|SEP|MASK)]"
+)
 _NUMBER = re.compile(r"[-+]?(\d+([.,'’ \xa0\u202f]\d+)*|\.\d+)([eE][-+]?\d+)? ?%?")
-_SPACES = re.compile("[ \t]+")
-_CSV = re.compile(r"\.csv(\.(gz|bz2|xz))?$", re.IGNORECASE)
-_HEADERS = ("word", "words", "token", "tokens", "form", "lemma", "headword")
+_COMMENT = re.compile(r"#+ +[^\W\d]..|;;;")
+_HEADINGS = ("word", "words", "wordform", "form", "token", "tokens", "headword", "lemma", "lexeme")
+_LEXICON_NAME = re.compile(r".*lexicon.*|.*\.(dict?|lex)(\.\w+)?", re.IGNORECASE)
+#: Lines with one cell above a header.
+_MAX_TITLES = 5
 #: A rank, a word, its count and its share.
 _MAX_COLUMNS = 4
-_PRONUNCIATION_NUMBER = re.compile(r"(?<=.)\(\d+\)$")  # As in the CMU dictionary's "read(2)".
 #: A phone's name is shorter than this on average (AH0, CH, B), and a word is longer.
 _MEAN_PHONE_LENGTH = 2.75
-#: A Chinese character has up to this many phones, and a letter of an alphabet fewer.
-_PHONES_PER_LETTER = 4
 
 
 def read_vocabulary(words: Corpus, tokenizer: Tokenizer, encoding: str | None = None) -> frozenset[str]:
@@ -33,9 +41,9 @@ def read_vocabulary(words: Corpus, tokenizer: Tokenizer, encoding: str | None = 
     Parameters
     ----------
     words
-        A collection of words; or a text or file of words with white space between; or a table with a word on each
-        line: a symbol table such as Kaldi's ``words.txt``, a list of counts, SentencePiece's ``.vocab`` or a
-        pronunciation lexicon.
+        A collection of words, or a mapping from them; a text or file of words with white space between; or a file with
+        a word on each line: a symbol table such as Kaldi's ``words.txt``, a list of counts such as Keyman's, a
+        pronunciation lexicon or a Hunspell dictionary. `relang.read` declares a file's format or column.
     tokenizer
         Each word is put in the form that it gives.
     encoding
@@ -49,7 +57,7 @@ def read_vocabulary(words: Corpus, tokenizer: Tokenizer, encoding: str | None = 
     Raises
     ------
     InputError
-        If there is no word, or a row of a table is not like the others.
+        If there is no word, or a file's layout is not certain.
 
     See Also
     --------
@@ -61,85 +69,156 @@ def read_vocabulary(words: Corpus, tokenizer: Tokenizer, encoding: str | None = 
     >>> read_vocabulary("<eps> 0\\nSol 1\\n#0 2", get_tokenizer("words"))
     frozenset({'sol'})
     """
-    entries: set[str] = set()
-    sources: Iterable[Corpus] = files_of(words) or ()
-    for source in sources or [words]:
-        lines = [
-            line
-            for line in (file_lines if isinstance(source, os.PathLike) else read_lines)(source, encoding)
-            if line.strip()
-        ]
-        if (column := _word_column(lines, describe(source, "vocabulary="))) is not None:
-            entries.update(word for word in column if not _SYMBOL.fullmatch(word))
-        elif isinstance(source, str | os.PathLike | io.IOBase):
-            entries.update(word for line in lines for word in line.split())
-        else:
-            entries.update(map(str.strip, lines))
-    tokens = {word if word.startswith("<esc:") else tokenizer.as_token(word) for word in entries - MARKERS.keys()}
-    if not (tokens := tokens - MARKERS.keys() - {""}):
+    entries = set(_entries(words, encoding)) - MARKERS.keys()
+    tokens = {word if word.startswith("<esc:") else tokenizer.as_token(word) for word in entries}
+    tokens -= {*MARKERS, ""}
+    if not tokens:
         raise InputError("vocabulary= has no words")
     return frozenset(tokens)
 
 
-def _word_column(lines: list[str], name: str) -> list[str] | None:
-    """The words, if the lines are a table."""
-    if delimited := _delimited_rows(lines, name):
-        return _first_text_column(delimited, name)
-    rows = [_SPACES.split(line.strip()) for line in lines if not line.startswith(";;;")]
+def _entries(words: Any, encoding: str | None) -> Iterable[str]:
+    if isinstance(words, io.IOBase | FileCorpus):
+        words = as_file_corpus(words, encoding)
+        return [word for file in words.each_file() for word in _file_words(file)]
+    if files := file_corpora(words, encoding):
+        return [word for file in files for word in _file_words(file)]
+    if isinstance(words, str):
+        return _listed_words(list(read_lines(words)), "vocabulary=")
+    if isinstance(words, Mapping):
+        return _without_symbols(read_lines(list(words)))
+    return map(str.strip, read_lines(words, encoding))
+
+
+def _file_words(file: FileCorpus) -> Iterable[str]:
+    """The words of a file in the format that is declared for it, or else as a list."""
+    ending = ending_of(file.path)
+    if ending == ".dic" and file.format is None:
+        file = _as_hunspell(file)
+    if file.format == "text":
+        return " ".join(file).split()
+    if file.format is None and ending == ".json":
+        return _json_words(file)
+    is_declared = file.format not in (None, "csv", "tsv") or file.column is not None
+    if is_declared or file.file_format() not in ("text", "csv", "tsv") or ending in REFUSAL_OF_ENDING:
+        return _without_symbols(file)
+    lines = list(file_lines(file))
+    if file.file_format() == "csv":
+        return _table_words(lines, str(file), separator_of(lines))
+    if file.file_format() == "tsv":  # As in Keyman's word lists, any line that begins with # is a comment.
+        lines = ["" if line.lstrip().startswith("#") else line for line in lines]
+        if any("\t" in line.strip() for line in lines):
+            return _table_words(lines, str(file), "\t")
+    return _listed_words(lines, describe(file), is_lexicon=bool(_LEXICON_NAME.fullmatch(file.path.name)))
+
+
+def _as_hunspell(file: FileCorpus) -> FileCorpus:
+    """A ``.dic`` file that begins with a number is Hunspell's, not CMU Sphinx's. Its ``.aff`` has its encoding."""
+    affixes = file.path.with_suffix(".aff")
+    if not file.path.is_file() or not re.match(r"\W*\d+(\s|$)", next(iter(_as_bytes(file)), "").lstrip("ï»¿")):
+        return file
+    settings = _as_bytes(file.at(affixes)) if affixes.is_file() else []
+    declared = next(filter(None, map(re.compile(r"SET\s+(?:microsoft-)?(\S+)").match, settings)), None)
+    encoding = declared[1].removesuffix("-2533") if declared else None  # Hunspell's name for TIS-620 is TIS620-2533.
+    return replace(file, format="hunspell", encoding=encoding or file.encoding)
+
+
+def _as_bytes(file: FileCorpus) -> Iterable[str]:
+    """A file's lines with a character for each byte, to find ASCII in a file of unknown encoding."""
+    return replace(file, format="text", encoding="latin-1")
+
+
+def _json_words(file: FileCorpus) -> Iterable[str]:
+    try:
+        words = json.loads("\n".join(file_lines(file)))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{file} is not valid JSON: {error}") from error
+    is_numbered = isinstance(words, dict) and all(isinstance(value, int | float) for value in words.values())
+    if not is_numbered and not (isinstance(words, list) and all(isinstance(word, str) for word in words)):
+        raise InputError(f"{file} is neither a list of words nor an object from words to numbers: pass the words in it")
+    return _without_symbols(read_lines(list(words)))
+
+
+def _listed_words(lines: list[str], name: str, *, is_lexicon: bool = False) -> Iterable[str]:
+    """The words of lines whose layout no ending declares. One that could be read in two ways is refused."""
+    lines = [line for line in lines if line.strip() and not _COMMENT.match(line)]
+    rows = [line.split() for line in lines]
+    if 2 * sum("\t" in line.strip() for line in lines) > len(lines) > 1:
+        return _table_words(lines, name, "\t")
     if 2 * sum(map(_is_word_with_numbers, rows)) > len(rows):
-        return _first_text_column(rows, name)
-    return [_PRONUNCIATION_NUMBER.sub("", row[0]) for row in rows] if _is_lexicon(rows) else None
+        return _without_symbols(_counted_words(rows, name))
+    if 2 * sum(len(row) > 1 for row in rows) > len(rows) and (is_lexicon or _is_lexicon(rows, name)):
+        return _without_symbols(map(headword, lines))
+    return [word for row in rows for word in row]
 
 
-def _delimited_rows(lines: list[str], name: str) -> list[list[str]]:
-    """The cells of a CSV file, or of lines with a tab on each; otherwise nothing."""
-    if _CSV.search(name):
-        lines = [line for line in lines if not line.startswith("sep=")]
-        delimiter = max(",;\t", key=lambda mark: sum(mark in line for line in lines))
-        try:
-            rows = list(csv.reader(lines, delimiter=delimiter))
-        except csv.Error as error:
-            raise InputError(f"{name}: {error}") from error
-    else:
-        rows = [line.split("\t") for line in lines if "\t" in line.strip()]
-        rows = rows if len(rows) == len(lines) > 1 else []
-    return [[cell.strip() for cell in row] for row in rows if "".join(row).strip()]
+def _table_words(lines: list[str], name: str, separator: str) -> Iterable[str]:
+    """The column that a header calls ``word``, or else the first that is not numbers. A row may lack its count."""
+    rows = [row.cells for row in read_rows([line for line in lines if not _COMMENT.match(line)], name, separator)]
+    if not rows:
+        return []
+    width = max(map(len, rows))
+    rows = [cells + [""] * (width - len(cells)) for cells in rows]
+    numeric = [_is_numeric([cells[place] for cells in rows[1:] or rows]) for place in range(width)]
+    first = next((number for number, cells in enumerate(rows[:_MAX_TITLES]) if sum(map(bool, cells)) > 1), 0)
+    has_header = _is_header(rows[first], numeric)
+    place = place_of(rows[first], _HEADINGS) if has_header else None
+    if place is None:
+        place = next((place for place in range(width) if not numeric[place] and any(row[place] for row in rows)), 0)
+    cells = [row[place] for row in rows[first + 1 if has_header else 0 :]]
+    return _without_symbols(PRONUNCIATION_NUMBER.sub("", cell) for cell in cells)
+
+
+def _is_numeric(cells: Sequence[str]) -> bool:
+    filled = list(filter(None, cells))
+    return 2 * sum(map(bool, map(_NUMBER.fullmatch, filled))) > len(filled)
+
+
+def _is_header(cells: list[str], numeric: list[bool]) -> bool:
+    """Whether a row has no number above the numbers, and either a known heading or a heading for every column."""
+    if any(re.search(r"\d", cell) for cell, is_numeric in zip(cells, numeric, strict=True) if is_numeric):
+        return False
+    return place_of(cells, _HEADINGS) is not None or (any(numeric) and all(cells[1:]))
 
 
 def _is_word_with_numbers(row: list[str]) -> bool:
     return 2 <= len(row) <= _MAX_COLUMNS and sum(not _NUMBER.fullmatch(cell) for cell in row) == 1
 
 
-def _first_text_column(rows: list[list[str]], name: str) -> list[str]:
-    """The first column that is not mostly numbers, without its header."""
-    width = Counter(map(len, rows)).most_common(1)[0][0]
-    full = [row for row in rows if len(row) == width]
-    numeric = [2 * sum(bool(_NUMBER.fullmatch(row[column])) for row in full) >= len(full) for column in range(width)]
-    column = numeric.index(False) if False in numeric else 0
+def _counted_words(rows: list[list[str]], name: str) -> list[str]:
+    """The words of rows with spaces between a word and its numbers. The word may be a number itself."""
+    shapes = Counter(tuple(bool(_NUMBER.fullmatch(cell)) for cell in row) for row in rows if _is_word_with_numbers(row))
+    numeric = shapes.most_common(1)[0][0]
+    place = numeric.index(False)
 
     def fits(row: list[str]) -> bool:
-        numbers = (cell for place, cell in enumerate(row) if place != column and numeric[place])
-        return len(row) == width and all(map(_NUMBER.fullmatch, numbers))
+        return len(row) == len(numeric) and all(map(_NUMBER.fullmatch, row[:place] + row[place + 1 :]))
 
-    if not fits(rows[0]) or (not any(numeric) and rows[0][column].lower() in _HEADERS):
-        rows = rows[1:]
-    if wrong := next((row for row in rows if not fits(row)), None):
+    body = rows if fits(rows[0]) else rows[1:]  # A header, or the size of a table of symbols.
+    if wrong := next((row for row in body if not fits(row)), None):
         raise InputError(
-            f"{name} is a table, but the row {' '.join(wrong)!r:.60} is not like the others: "
-            f"remove it, or give a word on each line"
+            f"{name} is a table, but the row {' '.join(wrong)!r:.60} is not like the others: remove it, or give "
+            f"relang.read(path, format='lexicon') for the first word of each line"
         )
-    return [_PRONUNCIATION_NUMBER.sub("", row[column]) for row in rows]
+    return [row[place] for row in body]
 
 
-def _is_lexicon(rows: list[list[str]]) -> bool:
-    """Whether each row is a word and its phones: short symbols, about as many as the word has letters."""
+def _is_lexicon(rows: list[list[str]], name: str) -> bool:
+    """Whether each row is a word and its phones or pieces. A list of words does not repeat short items as phones do."""
     spoken = [row for row in rows if len(row) > 1 and not row[0].startswith(("<", "!", "["))]
-    if not spoken or sum(len(row) == 1 for row in rows) > 0.1 * len(rows):
+    if 2 * sum(row[0] == re.sub("[▁|]|@@|##", "", "".join(row[1:])) for row in spoken) > len(spoken):
+        return True
+    # Kaldi marks a phone's place in the word: AH_B.
+    phones = [field.partition("_")[0] for row in spoken for field in row[1:] if not _NUMBER.fullmatch(field)]
+    if len(spoken) < 2 or len(set(phones)) == len(phones) or fmean(map(len, phones)) > _MEAN_PHONE_LENGTH:
         return False
-    phones = [phone for row in spoken for phone in row[1:] if not _NUMBER.fullmatch(phone)]
-    names = {phone.partition("_")[0] for phone in phones}  # Kaldi marks a phone's place in the word: AH_B.
-    letters = sum(len(row[0]) for row in spoken)
-    short = sum(map(len, names)) <= _MEAN_PHONE_LENGTH * len(names)
-    lengths = sum(len(phone.partition("_")[0]) for phone in phones)
-    shorter_than_words = lengths / max(len(phones), 1) < 0.75 * letters / len(spoken) or not spoken[-1][0].isascii()
-    return short and shorter_than_words and len(spoken) < len(phones) <= _PHONES_PER_LETTER * letters
+    if fmean(len(row[0]) for row in spoken) >= 2 * fmean(map(len, phones)):
+        return True
+    raise InputError(
+        f"{name} may be a pronunciation lexicon, or short words with spaces between. Give relang.read(path, "
+        f"format='lexicon') for the first word of each line, or format='text' for all; or pass a list of the words"
+    )
+
+
+def _without_symbols(entries: Iterable[str]) -> list[str]:
+    return [word for entry in entries for word in entry.split() if not _SYMBOL.fullmatch(word)]
