@@ -7,6 +7,7 @@ DATA holds little/, flores/, tatoeba/, europarl/, gl-from-pt-es/ and uk-from-ru/
 learned      chrF++ on FLORES of what is learned from little/, the time that takes, and whether confidences hold
 ideas        the same mean chrF++ with one part of the method left out at a time (not run by default)
 development  chrF++ on the pairs that the method was tuned on (not run by default)
+pivot        chrF++ with and without parallel=, on four development pairs (not run by default)
 large        the time to learn from 100,000 related sentences
 bundled      the speed of the bundled sets, and the perplexity of Spanish under models of their output
 """
@@ -19,7 +20,7 @@ from unittest.mock import patch
 import pandas as pd
 from measure import measure
 from sacrebleu import CHRF
-from transliterate_pairs import development_pairs, lines, test_pairs
+from transliterate_pairs import development_pairs, lines, pivot_pairs, test_pairs
 
 import relang
 from relang.adapt.transliteration.learning import MIN_CONFIDENCE, scoring
@@ -86,7 +87,6 @@ def ideas(data):
             "min_confidence=0": everything.rule_set,
             "names not kept": replace(rules, names=frozenset(), keep_capitalised=False),
             "no contexts": rules.only(lambda rule: "/" not in rule.source),
-            "no final or initial rules": rules.only(lambda rule: rule.kind in ("dictionary", "general")),
             "no letter rules": rules.only(lambda rule: rule.kind == "dictionary"),
             "no dictionary": rules.only(lambda rule: rule.kind != "dictionary"),
         }
@@ -95,6 +95,15 @@ def ideas(data):
                 variants[label] = learn(pair).confident(MIN_CONFIDENCE).rule_set
         rows[name] = {label: chrf(relang.Transliterator.of(variant)) for label, variant in variants.items()}
     print(pd.DataFrame(rows).assign(mean=lambda table: table.mean(axis=1)).round(2).to_string())
+
+
+def pivot(data):
+    rows = {}
+    for name, pair in pivot_pairs(data).items():
+        chrf = scorer(pair)
+        variants = {"without": pair._replace(parallel=None), "with parallel=": pair}
+        rows[name] = {label: chrf(learn(variant).confident(MIN_CONFIDENCE)) for label, variant in variants.items()}
+    show(rows)
 
 
 def large(data):
@@ -123,6 +132,7 @@ ROWS = {
     "learned": lambda data: score_pairs(test_pairs(data)),
     "ideas": ideas,
     "development": lambda data: score_pairs(development_pairs(data)),
+    "pivot": pivot,
     "large": large,
     "bundled": bundled,
 }

@@ -88,3 +88,15 @@ def development_pairs(data):
         ),
         "ru-uk, parallel": pair("rus_Cyrl", "ukr_Cyrl", russian, ukrainian, (for_uk, for_ru)),
     }
+
+
+def pivot_pairs(data):
+    """Pairs whose texts were both translated from English: two development pairs, and two from Europarl."""
+    pairs = {name: pair for name, pair in development_pairs(data).items() if pair.parallel}
+    spanish, for_spanish = (lines(data, f"europarl/train.en-es.{side}")[:2000] for side in ("es", "en"))
+    for code, name in (("it", "ita_Latn"), ("pt", "por_Latn")):
+        related, for_related = (lines(data, f"europarl/train.en-{code}.{side}")[:5000] for side in (code, "en"))
+        source = flores(data, name)[:HALF]
+        parallel = Parallel(for_spanish, spanish), Parallel(for_related, related)
+        pairs[f"{code}-es"] = Pair(spanish, source + related, source, flores(data, "spa_Latn")[:HALF], parallel)
+    return pairs

@@ -18,7 +18,7 @@ from transliterate_pairs import development_pairs
 
 from relang import Transliterator
 from relang.adapt.transliteration.learning import scoring
-from relang.adapt.transliteration.learning.learning import Text, read_bitext, run_learner
+from relang.adapt.transliteration.learning.learning import read_pivot, read_text, run_learner
 from relang.text import get_tokenizer
 
 USED = 0.62  # How often a translator uses a right translation of a word.
@@ -26,10 +26,10 @@ USED = 0.62  # How often a translator uses a right translation of a word.
 
 def run(pair):
     words = get_tokenizer("words")
-    texts = [Text.read(lines, words, None, "a text", False) for lines in pair[:2]]
-    sides = zip(pair.parallel or (), texts, strict=False)
-    bitexts = [read_bitext(pairs, words, text.tokenizer, None) for pairs, text in sides]
-    return texts, run_learner(*texts, Transliterator().rule_set, bitexts, 0, False)
+    texts, tokenizers = zip(*(read_text(lines, words, None, "a text", False) for lines in pair[:2]), strict=True)
+    sides = zip(pair.parallel or (), tokenizers, strict=False)
+    pivots = [read_pivot(pairs, words, tokenizer, None) for pairs, tokenizer in sides]
+    return tokenizers, run_learner(*texts, Transliterator().rule_set, pivots, 0, False)
 
 
 def incidence(lines, units, tokenizer):
@@ -40,10 +40,10 @@ def incidence(lines, units, tokenizer):
     return sparse.csr_array((np.ones(len(cells)), tuple(np.array(cells).T)), shape=(len(units), len(lines)))
 
 
-def examples(pair, texts, learner):
+def examples(pair, tokenizers, learner):
     """For the candidates of FLORES's words: features, word, its lines, and the likelihood ratio of being right."""
-    source = incidence(pair.source, learner.related, texts[1].tokenizer)
-    reference = incidence(pair.reference, learner.target, texts[0].tokenizer)
+    source = incidence(pair.source, learner.related, tokenizers[1])
+    reference = incidence(pair.reference, learner.target, tokenizers[0])
     kept = np.flatnonzero(source.sum(axis=1)[learner.words])
     words, units = learner.words[kept], learner.units[kept]
     lines, hits = source.sum(axis=1)[words], (source @ reference.T).tocsr()[words, units]

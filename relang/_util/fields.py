@@ -50,10 +50,11 @@ def lines_as_fields(lines: Sequence[str]) -> Fields:
     return Fields(data, spans[: len(lines)], np.arange(len(lines) + 1))
 
 
-def _padded(lines: bytes) -> Bytes:
+def _padded(lines: bytes | memoryview) -> Bytes:
     """Lines with LF after the last, and then the padding."""
     data = np.empty(len(lines) + 1 + _PADDING, np.uint8)
-    data[: len(lines)], data[len(lines) :] = np.frombuffer(lines, np.uint8), _NEWLINE
+    data[: len(lines)] = np.frombuffer(lines, np.uint8)
+    data[len(lines) :] = _NEWLINE
     return data
 
 
@@ -64,11 +65,13 @@ def space_table(spaces: bytes) -> Bytes:
     return table
 
 
-def split_fields(lines: bytes, spaces: Bytes) -> Fields:
+def split_fields(lines: bytes | memoryview, spaces: Bytes) -> Fields:
     """Split lines, which have LF between them, at the bytes of a `space_table`."""
-    data, size = _padded(lines), len(lines) + 1
+    data = _padded(lines)
+    size = len(lines) + 1
     # Room for the worst case costs nothing, since memory is not taken until it is written to.
-    edges, line_starts = np.empty(size + 1, np.int64), np.empty(size + 1, np.int64)
+    edges = np.empty(size + 1, np.int64)
+    line_starts = np.empty(size + 1, np.int64)
     field_count, line_count = _split(data[:size], spaces, edges, line_starts)
     return Fields(data, edges[: 2 * field_count].reshape(-1, 2), line_starts[: line_count + 1].copy())
 
@@ -76,7 +79,9 @@ def split_fields(lines: bytes, spaces: Bytes) -> Fields:
 @kernel
 def _split(data: Bytes, spaces: Bytes, edges: Ints, line_starts: Ints) -> tuple[int, int]:
     # Every byte writes both outputs, and only advances them where it should: a branch would be mispredicted.
-    edge_count, line_count, was_space = 0, 0, 1
+    edge_count = 0
+    line_count = 0
+    was_space = 1
     line_starts[0] = 0
     for i in range(len(data)):
         is_space = spaces[data[i]]
@@ -109,7 +114,8 @@ class FieldTable:
             store = np.empty(2 * used + len(data), np.uint8)
             store[:used] = self._store[:used]
             self._store = store
-        numbers, done = np.empty(len(spans), np.int32), 0
+        numbers = np.empty(len(spans), np.int32)
+        done = 0
         while (done := done + self._number(data, spans[done:], numbers[done:], True)) < len(spans):
             self._allocate((4 if len(self._slots) < _SMALL else 2) * len(self._slots))
         return numbers
@@ -135,7 +141,8 @@ class FieldTable:
         spans = np.column_stack([self._starts[: self._count], self._starts[1 : self._count + 1] - 1])
         cells = np.zeros(4 * slots + 4, np.int64)
         first = -cells.ctypes.data // 8 % 4  # So that no slot lies across two cache lines.
-        self._slots, self._starts = cells[first : first + 4 * slots].reshape(-1, 4), np.zeros(slots // 2 + 1, np.int64)
+        self._slots = cells[first : first + 4 * slots].reshape(-1, 4)
+        self._starts = np.zeros(slots // 2 + 1, np.int64)
         if self._count:
             self._count = 0
             self._number(self._store, spans, np.empty(len(spans), np.int32), True)
@@ -161,39 +168,46 @@ def _number(
     mask = len(slots) - 1
     for ahead in range(len(spans) + _AHEAD):
         if ahead < len(spans):  # The field's slot waits in ``numbers`` while it comes from memory.
-            start, length = spans[ahead, 0], spans[ahead, 1] - spans[ahead, 0]
-            state, at = seed + length, np.int64(0)
+            start = spans[ahead, 0]
+            length = spans[ahead, 1] - spans[ahead, 0]
+            state = seed + length
+            at = np.int64(0)
             while at < _IN_SLOT or at < length:
                 state = (state ^ _part(data, start, length, at)) * 0x2545F4914F6CDD1D
-                state, at = state ^ (state >> 32 & 0xFFFFFFFF), at + 8
+                state = state ^ (state >> 32 & 0xFFFFFFFF)
+                at = at + 8
             numbers[ahead] = (state * 0x5851F42D4C957F2D >> 32) & mask
             prefetch(slots, 4 * numbers[ahead])
         field = ahead - _AHEAD
         if field < 0:
             continue
-        start, length = spans[field, 0], spans[field, 1] - spans[field, 0]
+        start = spans[field, 0]
+        length = spans[field, 1] - spans[field, 0]
         first = _part(data, start, length, np.int64(0))  # With bare constants, numba would compile a version for each.
-        second, third = _part(data, start, length, np.int64(8)), _part(data, start, length, np.int64(16))
-        slot, number = np.int64(numbers[field]), -1
+        second = _part(data, start, length, np.int64(8))
+        third = _part(data, start, length, np.int64(16))
+        slot = np.int64(numbers[field])
+        number = -1
         while slots[slot, 0]:
             entry = slots[slot]
             if not (entry[0] >> 32 ^ length + 1) | (entry[1] ^ first) | (entry[2] ^ second) | (entry[3] ^ third):
-                number, at = entry[0] & 0xFFFFFFFF, np.int64(_IN_SLOT)
+                number = entry[0] & 0xFFFFFFFF
+                at = np.int64(_IN_SLOT)
                 while at < length and _part(data, start, length, at) == _part(store, starts[number], length, at):
                     at += 8
                 if at >= length:
                     break
-            slot, number = (slot + 1) & mask, -1
+            slot = (slot + 1) & mask
+            number = -1
         if number < 0 and add:
             if count == len(starts) - 1:
                 return field, count
-            number, count = count, count + 1
-            slots[slot, 0], slots[slot, 1], slots[slot, 2], slots[slot, 3] = (
-                length + 1 << 32 | number,
-                first,
-                second,
-                third,
-            )
+            number = count
+            count = count + 1
+            slots[slot, 0] = length + 1 << 32 | number
+            slots[slot, 1] = first
+            slots[slot, 2] = second
+            slots[slot, 3] = third
             for byte in range(length):
                 store[starts[number] + byte] = data[start + byte]
             store[starts[number] + length] = _NEWLINE

@@ -39,12 +39,13 @@ from relang.text.tokenizers import (
     TokenizerLike,
     get_tokenizer,
     gives_subwords,
+    in_nfc,
     learn_tokenizer,
     tokenizer_from_data,
     with_true_unit,
     word_tokenizer,
 )
-from relang.text.unicode import nfc
+from relang.text.unicode import as_read, nfc
 
 __all__ = [
     "ALPHABETS",
@@ -62,12 +63,14 @@ __all__ = [
     "Parallel",
     "Tokenizer",
     "TokenizerLike",
+    "as_read",
     "batches",
     "chunk_counts",
     "describe",
     "files_of",
     "get_tokenizer",
     "gives_subwords",
+    "in_nfc",
     "is_word",
     "learn_orthography",
     "learn_tokenizer",

@@ -21,6 +21,11 @@ def nfc(text: str) -> str:
     return normalize("NFC", text if len(text) < _MANY_MARKS else _with_marks_in_order(text))
 
 
+def as_read(line: str) -> str:
+    """A line as the reader of corpora gives it: in NFC, and without byte order marks."""
+    return line if line.isascii() else nfc(line.replace("\ufeff", ""))
+
+
 def nfd(text: str) -> str:
     """``text`` in Normalization Form D, in linear time."""
     return normalize("NFD", _with_marks_in_order(text))

@@ -16,16 +16,19 @@ from relang.text import (
     TOKENIZERS,
     Tokenizer,
     get_tokenizer,
+    gives_subwords,
     is_word,
     learn_tokenizer,
     letter_words,
     nfc,
     tokenizer_from_data,
+    with_true_unit,
     word_counts,
 )
 
 pytestmark = pytest.mark.usefixtures("builtin_backend")
 
+RELEASED = Path(__file__).parents[1] / "released"
 SPANISH = relang.datasets.udhr(["es"])["es"]
 
 
@@ -198,12 +201,61 @@ def test_damaged_data_are_an_input_error(name):
 
 
 def test_format_1_names_split_as_the_first_release_did():
-    released = json.loads((Path(__file__).parents[1] / "released" / "tokens.json").read_text(encoding="utf-8"))
+    released = json.loads((RELEASED / "tokens.json").read_text(encoding="utf-8"))
     for name, sentences in released["sentences"].items():
         tokenizer = tokenizer_from_data(name)
         for copy in (tokenizer, tokenizer_from_data(tokenizer.to_data())):
             assert [[" ".join(tokens) for tokens in copy.sentences(line)] for line in released["lines"]] == sentences
             assert not copy.markers
+
+
+def test_format_2_data_split_as_the_second_release_did():
+    released = json.loads((RELEASED / "tokens-format-2.json").read_text(encoding="utf-8"))
+    for saved in released["tokenizers"]:
+        tokenizer = tokenizer_from_data(saved["data"])
+        assert tokenizer.to_data() == saved["data"]
+        assert [list(map(" ".join, tokenizer.sentences(line))) for line in released["lines"]] == saved["sentences"]
+
+
+def ids_as_characters(line):
+    """As NeMo writes the pieces of an acoustic model. Some of these are white space, and NFC changes others."""
+    return [chr(100 + int(number)) for number in line.split()]
+
+
+@pytest.mark.parametrize("ending", ["arpa", "relang"])
+def test_a_released_model_of_a_function_keeps_its_scores(ending):
+    model = relang.load(RELEASED / f"function-tokens-format-2.{ending}", tokenizer=ids_as_characters)
+    model.save("again.arpa")
+    for copy in (model, relang.load("again.arpa", tokenizer=ids_as_characters)):
+        scores = list(map(copy.score, ["1 33 60 2 794", "60 60 732 1", "794 33 2"]))
+        assert scores == pytest.approx([-3.3245956, -2.6675199, -2.1687365])
+
+
+def test_a_functions_tokens_are_saved_as_it_gave_them():
+    line = " ".join(map(str, range(1024)))
+    model = relang.train([line, line, "33 60 732 794"], order=2, tokenizer=ids_as_characters)
+    model.save("m.arpa")
+    unigrams = Path("m.arpa").read_bytes().split(b"\\1-grams:")[1].split(b"\\2-grams:")[0].strip().split(b"\n")
+    assert {row.split()[1].decode() for row in unigrams[3:]} == set(ids_as_characters(line))
+    assert relang.load("m.arpa", tokenizer=ids_as_characters).score(line) == pytest.approx(model.score(line))
+
+
+def test_a_function_gives_subwords_if_its_tokens_have_marks():
+    def halves(line):
+        return [piece for word in line.split() for piece in (f"{word[:2]}@@", word[2:])]
+
+    lines = ["casa nova", "vella"]
+    assert [gives_subwords(get_tokenizer(own), lines) for own in (halves, str.split, "words")] == [True, False, False]
+    assert [with_true_unit(get_tokenizer(own), lines).gives_words for own in (halves, str.split)] == [False, True]
+
+
+def test_ascii_white_space_leaves_other_spaces_in_a_word():
+    assert get_tokenizer("whitespace:ascii")(" a\u00a0b\tc ") == ["a\u00a0b", "c"]
+
+
+def test_subwords_may_hold_a_control_character_that_can_be_an_apostrophe():
+    tokenizer = learn_tokenizer(["the cats\x92 toys"], "subwords")
+    assert tokenizer_from_data(tokenizer.to_data()) == tokenizer
 
 
 def test_a_model_with_a_named_function_asks_for_it():

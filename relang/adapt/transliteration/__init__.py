@@ -5,8 +5,8 @@
 - Learning them: ``learning``.
 """
 
-from relang.adapt.transliteration.applying import converted
+from relang.adapt.transliteration.applying import converted, transliterate
 from relang.adapt.transliteration.rules import Rule
 from relang.adapt.transliteration.transliterator import Transliterator
 
-__all__ = ["Rule", "Transliterator", "converted"]
+__all__ = ["Rule", "Transliterator", "converted", "transliterate"]

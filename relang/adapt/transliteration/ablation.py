@@ -11,8 +11,10 @@ from relang.adapt.transliteration.rule_set import RuleSet
 from relang.adapt.transliteration.rules import LETTER_KINDS, Rule
 from relang.backends import choose_trainer
 from relang.errors import check_integer
-from relang.lm import MAX_ORDER, Encoder, NgramModel
+from relang.lm import NgramModel
 from relang.lm.evaluation import HeldOut, held_out_lines
+from relang.lm.ngrams import MAX_ORDER
+from relang.lm.tokens import Encoder
 from relang.text import Corpus, TokenizerLike, learn_tokenizer
 
 
@@ -29,13 +31,15 @@ def ablation_table(
 ) -> pd.DataFrame:
     """See `Transliterator.ablation`."""
     entries = check_integer("entries", entries, 0)
-    lines, dev_lines = held_out_lines(related, encoding, "related"), held_out_lines(dev, encoding, "dev")
+    lines = held_out_lines(related, encoding, "related")
+    dev_lines = held_out_lines(dev, encoding, "dev")
     rewriter = Rewriter(rule_set)
     converted = list(map(rewriter, lines))
     learned = learn_tokenizer(converted, tokenizer)
     order = learned.default_order if order is None else check_integer("order", order, 1, MAX_ORDER)
     trainer = choose_trainer(backend, order, "kneser-ney", many=True)
-    encoder, held_out = Encoder(learned), HeldOut(dev_lines, learned, "dev")
+    encoder = Encoder(learned)
+    held_out = HeldOut(dev_lines, learned, "dev")
 
     def perplexity(text: list[str]) -> float:
         model = NgramModel(trainer.estimate(encoder.encode(text).compact(), order, "kneser-ney"), learned)

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -11,9 +12,9 @@ from uuid import uuid4
 from relang._util.sharding import ExecutorLike, map_shards
 from relang.adapt.transliteration.transliterator import Transliterator
 from relang.errors import OptionError
-from relang.files import COMPRESSED_ENDINGS, PathLike, descriptor_of, format_of, write_bytes, write_lines, write_text
-from relang.text import Corpus, batches, files_of, shards
-from relang.text.reading import reads_files
+from relang.files import PathLike, descriptor_of, format_of, write_bytes, write_lines, write_text
+from relang.text import Corpus, batches, shards
+from relang.text.reading import file_corpora, reads_files
 
 _FORMATS = ("text", "tsv", "csv")
 
@@ -38,7 +39,7 @@ def transliterate(
         The rules.
     output
         A file to stream all the lines to, in order. Without it they are returned as a list. It may end in ``.tsv`` or
-        ``.csv`` if the input does: every cell is rewritten, and separators and quotation marks stay.
+        ``.csv`` if the input does: then every cell is rewritten, and separators and quotes stay.
     encoding
         The encoding of the corpus's files. The output is UTF-8.
     executor
@@ -71,11 +72,12 @@ def transliterate(
     """
     if not isinstance(transliterator, Transliterator):
         raise OptionError(f"the second argument must be a Transliterator, not {type(transliterator).__name__}")
-    run = partial(map_shards, pieces=shards(corpus, encoding, executor), executor=executor)
-    run = partial(run, label="transliterating", progress=progress)
+    if output is not None:
+        corpus = _as_output_needs(corpus, Path(output))
+    pieces = shards(corpus, encoding, executor)
+    run = partial(map_shards, pieces=pieces, executor=executor, label="transliterating", progress=progress)
     if output is None:
         return list(chain.from_iterable(run(partial(_as_list, transliterator))))
-    _check_table_ending(Path(output), corpus)
     if executor is None:
         with write_text(output) as file:
             list(run(lambda lines: file.writelines(f"{line}\n" for line in converted(transliterator, lines))))
@@ -101,14 +103,15 @@ def converted(transliterator: Transliterator, lines: Iterable[str]) -> Iterator[
     return chain.from_iterable(map(transliterator.convert, batches(lines)))
 
 
-def _check_table_ending(output: Path, corpus: Corpus) -> None:
-    """The output is a table only if the input is one."""
-    written = format_of(output, _FORMATS)
-    endings = {
-        (file.with_suffix("") if file.suffix in COMPRESSED_ENDINGS else file).suffix for file in files_of(corpus) or []
-    }
-    if written != "text" and {ending.lower() for ending in endings} != {f".{written}"}:
-        format_of(output, ["text"])
+def _as_output_needs(corpus: Corpus, output: Path) -> Corpus:
+    """The corpus, with whole rows as its lines if the output is a table. Only such a table can be written as one."""
+    table = format_of(output, _FORMATS)
+    if table == "text":
+        return corpus
+    files = file_corpora(corpus)
+    if not files or any(replace(file, format=None).file_format() != table or file.column is not None for file in files):
+        format_of(output, ["text"])  # Raises the error for a wrong ending.
+    return [replace(file, format="text") for file in files]
 
 
 def _as_list(transliterator: Transliterator, lines: Iterable[str]) -> list[str]:

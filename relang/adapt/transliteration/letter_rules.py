@@ -1,18 +1,12 @@
 """Applying final, initial and general rules to a word."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from itertools import groupby
 
-from relang.adapt.transliteration.rules import CONSONANT, END, START, VOWEL, Context, Rule, split_source
-
-
-class _Matcher(NamedTuple):
-    """A rule, the number of letters that it reads, and the pattern for those letters in their context."""
-
-    rule: Rule
-    length: int
-    pattern: re.Pattern[str]
+from relang.adapt.transliteration.rules import CONSONANT, LETTER_KINDS, VOWEL, Rule, split_source
+from relang.adapt.transliteration.word_forms import END, START
+from relang.text.orthography import one_of
 
 
 class LetterRules:
@@ -22,66 +16,69 @@ class LetterRules:
     """
 
     def __init__(self, tables: Mapping[str, Mapping[str, str]], vowels: str) -> None:
-        symbols = {START: "^", END: "$", VOWEL: _any_of(vowels), CONSONANT: f"(?:(?!{_any_of(vowels)}).)"}
-        self._final, self._initial, self._general = (
-            _by_letter(kind, tables[kind], symbols) for kind in ("final", "initial", "general")
-        )
-        self._general_start = re.compile(_any_of(self._general))
+        self._final, self._initial, self._general = (_Choice(kind, tables[kind], vowels) for kind in LETTER_KINDS)
 
     def rewrite(self, word: str) -> str:
         """Return the lower-case ``word`` with the rules applied, unless they would leave nothing of it."""
-        return "".join(filter(None, self.pieces(word))) or word
+        if self._final.rules or self._initial.rules:
+            return "".join(filter(None, self.pieces(word))) or word
+        return self._general[0].sub(self._general.target, word) or word
 
     def pieces(self, word: str) -> list[str | None]:
         """What each letter becomes. What a rule writes goes to the first letter that it reads, and None to the rest."""
         pieces: list[str | None] = list(word)
-        for start, (rule, length, _) in self.matches(word):
-            pieces[start : start + length] = [rule.target, *[None] * (length - 1)]
+        for start, end, rule in self.matches(word):
+            pieces[start:end] = [rule.target, *[None] * (end - start - 1)]
         return pieces
 
-    def matches(self, word: str) -> Iterator[tuple[int, _Matcher]]:
-        """The rules that apply, each with its place in the word: the final one, the initial one, then the others."""
-        start, end = 0, len(word)
-        for matcher in self._final.get(word[-1:], ()):
-            if matcher.length <= end and matcher.pattern.match(word, end - matcher.length):
-                end -= matcher.length
-                yield end, matcher
-                break
-        if first := _first_match(self._initial.get(word[:1], ()), word, 0, end):
-            start = first.length
-            yield 0, first
-        for letter in self._general_start.finditer(word, start, end):
-            if (at := letter.start()) >= start and (found := _first_match(self._general[letter[0]], word, at, end)):
-                start = at + found.length
-                yield at, found
+    def matches(self, word: str) -> Iterator[tuple[int, int, Rule]]:
+        """The start, end and rule of each match in a word: the final rule, the initial one, then the others."""
+        start = reserved = 0
+        if self._final.rules and (final := self._final[0].search(word)):
+            reserved = len(final[0])
+            yield *final.span(), self._final.rule(final)
+        if self._initial.rules and (initial := self._initial[reserved].match(word)):
+            start = initial.end()
+            yield 0, start, self._initial.rule(initial)
+        for general in self._general[reserved].finditer(word, start):
+            yield *general.span(), self._general.rule(general)
 
 
-def _first_match(matchers: Iterable[_Matcher], word: str, start: int, end: int) -> _Matcher | None:
-    for matcher in matchers:
-        if matcher.pattern.match(word, start) and start + matcher.length <= end:
-            return matcher
-    return None
+class _Choice(dict[int, re.Pattern[str]]):
+    """The rules of one kind as one pattern. That under the key n leaves the last n letters of a word alone."""
+
+    def __init__(self, kind: str, table: Mapping[str, str], vowels: str) -> None:
+        self._kind = kind
+        self._vowels = vowels
+        self.rules = [Rule(kind, source, table[source]) for source in sorted(table, key=_priority, reverse=True)]
+
+    def rule(self, match: re.Match[str]) -> Rule:
+        """The rule that matched. Each ends in an empty group, which has its number."""
+        return self.rules[(match.lastindex or 0) - 1]
+
+    def target(self, match: re.Match[str]) -> str:
+        return self.rule(match).target
+
+    def __missing__(self, reserved: int) -> re.Pattern[str]:
+        branches = [
+            f"{re.escape(first)}(?:{'|'.join(map(self._after_first_letter, rules))})"
+            for first, rules in groupby(self.rules, lambda rule: rule.source[0])
+        ]
+        rest = r"\Z" if self._kind == "final" else f"(?=.{{{reserved}}})"
+        self[reserved] = re.compile(f"(?:{'|'.join(branches) or one_of('')}){rest}")
+        return self[reserved]
+
+    def _after_first_letter(self, rule: Rule) -> str:
+        letters, context = split_source(rule.source)
+        vowel = one_of(self._vowels)
+        symbols = {START: "^", END: "$", VOWEL: vowel, CONSONANT: f"(?!{vowel})."}
+        before, after = ("".join(symbols.get(symbol) or re.escape(symbol) for symbol in side) for side in context)
+        behind = f"(?<={before}{re.escape(letters)})" if before else ""
+        ahead = f"(?={after})" if after else ""
+        return f"{re.escape(letters[1:])}{behind}{ahead}()"
 
 
-def _by_letter(kind: str, table: Mapping[str, str], symbols: Mapping[str, str]) -> dict[str, list[_Matcher]]:
-    """The rules under the first letter that they read, or for final rules the last, in the order of trying them."""
-
-    def priority(source: str) -> tuple[object, ...]:
-        letters, context = split_source(source)
-        return len(letters), context.exactness, context
-
-    matchers: dict[str, list[_Matcher]] = {}
-    for source in sorted(table, key=priority, reverse=True):
-        letters, context = split_source(source)
-        matcher = _Matcher(Rule(kind, source, table[source]), len(letters), _pattern(letters, context, symbols))
-        matchers.setdefault(letters[-1 if kind == "final" else 0], []).append(matcher)
-    return matchers
-
-
-def _pattern(letters: str, context: Context, symbols: Mapping[str, str]) -> re.Pattern[str]:
-    before, after = ("".join(symbols.get(symbol) or re.escape(symbol) for symbol in side) for side in context)
-    return re.compile(f"(?<={before}){re.escape(letters)}(?={after})")
-
-
-def _any_of(letters: Iterable[str]) -> str:
-    return f"[{escaped}]" if (escaped := re.escape("".join(letters))) else "(?:(?!).)"
+def _priority(source: str) -> tuple[object, ...]:
+    """Of the rules with the same first letter, the one with the higher priority is tried first."""
+    letters, context = split_source(source)
+    return letters[0], len(letters), context.exactness, context

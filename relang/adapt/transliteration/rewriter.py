@@ -1,21 +1,21 @@
 """Applying a rule set to running text."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 
 import regex
 
 from relang.adapt.transliteration.letter_rules import LetterRules
 from relang.adapt.transliteration.rule_set import RuleSet
 from relang.adapt.transliteration.rules import LETTER_KINDS, Rule
-from relang.adapt.transliteration.word_forms import FORMAT_1_FORMS, LETTER, copy_case
-from relang.text import MARKERS, NUMBER, nfc
+from relang.adapt.transliteration.word_forms import FORMAT_1_FORMS, copy_case
+from relang.text import MARKERS, NUMBER, as_read, nfc
 from relang.text.orthography import one_of
 
 _CACHED_CHUNKS = 2**19
 #: A chunk that holds an address or a marker stays as it is.
-_NOT_WORDS = regex.compile("|".join([r"://|\bwww\.|\w@\w", NUMBER, *MARKERS]))
-_DIGIT = regex.compile(r"\p{N}")
+_NOT_WORDS = "|".join([r"://|\bwww\.", NUMBER, *MARKERS])
+_FINAL_MARKS = ",.;:?!)"
 
 
 class _Cache(dict[str, str]):
@@ -33,7 +33,8 @@ class _Cache(dict[str, str]):
 
 def with_name_positions(line: str) -> Iterator[tuple[str, bool]]:
     """Each chunk between spaces, and whether a capital there would mark a name: it does not start a sentence."""
-    inside, has_small_letters = False, not line.isupper()
+    inside = False
+    has_small_letters = not line.isupper()
     for chunk in line.split(" "):
         yield chunk, inside
         if chunk:
@@ -44,43 +45,63 @@ class Rewriter:
     """Rewrites lines. Each distinct chunk, which is what stands between two spaces, is worked out once."""
 
     def __init__(self, rules: RuleSet) -> None:
-        self._rules, self._reading, self._dictionary = rules, rules.reading, rules.tables["dictionary"]
+        self._rules = rules
+        self._reading = rules.reading
+        self._orthography = rules.reading.orthography
+        self._dictionary = rules.tables["dictionary"]
         self._letters = LetterRules(rules.tables, rules.vowels)
         self._caches = [_Cache(partial(self._cached_chunk, inside)) for inside in (False, True)]
-        self._keeps_non_words = rules.reading != FORMAT_1_FORMS
-        orthography = rules.reading.orthography
-        self._apostrophes = frozenset("'’" + orthography.apostrophes)
-        # If a letter rule reads an apostrophe, it is a letter. Otherwise it ends a part of a word, as a hyphen does.
-        is_letter = any("'" in rule.source for rule in rules.rules(*LETTER_KINDS))
-        self._opening_quotes = self._apostrophes.difference(orthography.initial_apostrophes if is_letter else "")
+        self._apostrophes = frozenset("'’" + self._orthography.apostrophes)
+
+    @cached_property
+    def _apostrophe_is_letter(self) -> bool:
+        """It is if a letter rule reads one. Otherwise it ends a part of a word, as a hyphen does."""
+        return any("'" in rule.source for rule in self._rules.rules(*LETTER_KINDS))
+
+    @cached_property
+    def _opening_quotes(self) -> frozenset[str]:
+        return self._apostrophes.difference(self._orthography.initial_apostrophes if self._apostrophe_is_letter else "")
+
+    @cached_property
+    def _part(self) -> "regex.Pattern[str]":
+        """A part of a word, and any apostrophe that ends it."""
         apostrophe = one_of("".join(self._apostrophes))
-        letter = rf"[[{LETTER}\p{{N}}]--{apostrophe}]"
-        if is_letter:
-            letter += rf"|{apostrophe}(?!$)|{one_of(orthography.final_apostrophes)}"
-        self._part = regex.compile(rf"((?:{letter})++)({apostrophe}?)", regex.V1)
+        letter = rf"[[{self._reading.letter}\p{{N}}]--{apostrophe}]"
+        if self._apostrophe_is_letter:
+            letter += rf"|{apostrophe}(?!$)|{one_of(self._orthography.final_apostrophes)}"
+        return regex.compile(rf"((?:{letter})++)({apostrophe}?)", regex.V1)
+
+    @cached_property
+    def _not_words(self) -> "regex.Pattern[str]":
+        mail_address = r"\w@\w+\.\w" if "@" in self._orthography.extra_letters else r"\w@\w"
+        return regex.compile(one_of("") if self._reading == FORMAT_1_FORMS else f"{_NOT_WORDS}|{mail_address}")
+
+    @cached_property
+    def _final_marks(self) -> str:
+        return "".join(mark for mark in _FINAL_MARKS if mark not in self._orthography.extra_letters)
 
     def __call__(self, line: str) -> str:
-        line = nfc(line)
+        line = as_read(line)
         if not self._rules.keep_capitalised or line.islower():
             return " ".join(map(self._caches[False].__getitem__, line.split(" ")))
         return " ".join([self._caches[inside and not chunk.islower()][chunk] for chunk, inside in self.chunks(line)])
 
     def chunks(self, line: str) -> Iterator[tuple[str, bool]]:
-        """The arguments of `chunk` for a line in NFC."""
+        """The arguments of `chunk` for a line as it is read."""
         if self._rules.keep_capitalised:
             return with_name_positions(line)
         return ((chunk, False) for chunk in line.split(" "))
 
     def chunk(self, chunk: str, inside: bool, fired: list[Rule] | None = None) -> str:
         """Rewrite a chunk, adding the rules that apply to ``fired``. If ``inside``, a capital marks a name."""
-        if chunk.isalpha() and not self._reading.orthography.splits_ideographs:
+        if chunk.isalpha() and not self._orthography.splits_ideographs:
             return self._typed_word(chunk, inside, fired)
-        if self._keeps_non_words and _NOT_WORDS.search(chunk):
+        if self._not_words.search(chunk):
             return chunk
         return self._reading.pattern.sub(lambda word: self._typed_word(word[0], inside, fired), chunk)
 
     def _cached_chunk(self, inside: bool, chunk: str) -> str:
-        core = chunk.rstrip(",.;:?!)")
+        core = chunk.rstrip(self._final_marks)
         return self.chunk(chunk, inside) if core == chunk else self._caches[inside][core] + chunk[len(core) :]
 
     def _typed_word(self, typed: str, inside: bool, fired: list[Rule] | None) -> str:
@@ -121,13 +142,13 @@ class Rewriter:
         return self._in_case_of(word, key, replacement)
 
     def _spell(self, letters: str, inside: bool, fired: list[Rule] | None) -> str:
-        if not letters.isalpha() and _DIGIT.search(letters):  # A code, such as A5 or mp3.
+        if self._reading.has_number(letters):
             return letters
         key = self._reading.key(letters)
         if key in self._rules.names or (inside and letters != letters.lower()):
             return self._name(letters, fired)
         if fired is not None:
-            fired += [matcher.rule for _, matcher in self._letters.matches(key)]
+            fired += [rule for *_, rule in self._letters.matches(key)]
         return nfc(self._in_case_of(letters, key, self._letters.rewrite(key)))
 
     def _name(self, word: str, fired: list[Rule] | None) -> str:

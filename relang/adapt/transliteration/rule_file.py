@@ -1,4 +1,7 @@
-"""The plain-text file of a transliterator. Format 2 adds contexts, confidences, names and orthographies to format 1."""
+"""The plain-text file of a transliterator.
+
+Format 2 adds contexts, confidences, names and orthographies to format 1. Format 3 lets digits and signs be letters.
+"""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -12,7 +15,8 @@ from relang.adapt.transliteration.word_forms import FORMAT_1_FORMS, WordForms
 from relang.errors import InputError
 from relang.text import Orthography
 
-FORMAT_VERSION = 2
+_FORMATS = ("1", "2", "3")
+_FIRST_LINE = "a rule file starts with the line 'format: 2'"
 _SECTIONS = (*KINDS, "names")
 _FORMAT_2_SETTINGS = ("vowels", "keep capitalised", "source orthography", "target orthography")
 _SETTING = regex.compile(rf"(format|source|target|{'|'.join(_FORMAT_2_SETTINGS)})\s*:\s*(.*)", regex.IGNORECASE)
@@ -28,22 +32,23 @@ _FORMAT_2_HEADER = """\
 
 def parse_rules(lines: Iterable[str], name: str) -> RuleSet:
     """Read a rule file. An error gives ``name`` and the line."""
-    reader = _Reader(name)
+    reader = _RuleReader(name)
     for number, line in enumerate(lines, 1):
         if text := line.partition("#")[0].strip():
             with reader.at(number):
                 reader.read(text, number)
     if not reader.settings:
-        raise InputError(f"{name} is empty: a rule file starts with the line 'format: {FORMAT_VERSION}'")
+        raise InputError(f"{name} is empty: {_FIRST_LINE}")
     return reader.rule_set()
 
 
-class _Reader:
+class _RuleReader:
     """Sorts the lines first, since the orthographies that give the rules their normal form may come last."""
 
     def __init__(self, name: str) -> None:
         self.settings: dict[str, str] = {}
-        self._name, self._section = name, ""
+        self._name = name
+        self._section = ""
         self._setting_lines: dict[str, int] = {}
         self._lines: list[tuple[int, str, str]] = []
 
@@ -57,7 +62,7 @@ class _Reader:
     def read(self, text: str, number: int) -> None:
         setting = _SETTING.fullmatch(text)
         if not self.settings and not (setting and setting[1].lower() == "format"):
-            raise InputError(f"a rule file starts with the line 'format: {FORMAT_VERSION}'")
+            raise InputError(_FIRST_LINE)
         if setting:
             self._read_setting(setting[1].lower(), setting[2], number)
         elif text.startswith("["):
@@ -73,11 +78,12 @@ class _Reader:
     def _read_setting(self, key: str, value: str, number: int) -> None:
         if key in self.settings:
             raise InputError(f"'{key}:' is given twice")
-        if key == "format" and value not in ("1", "2"):
-            raise InputError(f"format {value!r} is not known: this release of relang reads formats 1 and 2")
+        if key == "format" and value not in _FORMATS:
+            raise InputError(f"format {value!r} is not known: this release of relang reads formats 1 to 3")
         if key == "keep capitalised" and value.lower() not in ("yes", "no"):
             raise InputError(f"'{key}:' is followed by yes or no, not {value!r:.80}")
-        self.settings[key], self._setting_lines[key] = value, number
+        self.settings[key] = value
+        self._setting_lines[key] = number
         self._check_format(key in _FORMAT_2_SETTINGS, f"'{key}:'")
 
     def _check_format(self, is_new: bool, what: str) -> None:
@@ -85,10 +91,12 @@ class _Reader:
             raise InputError(f"{what} needs format 2: change the first line to 'format: 2'")
 
     def rule_set(self) -> RuleSet:
-        reading, writing = self._forms("source", 0), self._forms("target", -1)
+        reading = self._forms("source", 0)
+        writing = self._forms("target", -1)
         tables: dict[str, dict[str, str]] = {kind: {} for kind in KINDS}
         vowels = clean_vowels(self.settings.get("vowels", ""), reading)
-        names, confidences = set(), {}
+        names = set()
+        confidences = {}
         first_lines: dict[tuple[str, str], int] = {}
         for number, section, text in self._lines:
             with self.at(number):
@@ -133,7 +141,8 @@ class _Reader:
         if slash and kind == "dictionary":
             raise InputError("a dictionary entry has one translation, and no context")
         source = sides[0].strip() + slash + context
-        rule = clean_rule(kind, source, "" if target in (NOTHING, "0") else target, reading, writing)
+        deletes = target == NOTHING or (target == "0" and "0" not in writing.orthography.extra_letters)
+        rule = clean_rule(kind, source, "" if deletes else target, reading, writing)
         return rule, _confidence(bracket[1]) if bracket else None
 
 
@@ -144,10 +153,11 @@ def _confidence(text: str) -> float:
 
 
 def format_rules(rules: RuleSet) -> Iterator[str]:
-    """Yield the lines of a rule file. Rules that were read in format 1 stay in it."""
+    """Yield the lines of a rule file. Rules that were read in format 1 stay in it, and 3 is used only if needed."""
     is_old = rules.reading == FORMAT_1_FORMS
     yield _HEADER if is_old else f"{_HEADER}\n{_FORMAT_2_HEADER}"
-    yield f"format: {1 if is_old else FORMAT_VERSION}"
+    has_extra_letters = rules.reading.orthography.extra_letters or rules.writing.orthography.extra_letters
+    yield f"format: {1 if is_old else 3 if has_extra_letters else 2}"
     settings = {"source": rules.source, "target": rules.target, "vowels": rules.vowels}
     yield from (f"{key}: {value}" for key, value in settings.items() if value)
     if rules.keep_capitalised:

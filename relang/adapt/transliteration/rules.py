@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import regex
 
-from relang.adapt.transliteration.word_forms import LETTER, WordForms
+from relang.adapt.transliteration.word_forms import END, START, WordForms
 from relang.errors import InputError
 from relang.text import nfc
 
@@ -12,14 +12,10 @@ LETTER_KINDS = ("final", "initial", "general")
 KINDS = ("dictionary", *LETTER_KINDS)
 #: How a rule that deletes letters shows its right side.
 NOTHING = "∅"
-#: What a context may hold besides letters: the word's edges, any vowel, and any other letter.
-START, END, VOWEL, CONSONANT = _SYMBOLS = "^", "$", "V", "C"
-
-#: What a letter rule may read, and what it may write.
-LETTERS = regex.compile(rf"(?:{LETTER}|')++")
-WRITTEN_LETTERS = regex.compile(rf"(?:{LETTER}|['’-])*+")
-_CONTEXT = regex.compile(rf"(\^?(?:{LETTER}|')*+)_((?:{LETTER}|')*+\$?)")
-_DIGIT = regex.compile(r"\p{N}")
+#: What a context may hold besides letters and the word's edges: any vowel, and any other letter.
+VOWEL = "V"
+CONSONANT = "C"
+_SYMBOLS = (START, END, VOWEL, CONSONANT)
 
 
 class Rule(NamedTuple):
@@ -66,15 +62,10 @@ def split_source(source: str) -> tuple[str, Context]:
     return letters, Context(*context.split("_"))
 
 
-def can_be_entry(word: str, forms: WordForms) -> bool:
-    """Whether running text could be found to have this word, so that a dictionary can hold it."""
-    return forms.pattern.fullmatch(word) is not None and not _DIGIT.search(word)
-
-
 def clean_word(word: object, forms: WordForms, role: str) -> str:
     """A word as it is looked up, or an error if it could never be found."""
     key = forms.key(forms.respell(nfc(word).strip())) if isinstance(word, str) else ""
-    if not can_be_entry(key, forms):
+    if not forms.can_be_entry(key):
         raise InputError(f"{role} must be one word, not {word!r:.80}")
     return key
 
@@ -86,21 +77,30 @@ def clean_rule(kind: str, source: object, target: object, reading: WordForms, wr
     right = " ".join(writing.lower(nfc(target)).split())
     if kind == "dictionary":
         left = clean_word(source, reading, "the left side of a dictionary entry")
-        if not right or not all(can_be_entry(word, writing) for word in right.split()):
+        if not right or not all(map(writing.can_be_entry, right.split())):
             raise InputError(f"the right side of a dictionary entry must be one or more words, not {target!r:.80}")
         return Rule(kind, left, right)
     letters, slash, context = nfc(source).partition("/")
     left = reading.key(reading.respell(letters.strip()))
-    if not LETTERS.fullmatch(left):
+    if not reading.readable.fullmatch(left):
         raise InputError(f"the left side of a letter rule must be letters only, not {source!r:.80}")
-    if not WRITTEN_LETTERS.fullmatch(right):
+    if not writing.writable.fullmatch(right):
         raise InputError(f"the right side of a letter rule must be letters, or {NOTHING} for none, not {target!r:.80}")
     return Rule(kind, join_source(left, _clean_context(context, reading)) if slash else left, right)
 
 
+def is_clean(rule: Rule, reading: WordForms, writing: WordForms) -> bool:
+    """Whether a rule is in normal form, and so could be saved and read again."""
+    try:
+        return clean_rule(*rule, reading, writing) == rule
+    except InputError:
+        return False
+
+
 def _clean_context(text: str, forms: WordForms) -> Context:
     symbols = "".join(symbol if symbol in _SYMBOLS else forms.key(forms.respell(symbol)) for symbol in text)
-    if not (sides := _CONTEXT.fullmatch("".join(symbols.split()))):
+    letters = f"(?:{forms.letter}|')*+"
+    if not (sides := regex.fullmatch(rf"(\^?{letters})_({letters}\$?)", "".join(symbols.split()), regex.V1)):
         raise InputError(
             f"{text.strip()!r:.80} is not a context: write what stands before and after '_', as in 'V _ V'. "
             f"Use letters, {VOWEL} for a vowel, {CONSONANT} for any other letter, and {START} and {END} for the edges"

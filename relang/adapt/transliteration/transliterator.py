@@ -16,8 +16,8 @@ from relang.adapt.transliteration.rule_set import RuleSet, check_confidence, che
 from relang.adapt.transliteration.rules import KINDS, LETTER_KINDS, Rule
 from relang.errors import InputError, OptionError
 from relang.files import check_output, write_lines
-from relang.text import Corpus, TokenizerLike, nfc, read_lines
-from relang.text.reading import reads_files
+from relang.text import Corpus, TokenizerLike, as_read
+from relang.text.reading import file_lines, reads_files
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -134,7 +134,7 @@ class Transliterator(Result):
     @classmethod
     @reads_files(paths=["path"])
     def load(cls, path: str | PathLike[str], *, encoding: str | None = None) -> "Transliterator":
-        """Read a rule file, of format 1 or 2.
+        """Read a rule file, of format 1, 2 or 3.
 
         Returns
         -------
@@ -150,7 +150,7 @@ class Transliterator(Result):
         --------
         save : Write one.
         """
-        return cls.of(parse_rules(read_lines(Path(path), encoding), str(path)))
+        return cls.of(parse_rules(file_lines(Path(path), encoding), str(path)))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the rules as a text file that can be edited and loaded again.
@@ -200,7 +200,8 @@ class Transliterator(Result):
 
     def confident(self, min_confidence: float) -> "Transliterator":
         """Return a copy in which words whose entries have a lower confidence are left to the letter rules."""
-        least, known = check_confidence(min_confidence), self.rule_set.confidences
+        least = check_confidence(min_confidence)
+        known = self.rule_set.confidences
         return self._derived(self.rule_set.only(lambda rule: rule.kind != "dictionary" or known.get(rule, 1) >= least))
 
     def dictionary_only(self) -> "Transliterator":
@@ -284,18 +285,11 @@ class Transliterator(Result):
         import pandas as pd
 
         rows = []
-        for chunk, inside in self._rewriter.chunks(" ".join(nfc(word).split())):
+        for chunk, inside in self._rewriter.chunks(" ".join(as_read(word).split())):
             fired: list[Rule] = []
             result = self._rewriter.chunk(chunk, inside, fired)
             rows += [(chunk, *rule, result, self.rule_set.confidences.get(rule)) for rule in fired]
         return pd.DataFrame(rows, columns=["word", *Rule._fields, "result", "confidence"]).astype({"confidence": float})
-
-    def fired(self, text: str) -> list[Rule]:
-        """Return the rules that fire on the words of ``text``: `explain` as a plain list."""
-        fired: list[Rule] = []
-        for chunk, inside in self._rewriter.chunks(nfc(text)):
-            self._rewriter.chunk(chunk, inside, fired)
-        return fired
 
     def ablation(
         self,

@@ -12,6 +12,10 @@ from relang.text.orthography import one_of
 
 # Zero-width joiners and non-joiners are part of the spelling of Persian and Indic words.
 LETTER = r"[\p{L}\p{M}\u200c\u200d]"
+#: The edges of a word in a rule's context. So no rule can read them as letters.
+START = "^"
+END = "$"
+_DIGIT = regex.compile(r"\p{N}")
 
 
 @dataclass(frozen=True)
@@ -28,9 +32,38 @@ class WordForms:
     @cached_property
     def pattern(self) -> "regex.Pattern[str]":
         """A word as it is typed, with any apostrophe or single quotation mark that touches it."""
-        word, apostrophe = self.orthography.patterns.typed_word, one_of(self.orthography.apostrophes)
+        word = self.orthography.patterns.typed_word
+        apostrophe = one_of(self.orthography.apostrophes)
         ideograph = r"[\p{Han}\p{Hiragana}]|" if self.orthography.splits_ideographs else ""
         return regex.compile(f"{ideograph}{apostrophe}?(?:{word.pattern}\n){apostrophe}?", word.flags)
+
+    @cached_property
+    def letter(self) -> str:
+        """The pattern of a letter that rules may read and write."""
+        extra = self.orthography.extra_letters.replace(START, "").replace(END, "")
+        return f"[{LETTER}{one_of(extra)}]" if extra else LETTER
+
+    @cached_property
+    def readable(self) -> "regex.Pattern[str]":
+        """What a letter rule may read."""
+        return regex.compile(f"(?:{self.letter}|')++", regex.V1)
+
+    @cached_property
+    def writable(self) -> "regex.Pattern[str]":
+        """What a letter rule may write."""
+        return regex.compile(f"(?:{self.letter}|['’-])*+", regex.V1)
+
+    def has_number(self, word: str) -> bool:
+        """Whether a word has a digit that is no letter, as the codes *A5* and *mp3* do."""
+        if word.isalpha():
+            return False
+        if self.orthography.patterns.number.search(word):
+            return True
+        return any(digit not in self.orthography.extra_letters for digit in _DIGIT.findall(word))
+
+    def can_be_entry(self, word: str) -> bool:
+        """Whether running text could be found to have this word, so that a dictionary can hold it."""
+        return self.pattern.fullmatch(word) is not None and not self.has_number(word)
 
     @cached_property
     def _apostrophes(self) -> frozenset[str]:

@@ -40,7 +40,8 @@ def run(args: Namespace) -> None:
         )
     if not args.learn and given(args, "word_list min_confidence"):
         raise OptionError("--word-list and --min-confidence go with --learn")
-    corpus, options = corpus_of(args.files, args), {"encoding": args.encoding, "progress": not args.quiet}
+    corpus = corpus_of(args.files, args)
+    options = {"encoding": args.encoding, "progress": not args.quiet}
     rules: Any = relang.Transliterator.load(args.rules) if args.rules else None
     rules = relang.Transliterator.builtin(*args.builtin) if args.builtin else rules
     if args.learn:

@@ -1,18 +1,14 @@
-"""From text to token ids."""
+"""From text to word ids. All text takes the two steps in ``chunks``: lines to chunks, and chunks to tokens.
+
+- ``corpus``: a whole corpus, with `encode`, `encode_training` or, in bounded memory, a `SpooledText`.
+- ``encoding``: batches of lines, with an `Encoder`. ``sentences``: one sentence at a time.
+- ``encoded``: the result, an `Encoded`. ``words`` and ``word_choice``: vocabularies.
+"""
 
 from relang.lm.tokens.chunks import Chunker, Chunks, ChunkTokens
-from relang.lm.tokens.corpus import SpooledText, encode_training
-from relang.lm.tokens.encoding import (
-    Encoded,
-    Encoder,
-    StreamEncoder,
-    concatenate,
-    encode,
-    encode_sentences,
-    encode_words,
-    no_tokens,
-    read_chunks,
-)
+from relang.lm.tokens.corpus import SpooledText, encode, encode_training, no_tokens, read_chunks
+from relang.lm.tokens.encoded import Encoded, concatenate, encode_sentences, encode_words, retokenized
+from relang.lm.tokens.encoding import Encoder, StreamEncoder
 from relang.lm.tokens.sentences import SentenceEncoder, history_words, sentence_words
 from relang.lm.tokens.word_choice import WordChoice
 from relang.lm.tokens.words import (
@@ -63,6 +59,7 @@ __all__ = [
     "no_tokens",
     "own_names",
     "read_chunks",
+    "retokenized",
     "sentence_words",
     "spellings_of",
     "unescape",

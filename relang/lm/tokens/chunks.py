@@ -14,7 +14,7 @@ from relang._util.arrays import Numbering, offsets
 from relang._util.fields import FieldTable, space_table, split_fields
 from relang._util.jit import kernel, kernel_input
 from relang._util.types import Ints
-from relang.lm.tokens.words import BOS, EOS, MARKERS, SPECIALS, escape_all
+from relang.lm.tokens.words import BOS, EOS, SPECIALS, escape_all, marker_ids
 from relang.text import Tokenizer
 
 # Where ``str.split`` splits.
@@ -37,7 +37,8 @@ class Chunker:
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.tokenizer = tokenizer
-        self._chunks, self._tokens = FieldTable(), Numbering()
+        self._chunks = FieldTable()
+        self._tokens = Numbering()
 
     def __len__(self) -> int:
         return len(self._chunks) + len(self._tokens)
@@ -46,20 +47,18 @@ class Chunker:
         """The chunks of some lines. An item is one line whatever it holds."""
         if not lines:
             return Chunks(np.empty(0, np.int32), np.zeros(1, np.int64))
-        chunks = self.split_text("\n".join(lines))
+        chunks = self.split_blocks(["\n".join([*lines, ""])])
         if len(chunks.line_starts) - 1 > len(lines):
-            return self.split_text("\n".join(line.replace("\n", " ") for line in lines))
+            return self.split_blocks([line.replace("\n", " ") + "\n" for line in lines])
         return chunks
 
-    def split_text(self, text: str) -> Chunks:
-        """The chunks of lines that have LF between them."""
+    def split_blocks(self, blocks: Sequence[str]) -> Chunks:
+        """The chunks of some blocks of lines, with LF after each line."""
         if not self.tokenizer.chunkwise:
-            tokens = list(map(self.tokenizer, text.split("\n")))
+            tokens = list(map(self.tokenizer, "".join(blocks).split("\n")[:-1]))
             return Chunks(self._tokens.numbers(chain.from_iterable(tokens)), offsets(_lengths(tokens)))
-        if not text.isascii():
-            for space in _OTHER_SPACES:
-                text = text.replace(space, " ")
-        fields = split_fields(text.encode(errors="surrogatepass"), _ASCII_SPACES)
+        lines = memoryview(b"".join(map(_with_ascii_spaces, blocks)))[:-1]
+        fields = split_fields(lines, _ASCII_SPACES)
         return Chunks(self._chunks.add(fields.data, fields.spans), fields.line_starts)
 
     def texts(self, first: int = 0) -> list[str]:
@@ -85,8 +84,7 @@ class ChunkTokens:
         self.words: list[str] = list(SPECIALS)
         self.ids: Ints = np.empty(0, np.int32)
         self.starts: Ints = np.zeros(1, np.int64)
-        markers = MARKERS if tokenizer.markers or tokenizer.word_sentences else {}
-        self._id_of: dict[str, int] = defaultdict(count(len(SPECIALS)).__next__, markers)
+        self._id_of: dict[str, int] = defaultdict(count(len(SPECIALS)).__next__, marker_ids(tokenizer))
         self.separator = int(self._number([[tokenizer.separator]])[0]) if tokenizer.separator else -1
 
     def __len__(self) -> int:
@@ -94,7 +92,8 @@ class ChunkTokens:
 
     def add(self, chunks: Sequence[str]) -> None:
         """Tokenize the next chunks of a `Chunker`."""
-        lengths, ids = [self.starts[-1:]], [self.ids]
+        lengths = [self.starts[-1:]]
+        ids = [self.ids]
         for start in range(0, len(chunks), _CHUNKS_AT_ONCE):
             tokens = self._tokenize(chunks[start : start + _CHUNKS_AT_ONCE])
             lengths.append(_lengths(tokens))
@@ -118,14 +117,23 @@ class ChunkTokens:
 
     def sentences(self, chunks: Chunks, *, empty_sentences: bool = False) -> tuple[Ints, Ints]:
         """The ``ids`` and ``line_starts`` of an `Encoded`, whose ``words`` are this object's."""
-        numbers, chunk_starts = kernel_input(chunks.numbers, np.int32), kernel_input(chunks.line_starts, np.int64)
+        numbers = kernel_input(chunks.numbers, np.int32)
+        chunk_starts = kernel_input(chunks.line_starts, np.int64)
         # Each token may bring a separator or a boundary with it, and each line two boundaries.
         room = 2 * (_count_tokens(numbers, self.starts) + len(chunk_starts))
-        ids, line_starts = np.empty(room, np.int32), np.empty(len(chunk_starts), np.int64)
+        ids = np.empty(room, np.int32)
+        line_starts = np.empty(len(chunk_starts), np.int64)
         _write_sentences(
             numbers, chunk_starts, self.ids, self.starts, self.separator, empty_sentences, ids, line_starts
         )
         return ids[: line_starts[-1]].copy(), line_starts
+
+
+def _with_ascii_spaces(text: str) -> bytes:
+    if not text.isascii():
+        for space in _OTHER_SPACES:
+            text = text.replace(space, " ")
+    return text.encode(errors="surrogatepass")
 
 
 def _lengths(lists: Sequence[Sequence[str]]) -> Ints:

@@ -1,19 +1,25 @@
-"""Reading a training corpus once, although the tokenizer and the vocabulary must be learned before it is counted."""
+"""Encoding a whole corpus. It is read once, although a tokenizer and a vocabulary may first be learned from it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
+from relang._util.parallel import thread_map
+from relang._util.progress import progress_bar
 from relang._util.types import Ints
-from relang.errors import OutputError
+from relang.errors import InputError, OutputError
 from relang.lm.tokens.chunks import Chunker, Chunks, ChunkTokens
-from relang.lm.tokens.encoding import Encoded, concatenate, no_tokens, read_chunks
+from relang.lm.tokens.encoded import Encoded, concatenate
 from relang.lm.tokens.words import EOS, WordTable, vocabulary_of
-from relang.text import Corpus, Tokenizer
+from relang.text import Corpus, Tokenizer, batches, describe, read_text_blocks
 
 #: A text whose chunk numbers take less than this stays in memory.
 _MEMORY_BYTES = 1 << 23
+_BATCH_CHARACTERS = 2_000_000
+_HEAD_CHARACTERS = 1_000_000
 
 
 class SpooledText:
@@ -21,6 +27,11 @@ class SpooledText:
 
     Memory follows the number of distinct chunks. The methods that take a ``tokenizer`` want what the one given here
     has learned, from this text or from a larger one.
+
+    Attributes
+    ----------
+    head
+        The first million or so characters as they were read, in blocks of whole lines.
 
     Examples
     --------
@@ -39,6 +50,8 @@ class SpooledText:
         role: str = "the text",
         progress: bool = False,
     ) -> None:
+        blocks = read_text_blocks(corpus, encoding, strip_gutenberg=True)
+        self.head = next(batches(blocks, _HEAD_CHARACTERS), [])
         self._tokenizer = tokenizer
         self._file = SpooledTemporaryFile(_MEMORY_BYTES)  # noqa: SIM115 (closed by __exit__)
         self._sizes: list[tuple[int, int]] = []
@@ -46,7 +59,7 @@ class SpooledText:
         self._tokens: ChunkTokens | None = None
         chunker = Chunker(tokenizer)
         try:
-            for chunks in read_chunks(corpus, chunker, encoding, role, progress):
+            for chunks in _split(chain(self.head, blocks), chunker, role, progress):
                 self._write(chunks)
         except BaseException:
             self.close()
@@ -89,6 +102,10 @@ class SpooledText:
             ids, line_starts = tokens.sentences(chunks)
             yield Encoded(words, new_ids.take(ids), line_starts)
 
+    def whole(self, tokenizer: Tokenizer) -> Encoded:
+        """All the text, on its own sorted vocabulary."""
+        return concatenate(list(self.batches(tokenizer, vocabulary_of(self.word_counts(tokenizer)))))
+
     def _tokenized(self, tokenizer: Tokenizer) -> ChunkTokens:
         if self._tokens is None or self._tokens.tokenizer is not tokenizer:
             self._tokens = ChunkTokens(tokenizer)
@@ -117,13 +134,48 @@ class SpooledText:
             yield chunks
 
 
+def encode(
+    corpus: Corpus, tokenizer: Tokenizer, encoding: str | None = None, *, role: str = "the text", progress: bool = False
+) -> Encoded:
+    """Read and encode a whole corpus, on its own sorted vocabulary. One without a token is an error naming ``role``.
+
+    The tokenizer is used as it is; `encode_training` lets it learn first.
+    """
+    with SpooledText(corpus, tokenizer, encoding, role=role, progress=progress) as text:
+        return _not_empty(text.whole(tokenizer), corpus, role)
+
+
 def encode_training(
     corpus: Corpus, tokenizer: Tokenizer, encoding: str | None = None, *, role: str = "the text", progress: bool = False
 ) -> tuple[Tokenizer, Encoded]:
     """Like `encode`, but the tokenizer first learns from the corpus. Also returns the learned tokenizer."""
     with SpooledText(corpus, tokenizer, encoding, role=role, progress=progress) as text:
         learned = text.learn()
-        encoded = concatenate(list(text.batches(learned, vocabulary_of(text.word_counts(learned)))))
-    if not len(encoded.ids):
+        return learned, _not_empty(text.whole(learned), corpus, role)
+
+
+def read_chunks(corpus: Corpus, chunker: Chunker, encoding: str | None, role: str, progress: bool) -> Iterator[Chunks]:
+    """The chunks of a corpus in batches, with Project Gutenberg's boilerplate blanked, under a progress bar.
+
+    A second thread works on ``chunker`` while this one reads, so leave it alone until the last batch has come.
+    """
+    return _split(read_text_blocks(corpus, encoding, strip_gutenberg=True), chunker, role, progress)
+
+
+def _split(blocks: Iterable[str], chunker: Chunker, role: str, progress: bool) -> Iterator[Chunks]:
+    run = partial(thread_map, in_turn=True) if chunker.tokenizer.chunkwise else map  # A user's function stays here.
+    with progress_bar(label=f"reading {role}", show=progress, unit="lines") as bar:
+        for chunks in run(chunker.split_blocks, batches(blocks, _BATCH_CHARACTERS)):
+            yield chunks
+            bar.update(len(chunks.line_starts) - 1)
+
+
+def no_tokens(corpus: object, role: str) -> InputError:
+    """The error for a corpus that turned out to be empty."""
+    return InputError(f"{describe(corpus, role)} has no tokens: it is empty, or a generator that was read before")
+
+
+def _not_empty(text: Encoded, corpus: Corpus, role: str) -> Encoded:
+    if not len(text.ids):
         raise no_tokens(corpus, role)
-    return learned, encoded
+    return text

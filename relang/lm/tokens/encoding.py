@@ -1,116 +1,14 @@
-"""Text as integers. Each distinct chunk of a line is tokenized once; after that there is no loop per token."""
+"""Encoding lines as they come, with a tokenizer that has nothing more to learn."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from itertools import repeat
-from typing import Any
+from collections.abc import Sequence
+from functools import partial
 
-import numpy as np
+from relang.lm.tokens.chunks import Chunker, ChunkTokens
+from relang.lm.tokens.encoded import Encoded
+from relang.text import Tokenizer
 
-from relang._util.arrays import offsets, ranges
-from relang._util.parallel import thread_map
-from relang._util.progress import progress_bar
-from relang._util.types import Bools, Ints
-from relang.errors import InputError
-from relang.lm.tokens.chunks import Chunker, Chunks, ChunkTokens
-from relang.lm.tokens.words import BOS, EOS, SPECIALS, UNK, WordTable, vocabulary_of
-from relang.text import Corpus, Tokenizer, batches, describe, read_text_blocks
-
-#: How many distinct chunks are remembered while streaming.
-_MAX_CHUNKS = 500_000
-_BATCH_CHARACTERS = 2_000_000
-
-
-@dataclass(frozen=True, eq=False)
-class Encoded:
-    """Sentences as one flat array of word ids, each from ``<s>`` to ``</s>``.
-
-    Attributes
-    ----------
-    words
-        The word of each id, starting with ``SPECIALS``.
-    ids
-        The tokens.
-    line_starts
-        Where each line starts in ``ids``, then where the last ends. A blank line has no tokens; a line has several
-        sentences under a letter tokenizer.
-    weights
-        How many times each sentence counts in training; ``None`` for once.
-    """
-
-    words: Sequence[str]
-    ids: Ints
-    line_starts: Ints
-    weights: Ints | None = None
-
-    @property
-    def lines(self) -> int:
-        return len(self.line_starts) - 1
-
-    @cached_property
-    def predicted(self) -> Bools:
-        """Which positions a model predicts: all but ``<s>``."""
-        return self.ids != BOS
-
-    @cached_property
-    def filled_lines(self) -> Ints:
-        """The numbers of the lines that have tokens."""
-        return np.flatnonzero(np.diff(self.line_starts))
-
-    def sentence_starts(self) -> Ints:
-        """Where each sentence starts, then where the last ends."""
-        return np.append(np.flatnonzero(self.ids == BOS), len(self.ids))
-
-    def sentence_weights(self) -> Ints:
-        """How many times each sentence counts."""
-        return np.ones(len(self.sentence_starts()) - 1, np.int64) if self.weights is None else self.weights
-
-    def line_sums(self, values: Any) -> Any:
-        """Add up one value per position into one per line."""
-        sums = np.zeros(self.lines, np.result_type(values.dtype, np.int64))
-        sums[self.filled_lines] = np.add.reduceat(values, self.line_starts[self.filled_lines], dtype=sums.dtype)
-        return sums
-
-    def take(self, lines: Ints) -> "Encoded":
-        """The given lines of an unweighted text, in the given order."""
-        lengths = np.diff(self.line_starts)[lines]
-        return Encoded(self.words, self.ids[ranges(self.line_starts[lines], lengths)], offsets(lengths))
-
-    def ids_in(self, ids: Mapping[str, int] | WordTable) -> Ints:
-        """The tokens under other ids, with ``UNK`` for the words that have none."""
-        if isinstance(ids, WordTable):
-            return ids.ids(self.words).take(self.ids)
-        present = np.flatnonzero(self.word_frequencies())
-        new_ids = np.zeros(len(self.words), np.int32)
-        new_ids[present] = list(map(ids.get, map(self.words.__getitem__, present.tolist()), repeat(UNK)))
-        return new_ids.take(self.ids)
-
-    def with_words(self, words: Sequence[str]) -> "Encoded":
-        """The same text in another vocabulary, with ``<unk>`` for the words that it lacks."""
-        return self if words is self.words else replace(self, words=words, ids=self.ids_in(WordTable(words)))
-
-    def word_frequencies(self) -> Ints:
-        """How often each id occurs, weights aside."""
-        return np.bincount(self.ids, minlength=len(self.words))
-
-    def seen_words(self, min_count: int = 1) -> list[str]:
-        """The ordinary words that occur at least ``min_count`` times."""
-        ids = np.flatnonzero(self.word_frequencies() >= min_count)
-        return [self.words[i] for i in ids[ids > EOS].tolist()]
-
-    def compact(self) -> "Encoded":
-        """The same text with just its own words, sorted, so that ids do not depend on the order of the lines."""
-        return self.with_words(vocabulary_of(self.seen_words()))
-
-
-def concatenate(texts: Sequence[Encoded]) -> Encoded:
-    """Join unweighted texts, on the union of their vocabularies."""
-    words = texts[0].words
-    if any(text.words is not words for text in texts):
-        words = vocabulary_of(*(text.words for text in texts))
-    ids = np.concatenate([text.with_words(words).ids for text in texts])
-    return Encoded(words, ids, offsets(np.concatenate([np.diff(text.line_starts) for text in texts])))
+#: How many distinct chunks are remembered while streaming. When there are more, all are forgotten.
+MAX_CHUNKS = 500_000
 
 
 class Encoder:
@@ -120,18 +18,21 @@ class Encoder:
     """
 
     def __init__(self, tokenizer: Tokenizer, *, empty_sentences: bool = False) -> None:
-        self.tokenizer, self.empty_sentences = tokenizer, empty_sentences
-        self.chunks, self._tokens = Chunker(tokenizer), ChunkTokens(tokenizer)
+        self.tokenizer = tokenizer
+        self._empty_sentences = empty_sentences
+        self._chunker = Chunker(tokenizer)
+        self._tokens = ChunkTokens(tokenizer)
         self.words = self._tokens.words
+
+    @property
+    def distinct_chunks(self) -> int:
+        return len(self._tokens)
 
     def encode(self, lines: Sequence[str]) -> Encoded:
         """Encode lines as `read_lines` gives them."""
-        return self.encode_chunks(self.chunks.split(lines))
-
-    def encode_chunks(self, chunks: Chunks) -> Encoded:
-        """Encode what this encoder's ``chunks`` has split."""
-        self._tokens.add(self.chunks.texts(len(self._tokens)))
-        return Encoded(self.words, *self._tokens.sentences(chunks, empty_sentences=self.empty_sentences))
+        chunks = self._chunker.split(lines)
+        self._tokens.add(self._chunker.texts(self.distinct_chunks))
+        return Encoded(self.words, *self._tokens.sentences(chunks, empty_sentences=self._empty_sentences))
 
 
 class StreamEncoder:
@@ -142,67 +43,6 @@ class StreamEncoder:
         self._encoder = self._start()
 
     def encode(self, lines: Sequence[str]) -> Encoded:
-        if len(self._encoder.chunks) > _MAX_CHUNKS:
+        if self._encoder.distinct_chunks > MAX_CHUNKS:
             self._encoder = self._start()
         return self._encoder.encode(lines)
-
-
-def encode(
-    corpus: Corpus, tokenizer: Tokenizer, encoding: str | None = None, *, role: str = "the text", progress: bool = False
-) -> Encoded:
-    """Read and encode a whole corpus, on its own sorted vocabulary. One without a token is an error naming ``role``.
-
-    The tokenizer is used as it is; `encode_training` lets it learn first.
-    """
-    encoder = Encoder(tokenizer)
-    chunks = list(read_chunks(corpus, encoder.chunks, encoding, role, progress))
-    parts = list(map(encoder.encode_chunks, chunks))
-    del chunks
-    if not any(len(part.ids) for part in parts):
-        raise no_tokens(corpus, role)
-    return concatenate(parts).compact()
-
-
-def read_chunks(corpus: Corpus, chunker: Chunker, encoding: str | None, role: str, progress: bool) -> Iterator[Chunks]:
-    """The chunks of a corpus in batches, with Project Gutenberg's boilerplate blanked, under a progress bar.
-
-    A second thread works on ``chunker`` while this one reads, so leave it alone until the last batch has come.
-    """
-    blocks = batches(read_text_blocks(corpus, encoding, strip_gutenberg=True), _BATCH_CHARACTERS)
-    texts = ("".join(batch).removesuffix("\n") for batch in blocks)
-    run = partial(thread_map, in_turn=True) if chunker.tokenizer.chunkwise else map  # A user's function stays here.
-    with progress_bar(label=f"reading {role}", show=progress, unit="lines") as bar:
-        for chunks in run(chunker.split_text, texts):
-            yield chunks
-            bar.update(len(chunks.line_starts) - 1)
-
-
-def no_tokens(corpus: object, role: str) -> InputError:
-    """The error for a corpus that turned out to be empty."""
-    return InputError(f"{describe(corpus, role)} has no tokens: it is empty, or a generator that was read before")
-
-
-def encode_words(counts: dict[str, int]) -> Encoded:
-    """Word types as sentences of letters, each weighted by its count.
-
-    Examples
-    --------
-    >>> text = encode_words({"ba": 2, "a": 1})
-    >>> text.words, text.ids.tolist(), text.weights.tolist()
-    (['<unk>', '<s>', '</s>', 'a', 'b'], [1, 4, 3, 2, 1, 3, 2], [2, 1])
-    """
-    letters, ids = np.unique(np.frombuffer("".join(counts).encode("utf-32-le"), np.uint32), return_inverse=True)
-    lengths = np.fromiter(map(len, counts), np.int64, len(counts))
-    weights = np.fromiter(counts.values(), np.int64, len(counts))
-    words = [*SPECIALS, *map(chr, letters.tolist())]
-    return replace(encode_sentences(words, ids + len(SPECIALS), lengths), weights=weights[lengths > 0])
-
-
-def encode_sentences(words: Sequence[str], tokens: Ints, lengths: Ints) -> Encoded:
-    """Sentences of these lengths, whose ids lie end to end without ``<s>`` and ``</s>``. Length 0 is a blank line."""
-    filled = lengths > 0
-    line_starts = offsets(lengths + 2 * filled)
-    ids = np.zeros(line_starts[-1], np.int32)
-    ids[line_starts[:-1][filled]], ids[line_starts[1:][filled] - 1] = BOS, EOS
-    ids[ids == 0] = tokens
-    return Encoded(words, ids, line_starts)

@@ -1,6 +1,5 @@
 """One sentence at a time as a model's words, at the least cost per call."""
 
-import re
 import struct
 from collections.abc import Mapping
 from typing import Any
@@ -9,17 +8,13 @@ import numpy as np
 
 from relang._util.types import Ints
 from relang.errors import InputError
-from relang.lm.tokens.encoding import Encoder
-from relang.lm.tokens.words import BOS, EOS, MARKERS, SPECIALS, UNK, escape
-from relang.text import Tokenizer, read_lines
-
-#: How many distinct chunks are remembered. When there are more, all are forgotten.
-_MAX_CHUNKS = 500_000
-#: Text without these characters is left as it is by the reader, holds no marker, and needs no escape.
-_NOT_PLAIN = re.compile(r"[^\x01-;=-\u02ff]")
+from relang.lm.tokens.encoding import MAX_CHUNKS, Encoder
+from relang.lm.tokens.words import BOS, EOS, SPECIALS, UNK, escape, marker_ids
+from relang.text import Tokenizer, as_read, read_lines
 
 _packed = struct.Struct("i").pack
-_START, _END = _packed(BOS), _packed(EOS)
+_START = _packed(BOS)
+_END = _packed(EOS)
 
 
 def sentence_words(sentence: str, tokenizer: Tokenizer, role: str = "the sentence") -> list[str]:
@@ -49,10 +44,11 @@ class SentenceEncoder:
     """
 
     def __init__(self, tokenizer: Tokenizer, word_ids: Mapping[str, int]) -> None:
-        self._tokenizer, self._word_ids = tokenizer, word_ids
+        self._tokenizer = tokenizer
+        self._word_ids = word_ids
         self._chunk_ids: dict[str, bytes] = {}
         self._by_chunks = tokenizer.chunkwise and not tokenizer.word_sentences
-        self._markers = MARKERS if tokenizer.markers else {}
+        self._markers = marker_ids(tokenizer)
         self._separator = _packed(word_ids.get(tokenizer.separator, UNK)) if tokenizer.separator else b""
 
     def __call__(self, sentence: str) -> Ints:
@@ -64,19 +60,16 @@ class SentenceEncoder:
         return np.array([self._word_ids.get(word, UNK) for word in sentence_words(sentence, self._tokenizer)], np.int32)
 
     def _fill_in(self, chunks: list[str], pieces: list[Any]) -> bool:
-        """Tokenize the chunks that have no piece yet. False if one holds a sentence boundary."""
-        if len(self._chunk_ids) > _MAX_CHUNKS:
+        """Tokenize the chunks that have no piece yet. False for a sentence that needs the whole of `sentence_words`."""
+        if len(self._chunk_ids) > MAX_CHUNKS:
             self._chunk_ids.clear()
         places = [place for place, piece in enumerate(pieces) if piece is None]
-        new, id_of = [chunks[place] for place in places], self._word_ids.get
-        is_plain = not _NOT_PLAIN.search("".join(new))
-        split = self._tokenizer.split_chunks(new if is_plain else list(read_lines(new)))
-        for place, tokens in zip(places, split, strict=True):
-            if is_plain:
-                ids = [id_of(token, UNK) for token in tokens]
-            else:
-                ids = [self._markers.get(token, id_of(escape(token), UNK)) for token in tokens]
-                if BOS in ids or EOS in ids:
-                    return False
+        new = [chunks[place] for place in places]
+        if new != list(map(as_read, new)):
+            return False
+        for place, tokens in zip(places, self._tokenizer.split_chunks(new), strict=True):
+            ids = [self._markers.get(token, self._word_ids.get(escape(token), UNK)) for token in tokens]
+            if BOS in ids or EOS in ids:
+                return False
             pieces[place] = self._chunk_ids[chunks[place]] = b"".join(map(_packed, ids))
         return True

@@ -10,7 +10,7 @@ import numpy as np
 
 from relang._util.fields import FieldTable, lines_as_fields
 from relang._util.types import Ints
-from relang.text import NUMBER, markers, nfc
+from relang.text import NUMBER, Tokenizer, markers, nfc
 
 SPECIALS = (markers.UNKNOWN_WORD, markers.SENTENCE_START, markers.SENTENCE_END)
 UNK, BOS, EOS = range(3)
@@ -18,11 +18,18 @@ UNK, BOS, EOS = range(3)
 MARKERS = {typed: SPECIALS.index(marker) for typed, marker in markers.MARKERS.items()}
 
 _UNSAFE = re.compile(rf"[\s\0\ufeff\ud800-\udfff]|\A(?:<esc:|(?:{'|'.join(MARKERS)})\Z)")
+#: Only ASCII's white space separates the words of a file, so it can hold a no-break space.
+_UNSAFE_IN_FILE = re.compile(_UNSAFE.pattern, re.ASCII)
 _ESCAPED = re.compile(r"<esc:((?:[0-9a-f]{2})+)>")
 
 
+def marker_ids(tokenizer: Tokenizer) -> Mapping[str, int]:
+    """The ids of a tokenizer's tokens that are no ordinary words. A word as a sentence ends in ``</s>``."""
+    return MARKERS if tokenizer.markers or tokenizer.word_sentences else {}
+
+
 def escape(token: str) -> str:
-    """A token as a vocabulary holds it: ``<esc:HEX>`` if it is a reserved word or an ARPA file could not hold it."""
+    """A token as a vocabulary holds it: ``<esc:HEX>`` if it is a reserved word, or has white space or the like."""
     if _is_plain(token) or not _UNSAFE.search(token):
         return token
     return f"<esc:{token.encode(errors='surrogatepass').hex()}>"
@@ -106,7 +113,9 @@ class LazyWords(UserList[str]):
     @classmethod
     def of(cls, make: Callable[[], list[str]], length: int, spellings: Mapping[str, str]) -> "LazyWords":
         words = cls.__new__(cls)
-        words._make, words._length, words.spellings = make, length, spellings
+        words._make = make
+        words._length = length
+        words.spellings = spellings
         return words
 
     @cached_property
@@ -132,8 +141,15 @@ def spellings_of(words: object) -> Mapping[str, str]:
 
 
 def as_written(words: Sequence[str]) -> Sequence[str]:
-    """A vocabulary as a model file spells it."""
-    return [spellings.get(word, word) for word in words] if (spellings := spellings_of(words)) else words
+    """A vocabulary as a model file spells it. Other programs look up tokens, so few are left in `escape`'s form."""
+    if spellings := spellings_of(words):
+        return [spellings.get(word) or _in_file(word) for word in words]
+    return list(map(_in_file, words)) if "<esc:" in "".join(words) else words
+
+
+def _in_file(word: str) -> str:
+    token = unescape(word)
+    return token if escape(token) == word and not _UNSAFE_IN_FILE.search(token) else word
 
 
 def own_names(words: Sequence[str], *, normalise: bool = True) -> list[str]:

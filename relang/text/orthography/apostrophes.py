@@ -87,7 +87,9 @@ class _LetterTest:
         words: dict[str, Counter[str]] = {"initial": Counter(), "final": Counter()}
         for key, count in found.items():
             words[key.edge][key.word] += count
-        opening, closing, after_punctuation = words["initial"].total(), words["final"].total(), words["final"][""]
+        opening = words["initial"].total()
+        closing = words["final"].total()
+        after_punctuation = words["final"][""]
         # After s, an apostrophe is the possessive of English and its neighbours.
         words["final"] = Counter({word: count for word, count in words["final"].items() if word[-1:] not in ("s", "")})
         # Some corpora, Europarl among them, have a space inside the possessive: "the Commission' s".

@@ -15,7 +15,8 @@ from relang.text.orthography.rules import ZERO_WIDTH_SPACE, Orthography
 from relang.text.orthography.variants import learn_variants
 from relang.text.unicode import beyond_ascii
 
-_ETHIOPIC_WORDSPACE, _TIBETAN_TSHEGS = "\u1361", "\u0f0b\u0f0c"
+_ETHIOPIC_WORDSPACE = "\u1361"
+_TIBETAN_TSHEGS = "\u0f0b\u0f0c"
 
 #: The rules before any text is seen.
 DEFAULT_ORTHOGRAPHY = Orthography(

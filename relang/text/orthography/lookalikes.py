@@ -19,10 +19,13 @@ LETTERS = {
     "Cyrillic": r"\u0400-\u0481\u048a-\u052f",
     "Greek": r"\u0386\u0388-\u03ce\u1f00-\u1fbc\u1fc2-\u1fcc\u1fd0-\u1fdb\u1fe0-\u1fec\u1ff2-\u1ffc",
 }
-_LATIN, _OTHER, _ACCENTS = f"[{LETTERS['Latin']}]", f"[{LETTERS['Cyrillic']}{LETTERS['Greek']}]", r"[\u0300-\u036f]*"
+_LATIN = f"[{LETTERS['Latin']}]"
+_OTHER = f"[{LETTERS['Cyrillic']}{LETTERS['Greek']}]"
+_ACCENTS = r"[\u0300-\u036f]*"
 _NOT_LATIN = re.compile(_OTHER)
 _MIXED = re.compile(f"{_LATIN}(?={_ACCENTS}{_OTHER})|{_OTHER}(?={_ACCENTS}{_LATIN})")
-_WORD_BEFORE, _WORD_AFTER = regex.compile(r"(?r)[\p{LC}\p{M}]*"), regex.compile(r".[\p{LC}\p{M}]*")
+_WORD_BEFORE = regex.compile(r"(?r)[\p{LC}\p{M}]*")
+_WORD_AFTER = regex.compile(r".[\p{LC}\p{M}]*")
 # The look-alikes of the one-letter words of the Slavic languages.
 _LONE_LATIN = re.compile(r"[aio](?<!\S.)(?!\S)")
 
@@ -48,9 +51,11 @@ def in_one_script(text: str, script: str) -> str:
         text = _LONE_LATIN.sub(lambda letter: letter[0].translate(_into(script)), text)
     if not _NOT_LATIN.search(text):
         return text
-    pieces, done = [], 0
+    pieces = []
+    done = 0
     while mixed := _MIXED.search(text, done):
-        before, after = _WORD_BEFORE.match(text, done, mixed.start()), _WORD_AFTER.match(text, mixed.start())
+        before = _WORD_BEFORE.match(text, done, mixed.start())
+        after = _WORD_AFTER.match(text, mixed.start())
         assert before and after  # Neither can fail.
         pieces += [text[done : before.start()], _word_in_one_script(before[0] + after[0], script)]
         done = after.end()

@@ -33,7 +33,8 @@ def learn_optional_marks(chunk_counts: Mapping[str, int], text: str) -> str:
     """The vowel points and the zero-width non-joiner, as far as a text does not write them throughout."""
     if not _ARABIC_OR_HEBREW.search(beyond_ascii(text)):
         return ""
-    arabic, hebrew = _words(chunk_counts, _ARABIC_WORD), _words(chunk_counts, _HEBREW_WORD)
+    arabic = _words(chunk_counts, _ARABIC_WORD)
+    hebrew = _words(chunk_counts, _HEBREW_WORD)
     optional = {
         _ARABIC_POINTS: _is_unpointed(arabic),
         _HEBREW_POINTS: _is_unpointed(hebrew),

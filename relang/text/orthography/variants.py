@@ -42,9 +42,11 @@ COMMON_VARIANTS = {
     f"\u0930\u094d{_ZWJ}": "\u0931\u094d",
 }
 
-_COMMA_BELOW, _CEDILLA = "șȘțȚ", "şŞţŢ"
+_COMMA_BELOW = "șȘțȚ"
+_CEDILLA = "şŞţŢ"
 _ARABIC_KAF, _ARABIC_YEH, _ALEF_MAKSURA, _PERSIAN_KAF, _PERSIAN_YEH = "\u0643\u064a\u0649\u06a9\u06cc"
-_PALOCHKA, _CYRILLIC_I = "\u04cf\u04c0", "\u0456\u0406"
+_PALOCHKA = "\u04cf\u04c0"
+_CYRILLIC_I = "\u0456\u0406"
 #: The three capitals look the same.
 _BARRED_D = {"ð": "\u00d0", "đ": "\u0110", "ɖ": "\u0189"}
 
@@ -94,9 +96,11 @@ def _barred_d(text: str) -> dict[str, str]:
 def _arabic(text: str) -> dict[str, str]:
     """Arabic and Persian keyboards have different characters for kaf and yeh."""
     kafs = _count(text, _ARABIC_KAF + _PERSIAN_KAF)
-    arabic, persian = text.count("\N{ARABIC LETTER TEH MARBUTA}"), _count(text, "\u067e\u0686\u0698\u06af")
+    arabic = text.count("\N{ARABIC LETTER TEH MARBUTA}")
+    persian = _count(text, "\u067e\u0686\u0698\u06af")
     if arabic + persian <= _OWN_LETTER * kafs:  # Too short to tell, so the keyboard has to.
-        arabic, persian = text.count(_ARABIC_YEH), text.count(_PERSIAN_YEH)
+        arabic = text.count(_ARABIC_YEH)
+        persian = text.count(_PERSIAN_YEH)
     if arabic >= persian:
         return {_PERSIAN_KAF: _ARABIC_KAF, _PERSIAN_YEH: _ARABIC_YEH}
     if _count(text, "\u06c7\u06ad") > _OWN_LETTER * kafs:  # Uyghur and Kazakh have two yehs, and the Arabic kaf.

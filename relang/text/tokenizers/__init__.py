@@ -8,7 +8,7 @@
 
 from relang.text.orthography import NUMBER
 from relang.text.tokenizers.base import TOKENIZERS, Tokenizer
-from relang.text.tokenizers.function import WORD_START, gives_subwords, with_true_unit
+from relang.text.tokenizers.function import WORD_START, gives_subwords, in_nfc, with_true_unit
 from relang.text.tokenizers.orthographic import OrthographicTokenizer
 from relang.text.tokenizers.registry import (
     PRETOKENIZED,
@@ -29,6 +29,7 @@ __all__ = [
     "TokenizerLike",
     "get_tokenizer",
     "gives_subwords",
+    "in_nfc",
     "learn_tokenizer",
     "tokenizer_from_data",
     "with_true_unit",

@@ -1,7 +1,7 @@
 """The user's function as a tokenizer."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -17,10 +17,14 @@ _SAMPLE_LINES = 200
 
 @dataclass(frozen=True, repr=False)
 class FunctionTokenizer(Tokenizer):
-    """Calls a function on each whole line."""
+    """Calls a function on each whole line.
+
+    Its tokens stay as they are unless ``normalises``, which puts them in NFC, as a model file's words may have been.
+    """
 
     function: Callable[[str], Iterable[str]] = str.split
     markers: bool = True
+    normalises: bool = False
 
     chunkwise = False
 
@@ -31,7 +35,7 @@ class FunctionTokenizer(Tokenizer):
         tokens = list(result) if isinstance(result, Iterable) and not isinstance(result, str) else None
         if tokens is None or not all(isinstance(token, str) for token in tokens):
             raise OptionError(f"tokenizer= must return a list of str, but gave {result!r:.60}")
-        return [nfc(token) for token in tokens if token]
+        return [nfc(token) if self.normalises else token for token in tokens if token]
 
     def split_chunks(self, chunks: Sequence[str]) -> list[list[str]]:
         return list(map(self, chunks))
@@ -52,7 +56,7 @@ class FunctionTokenizer(Tokenizer):
         return self.join(tokens).replace(" ", "") != "".join(tokens).replace(" ", "")
 
     def to_data(self) -> dict[str, Any]:
-        return {"name": self.name, "function": True, "markers": self.markers}
+        return {"name": self.name, "function": True, "markers": self.markers, "nfc": self.normalises}
 
 
 class SubwordFunction(FunctionTokenizer):
@@ -61,6 +65,11 @@ class SubwordFunction(FunctionTokenizer):
     unit = "subword"
     default_order = 5
     chunkwise = True
+
+
+def in_nfc(tokenizer: Tokenizer) -> Tokenizer:
+    """The tokenizer for a model whose words were put in NFC when they were read."""
+    return replace(tokenizer, normalises=True) if isinstance(tokenizer, FunctionTokenizer) else tokenizer
 
 
 def gives_subwords(tokenizer: Tokenizer, lines: Sequence[str]) -> bool:
@@ -80,7 +89,7 @@ def with_true_unit(tokenizer: Tokenizer, lines: Sequence[str]) -> Tokenizer:
     sample = _sample(lines)
     chunkwise = all(tokenizer(line) == list(chain(*tokenizer.split_chunks(line.split()))) for line in sample)
     if chunkwise and gives_subwords(tokenizer, sample):
-        return SubwordFunction(tokenizer.name, tokenizer.function, tokenizer.markers)
+        return SubwordFunction(tokenizer.name, tokenizer.function, tokenizer.markers, tokenizer.normalises)
     return tokenizer
 
 

@@ -22,7 +22,8 @@ class Letters(OrthographicTokenizer):
         return [letter for word in self.sentences(line) for letter in word]
 
     def split_chunks(self, chunks: Sequence[str]) -> list[list[str]]:
-        words, alphabet = words_of_chunks(chunks, self.orthography), self.alphabet
+        words = words_of_chunks(chunks, self.orthography)
+        alphabet = self.alphabet
         if alphabet == ALPHABETS[0]:
             return words
         spelled = iter(spell_all(list(chain.from_iterable(words)), alphabet))

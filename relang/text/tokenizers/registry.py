@@ -160,7 +160,9 @@ def tokenizer_from_data(data: Any, given: TokenizerLike | None = None, source: o
                 f"{source} was trained with a function as its tokenizer{named}: pass the same one as tokenizer="
             )
         chosen = get_tokenizer(given)
-        return FunctionTokenizer(name, chosen.function, bool(data.get("markers"))) if chosen.function else chosen
+        if chosen.function is None:
+            return chosen
+        return FunctionTokenizer(name, chosen.function, bool(data.get("markers")), bool(data.get("nfc", True)))
     if given is not None and given != name:
         return get_tokenizer(given)
     if name not in TOKENIZERS:

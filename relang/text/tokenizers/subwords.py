@@ -65,7 +65,8 @@ class Subwords(OrthographicTokenizer):
     def _split_word(self, word: str) -> list[str]:
         if word in MARKERS:
             return [word]
-        known, tokens = self._known, []
+        known = self._known
+        tokens = []
         parts = _RESERVED.split(word)
         parts[0] = WORD_START + parts[0]
         for place, part in enumerate(parts):

@@ -76,7 +76,8 @@ class Words(OrthographicTokenizer):
         for token in tokens:
             if token in ("'", '"'):
                 open_quotes ^= {token}
-                opens, closes = token in open_quotes, token not in open_quotes
+                opens = token in open_quotes
+                closes = token not in open_quotes
             else:
                 opens = token in _OPENING or category(token[:1] or " ") == "Ps"
                 closes = token[:1] in _CLOSING or category(token[:1] or " ") == "Pe"

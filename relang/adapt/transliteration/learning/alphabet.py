@@ -17,7 +17,8 @@ EDGE = 0
 MAX_LETTERS = 40
 
 #: So many letters get a number of their own. Rarer ones share the next few, which bounds the tables for Chinese.
-_OWN_NUMBERS, _SHARED_NUMBERS = 160, 40
+_OWN_NUMBERS = 160
+_SHARED_NUMBERS = 40
 #: How many observations the letter frequencies are worth in the bigram model.
 _UNIGRAM_PRIOR = 5
 _ROMAN_VOWEL = re.compile(r"[yj]?[aeiou]+")
@@ -25,7 +26,11 @@ _ROMAN_VOWEL = re.compile(r"[yj]?[aeiou]+")
 _SOUND_CLASSES = ("aeiouy", "bpfvw", "dt", "gkqhcx", "szcx", "mn", "lr", "ijy", "uvw", "gjz")
 #: Before any training, the relative weight of writing a letter as: itself, a letter with the same romanisation, one
 #: whose romanisation shares a letter, one of its sound class, and any other.
-_SAME, _SAME_ROMAN, _SHARED_ROMAN, _SAME_CLASS, _OTHER = 1.0, 0.3, 0.08, 0.02, 0.002
+_SAME = 1.0
+_SAME_ROMAN = 0.3
+_SHARED_ROMAN = 0.08
+_SAME_CLASS = 0.02
+_OTHER = 0.002
 
 
 class Alphabet:
@@ -37,7 +42,8 @@ class Alphabet:
         self.letters = ["", *ranked[: _OWN_NUMBERS + _SHARED_NUMBERS]]
         self._numbers = {ord(letter): self._number(rank) for rank, letter in enumerate(ranked)}
         self.vowels = _find_vowels(ranked, "  ".join(chain(related, target)))
-        spelled, size = self.encode([word for word in target if word]).values, len(self)
+        spelled = self.encode([word for word in target if word]).values
+        size = len(self)
         self.in_target: Bools = (np.bincount(spelled, minlength=size) > 0) | (np.arange(size) == EDGE)
         bigrams = np.bincount(spelled * size + np.roll(spelled, -1), minlength=size**2).reshape(size, size)
         unigrams = (bigrams.sum(axis=0) + 0.1) / (bigrams.sum() + 0.1 * size)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import compress
 
 from anyascii import anyascii
 
@@ -12,12 +13,13 @@ from relang.adapt.transliteration.learning.rule_induction import Cognate, induce
 from relang.adapt.transliteration.learning.spelling_evidence import MIN_WEIGHT
 from relang.adapt.transliteration.letter_rules import LetterRules
 from relang.adapt.transliteration.rule_set import RuleSet, clean_vowels
-from relang.adapt.transliteration.rules import LETTERS, WRITTEN_LETTERS, Rule, can_be_entry, clean_rule
+from relang.adapt.transliteration.rules import Rule, is_clean
 
 #: A name is replaced only by a cognate that is this sure, since another name often looks like it.
 _MIN_NAME_CONFIDENCE = 0.6
 #: Confidences are kept to two decimals, and a learned rule is never certain.
-_LEAST, _MOST = 0.01, 0.99
+_LEAST = 0.01
+_MOST = 0.99
 #: The commonest words give enough cognates for the letter rules.
 _MAX_COGNATES = 8000
 #: The likeness of shorter words is too often chance.
@@ -30,31 +32,33 @@ _MAX_TARGET_LETTERS = 100
 
 def assemble(learner: Learner, given: RuleSet, apostrophe_is_letter: bool) -> RuleSet:
     """The rule set with every entry that has a confidence of 0.01 or more, for the commonest words first."""
-    vowels = given.vowels or clean_vowels(
-        "".join(filter(LETTERS.fullmatch, learner.spelling.alphabet.vowels)), given.reading
-    )
-    tables, confidences = induce_rules(_cognates(learner, given, apostrophe_is_letter), given.tables, vowels)
-    general = _foreign_letters(learner, given) | ({"'": "'"} if apostrophe_is_letter else {}) | dict(tables["general"])
+    reading = given.reading
+    found_vowels = "".join(filter(reading.readable.fullmatch, learner.spelling.alphabet.vowels))
+    vowels = given.vowels or clean_vowels(found_vowels, reading)
+    induced = induce_rules(_cognates(learner, given, apostrophe_is_letter), given.tables, vowels)
+    general = _foreign_letters(learner, given)
+    if apostrophe_is_letter:
+        general["'"] = "'"
+    general |= {rule.source: rule.target for rule in induced}
+    general |= given.tables["general"]
     entries = _entries(learner, given)
-    dictionary = {entry.source: entry.target for entry in entries}
-    tables = {**tables, "general": dict(sorted(general.items())), "dictionary": dictionary}
-    related = learner.related
-    found = [
-        given.reading.key(word) for word, is_name in zip(related.spellings, related.is_name, strict=True) if is_name
-    ]
-    keeps = bool(found) and keeps_names(found, LetterRules(tables, vowels).rewrite, set(learner.target.spellings))
+    tables = {
+        **given.tables,
+        "general": dict(sorted(general.items())),
+        "dictionary": {entry.source: entry.target for entry in entries},
+    }
+    names = list(map(reading.key, compress(learner.related.spellings, learner.related.is_name)))
+    keeps = bool(names) and keeps_names(names, LetterRules(tables, vowels).rewrite, set(learner.target.spellings))
     rules = replace(
         given,
         tables=tables,
-        confidences={rule: _rounded(value) for rule, value in (entries | confidences).items()},
-        names=given.names.union(name for name in found if keeps and can_be_entry(name, given.reading)),
+        confidences={rule: _rounded(value) for rule, value in {**entries, **induced}.items() if value is not None},
+        names=given.names.union(filter(reading.can_be_entry, names)) if keeps else given.names,
         keep_capitalised=keeps or given.keep_capitalised,
         vowels=vowels,
     )
-    # Out of its word, a letter may pass for its look-alike in another script. Such a rule could not be saved.
-    rules = rules.only(
-        lambda rule: rule.kind == "dictionary" or clean_rule(*rule, given.reading, given.writing) == rule
-    )
+    # Out of its word, a letter may pass for its look-alike in another script, and a joiner is dropped.
+    rules = rules.only(lambda rule: rule.kind == "dictionary" or is_clean(rule, reading, given.writing))
     rules = rules.with_words(given.tables["dictionary"])
     return replace(rules, confidences={**rules.confidences, **given.confidences})
 
@@ -71,8 +75,9 @@ def _entries(learner: Learner, given: RuleSet) -> dict[Rule, float]:
     for word, unit, probability in zip(*(column[best].tolist() for column in columns), strict=True):
         if probability < (_MIN_NAME_CONFIDENCE if learner.related.is_name[word] else _LEAST):
             continue
-        source, target = given.reading.key(learner.related.spellings[word]), learner.target.spellings[unit]
-        is_usable = can_be_entry(source, given.reading) and all(can_be_entry(w, given.writing) for w in target.split())
+        source = given.reading.key(learner.related.spellings[word])
+        target = learner.target.spellings[unit]
+        is_usable = given.reading.can_be_entry(source) and all(map(given.writing.can_be_entry, target.split()))
         if is_usable and source not in given.names:
             entries.setdefault(source, (Rule("dictionary", source, target), probability))
     return dict(entries.values())
@@ -87,8 +92,8 @@ def _cognates(learner: Learner, given: RuleSet, apostrophe_is_letter: bool) -> l
         Cognate(word, pieces, weight)
         for typed, pieces, weight in learner.spelling.cognates(learner.words[best], learner.units[best], weights[best])
         if len(word := given.reading.key(typed)) == len(typed) >= _MIN_COGNATE_LETTERS
-        and LETTERS.fullmatch(word)
-        and WRITTEN_LETTERS.fullmatch("".join(pieces))
+        and given.reading.readable.fullmatch(word)
+        and given.writing.writable.fullmatch("".join(pieces))
         and (apostrophe_is_letter or "'" not in word)
     ]
 
@@ -96,14 +101,19 @@ def _cognates(learner: Learner, given: RuleSet, apostrophe_is_letter: bool) -> l
 def _foreign_letters(learner: Learner, given: RuleSet) -> dict[str, str]:
     """For each letter that the target language lacks, in case no cognate has it: target letters romanised alike."""
     ours, theirs = (Counter("".join(words)) for words in (learner.spelling.related, learner.spelling.target))
-    script, target_script = main_script(learner.spelling.related), main_script(learner.spelling.target)
+    script = main_script(learner.spelling.related)
+    target_script = main_script(learner.spelling.target)
     letters = [letter for letter, _ in theirs.most_common() if script_of(letter) == target_script]
-    letters = list(filter(LETTERS.fullmatch, letters))[:_MAX_TARGET_LETTERS]
+    letters = list(filter(given.writing.readable.fullmatch, letters))[:_MAX_TARGET_LETTERS]
     rules = {}
     for letter, count in ours.most_common():
         is_foreign = script != target_script or count * theirs.total() >= _EXPECTED_WORDS * ours.total()
-        is_letter = LETTERS.fullmatch(letter) and given.reading.key(letter) == letter != "'"
+        is_letter = given.reading.readable.fullmatch(letter) and given.reading.key(letter) == letter != "'"
         if is_foreign and is_letter and letter not in theirs and script_of(letter) == script:
             rules[letter] = transcribe(letter, letters)
     # A silent letter of another script goes. One that merely has no counterpart stays, so that nothing is lost.
-    return {a: b for a, b in rules.items() if b or (script != target_script and not anyascii(a).isalpha())}
+    return {
+        letter: written
+        for letter, written in rules.items()
+        if written or (script != target_script and not anyascii(letter).isalpha())
+    }

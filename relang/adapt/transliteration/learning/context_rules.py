@@ -7,11 +7,13 @@ import numpy as np
 
 from relang._util.arrays import Numbering, best_of_groups
 from relang._util.types import Bools, Floats, Ints
-from relang.adapt.transliteration.rules import CONSONANT, END, START, VOWEL, Context, join_source
+from relang.adapt.transliteration.rules import CONSONANT, VOWEL, Context, join_source
+from relang.adapt.transliteration.word_forms import END, START
 
 #: A rule must put right more cognates than it spoils, by this number, and by this many standard deviations more.
 #: These and the next two were tuned on the development pairs of examples/benchmarks/transliterate.py.
-MIN_GAIN, _DEVIATIONS = 0.85, 0.3
+MIN_GAIN = 0.85
+_DEVIATIONS = 0.3
 #: What a context adds to ``MIN_GAIN`` for each class in it after the first, and twice over for each letter.
 _SYMBOL_COST = 0.25
 #: A rule must be right for at least this share of the cognates that it applies to.
@@ -43,7 +45,8 @@ def learn_context_rules(occurrences: Sequence[Occurrence], vowels: str) -> Itera
     if not occurrences:
         return
     *columns, weight_column = zip(*occurrences, strict=True)
-    symbols, weights = Numbering(), np.array(weight_column)
+    symbols = Numbering()
+    weights = np.array(weight_column)
     read, right, written, *neighbours = (symbols.numbers(column).astype(np.int64) for column in columns)
     classes = symbols.numbers([_class_of(symbol, vowels) for symbol in symbols])
     names = list(symbols)
@@ -60,7 +63,8 @@ def learn_context_rules(occurrences: Sequence[Occurrence], vowels: str) -> Itera
         for rank, example in zip(ranks[best].tolist(), examples[best].tolist(), strict=True):
             template = templates[rank]
             taken = (template.groups == template.groups[example]) & (decided_by < rank)
-            written[taken], decided_by[taken] = right[example], rank
+            written[taken] = right[example]
+            decided_by[taken] = rank
             yield join_source(names[read[example]], template.context(example, names)), names[right[example]]
 
 
@@ -76,7 +80,8 @@ class _Template:
         slots = list(zip(shape.replace("_", ""), neighbours[1 - self._before :], strict=False))
         self._symbols = [classes[column] if kind == "K" else column for kind, column in slots]
         self._cost = MIN_GAIN + _SYMBOL_COST * (len(slots) + shape.count("L") - 1)
-        keys, valid = read, np.ones(len(read), bool)
+        keys = read
+        valid = np.ones(len(read), bool)
         for place, ((kind, column), symbols) in enumerate(zip(slots, self._symbols, strict=True)):
             keys = keys * size + symbols
             if kind == "L" or self._before <= place < len(slots) - 1:  # An edge is no letter, and nothing is beyond it.

@@ -17,9 +17,11 @@ from relang.adapt.transliteration.learning.alphabet import EDGE, MAX_LETTERS, Al
 NOTHING = EDGE
 
 #: The probabilities of deleting a letter and of inserting one, before any training.
-_DELETION, _INSERTION = 0.04, 0.04
+_DELETION = 0.04
+_INSERTION = 0.04
 #: How many observations the wider context is worth, for a letter alone and for a letter with a neighbour.
-_LETTER_PRIOR, _CONTEXT_PRIOR = 10.0, 5.0
+_LETTER_PRIOR = 10.0
+_CONTEXT_PRIOR = 5.0
 #: Taken from each count, so that a pair of words is not its own evidence.
 _DISCOUNT = 0.8
 
@@ -40,14 +42,17 @@ class EditModel:
     """p(target spelling | related word), for a fixed list of related words."""
 
     def __init__(self, alphabet: Alphabet, words: Ragged) -> None:
-        self.alphabet, self.words = alphabet, words
-        letters, size = words.values.astype(np.int64), len(alphabet)
+        self.alphabet = alphabet
+        self.words = words
+        letters = words.values.astype(np.int64)
+        size = len(alphabet)
         following = np.roll(letters, -1)
         near_end = (following != EDGE) & (np.roll(letters, -2) == EDGE)
         # Each position has a left context (the letter before) and a right one (the next, and whether it is the last).
         left_keys, self._left = np.unique(letters * size + np.roll(letters, 1) * (letters != EDGE), return_inverse=True)
         right_keys, self._right = np.unique((letters * size + following) * 2 + near_end, return_inverse=True)
-        self._left_letter, self._right_letter = left_keys // size, right_keys // (2 * size)
+        self._left_letter = left_keys // size
+        self._right_letter = right_keys // (2 * size)
         self._next_letter = right_keys // 2 % size
 
         likeness = alphabet.likeness() + 1e-9
@@ -83,10 +88,12 @@ class EditModel:
     def train(self, rows: Ints, targets: Ragged, weights: Floats) -> None:
         """Estimate the model again from weighted pairs of cognates, as it aligns them now."""
         _, places, inserted = self.align(rows, targets)
-        words, sizes = self.words[rows], targets.lengths - 1
+        words = self.words[rows]
+        sizes = targets.lengths - 1
         pair = np.repeat(np.arange(len(rows)), sizes)
         written = targets.values[ranges(targets.starts + 1, sizes)]
-        positions, position_weights = ranges(words.starts, words.lengths), np.repeat(weights, words.lengths)
+        positions = ranges(words.starts, words.lengths)
+        position_weights = np.repeat(weights, words.lengths)
         replacements = np.full(len(positions), NOTHING)
         replacements[(words.bounds[pair] + places)[~inserted]] = written[~inserted]
         self._estimate(
@@ -126,7 +133,8 @@ class EditModel:
 def _smoothed(contexts: Ints, outcomes: Ints, weights: Floats, lower: Floats, prior: float) -> Floats:
     """p(outcome | context) by absolute discounting, interpolated with ``lower``."""
     counts = np.bincount(contexts * lower.shape[1] + outcomes, weights, lower.size).reshape(lower.shape)
-    kept, totals = np.maximum(counts - _DISCOUNT, 0), counts.sum(axis=1, keepdims=True) + prior
+    kept = np.maximum(counts - _DISCOUNT, 0)
+    totals = counts.sum(axis=1, keepdims=True) + prior
     return (kept + (totals - kept.sum(axis=1, keepdims=True)) * lower) / totals
 
 
@@ -154,29 +162,39 @@ def _viterbi(
     """``scores[i, j]`` is the best log probability of writing ``j`` target letters from ``i`` related ones."""
     done = 0
     for pair in range(len(starts)):
-        first, width, stops = target_starts[pair], target_lengths[pair], 0.0
+        first = target_starts[pair]
+        width = target_lengths[pair]
+        stops = 0.0
         for i in range(lengths[pair]):
-            lefts, rights = left[starts[pair] + i], right[starts[pair] + i]
+            lefts = left[starts[pair] + i]
+            rights = right[starts[pair] + i]
             stops += insertions[rights, NOTHING]
             deletion = min(by_left[lefts, NOTHING] + by_right[rights, NOTHING], 0.0)
-            scores[i, 0], moves[i, 0] = scores[i - 1, 0] + deletion if i else 0.0, _DELETE
+            scores[i, 0] = scores[i - 1, 0] + deletion if i else 0.0
+            moves[i, 0] = _DELETE
             for j in range(1, width):
                 letter = targets[first + j]
-                best, move = scores[i, j - 1] + insertions[rights, letter], _INSERT
+                best = scores[i, j - 1] + insertions[rights, letter]
+                move = _INSERT
                 if i:
                     if scores[i - 1, j] + deletion > best:
-                        best, move = scores[i - 1, j] + deletion, _DELETE
+                        best = scores[i - 1, j] + deletion
+                        move = _DELETE
                     replaced = scores[i - 1, j - 1] + min(by_left[lefts, letter] + by_right[rights, letter], 0.0)
                     if replaced > best:
-                        best, move = replaced, _REPLACE
-                scores[i, j], moves[i, j] = best, move
-        i, j = lengths[pair] - 1, width - 1
+                        best = replaced
+                        move = _REPLACE
+                scores[i, j] = best
+                moves[i, j] = move
+        i = lengths[pair] - 1
+        j = width - 1
         log_probs[pair] = scores[i, j] + stops
         while j:
             step = moves[i, j]
             if step != _DELETE:
                 j -= 1
-                places[done + j], inserted[done + j] = i, step == _INSERT
+                places[done + j] = i
+                inserted[done + j] = step == _INSERT
             if step != _INSERT:
                 i -= 1
         done += width - 1

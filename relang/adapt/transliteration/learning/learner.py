@@ -12,29 +12,39 @@ from relang.adapt.transliteration.learning.scoring import Features, Posterior, p
 from relang.adapt.transliteration.learning.spelling import nearest_spellings
 from relang.adapt.transliteration.learning.spelling_evidence import SpellingEvidence
 from relang.adapt.transliteration.learning.units import Units
-from relang.lm import EOS
+from relang.lm.tokens import EOS
 
 # These were set on the development pairs of examples/benchmarks/transliterate.py.
-#: For each round, how many of the commonest related words are looked up by spelling, among how many target units.
-_SEARCHED, _SEARCHED_UNITS = (10_000, 50_000, 0, 0), 50_000
-ROUNDS = len(_SEARCHED)
+ROUNDS = 4
+#: In the first rounds, how many of the commonest related words are looked up by spelling, among how many target units.
+_SEARCHED = (10_000, 50_000)
+_SEARCHED_UNITS = 50_000
 #: Before the first round, the edit model is trained so many times on spelling alone.
 _SPELLING_STEPS = 3
 #: So many of the commonest related words, each seen so often, get so many candidates by their neighbours alone.
-_PROPOSED_FOR, _MIN_OCCURRENCES, _PROPOSALS = 3000, 4, 6
-_PROPOSED_UNITS, _BLOCK = 3000, 500
+_PROPOSED_FOR = 3000
+_MIN_OCCURRENCES = 4
+_PROPOSALS = 6
+_PROPOSED_UNITS = 3000
+_BLOCK = 500
 #: So many of the commonest words of the two texts are all candidates for one another.
 _FUNCTION_WORDS = 50
 #: What a factor of e between two frequencies costs a proposal, in units of fit.
 _FREQUENCY_COST = 0.15
 #: Less likely candidates are forgotten between rounds, and do not count as neighbours.
-_MIN_KEPT, _MIN_NEIGHBOUR = 1e-4, 0.05
+_MIN_KEPT = 1e-4
+_MIN_NEIGHBOUR = 0.05
 #: As a neighbour, a word also counts by so many of its last letters.
 _ENDING_LETTERS = 2
 #: A translation through a third language that is this likely may replace even a name.
 _SURE_PIVOT = 0.3
 #: More occurrences than this are no further evidence that the target text has a word's translation.
 _MAX_COUNT = 300
+#: Limits on two features, in nats, which keep one extreme value from deciding alone.
+_MAX_LETTER_COST = 5
+_MAX_LOG_ODDS = 15
+#: The size of target vocabulary at which its feature is 0.
+_USUAL_VOCABULARY = 3000
 #: A punctuation mark is replaced if it is this many times rarer in the target text.
 _RARER_MARK = 10
 
@@ -54,7 +64,9 @@ class Learner:
         respell: Callable[[str], str],
         pivot: sparse.csr_array,
     ) -> None:
-        self.target, self.related, self._pivot = target, related, pivot
+        self.target = target
+        self.related = related
+        self._pivot = pivot
         self.spelling = SpellingEvidence(_letters(related), _letters(target), {a: _joined(b) for a, b in known.items()})
         self._vocabulary = max(int(target.is_word[: target.words].sum()), 1)
         self._expected = related.counts * target.tokens / related.tokens
@@ -64,7 +76,7 @@ class Learner:
         self._fixed = np.where(
             related.is_word, [unit_ids.get(known.get(w, ""), -1) for w in related.spellings], self._same
         )
-        self._spelled = [respell(word) if word else word for word in self.spelling.related]
+        self._spelled = list(map(respell, self.spelling.related))
         self._endings = Numbering()
         endings = self._endings.numbers(map(_ending, target.spellings[: target.words], target.is_word))
         self._by_word = Neighbours(target, related, np.arange(target.words))
@@ -78,18 +90,21 @@ class Learner:
         if number:
             self._train(self.posterior.right, self.cognate_weights)
             kept = self.posterior.right > _MIN_KEPT
-            self.words, self.units = self.words[kept], self.units[kept]
-        self._search(_SEARCHED[number])
+            self.words = self.words[kept]
+            self.units = self.units[kept]
+        if number < len(_SEARCHED):
+            self._search(_SEARCHED[number])
         if not number:
             for _ in range(_SPELLING_STEPS - 1):
                 self.spelling.train(self.words, self.units, self._by_spelling_alone())
-            self._train(*[self._by_spelling_alone()] * 2)
+            by_spelling = self._by_spelling_alone()
+            self._train(by_spelling, by_spelling)
         self._propose()
         self.evidence = self.features()
         demand = self._expected[self.words] / self.target.counts[self.units]
         # That two words are used alike says nothing of a name, or of half a phrase, unless a third language agrees.
-        special = self.related.is_name[self.words] | (self.target.is_name | self.target.is_bound)[self.units]
-        self.cognate_only = special & (self.evidence["pivot translation"] ** 2 < _SURE_PIVOT)
+        is_special = self.related.is_name[self.words] | (self.target.is_name | self.target.is_bound)[self.units]
+        self.cognate_only = is_special & (self.evidence["pivot translation"] ** 2 < _SURE_PIVOT)
         self.posterior: Posterior = posterior(self.evidence, self.words, self.units, demand, self.cognate_only)
 
     @property
@@ -99,29 +114,33 @@ class Learner:
         return weights * (self.units < self.target.words)
 
     def features(self) -> Features:
-        """The evidence on each candidate. The limits keep one extreme value from deciding alone."""
-        words, units, related, target = self.words, self.units, self.related, self.target
+        """The evidence on each candidate."""
+        words = self.words
+        units = self.units
+        related = self.related
+        target = self.target
         log_probs = self.spelling.log_probs(words, units)
-        length, unit_length = self.spelling.model.words.lengths[words], self.spelling.target_letters.lengths[units]
+        length = self.spelling.model.words.lengths[words]
+        unit_length = self.spelling.target_letters.lengths[units]
+        against_chance = log_probs - self.spelling.chance[units] - np.log(self._vocabulary)
         commoner = self._commoner(words, units)
-        by_word, by_ending = self._by_word.fit(words, units), self._by_ending.fit(words, units)
+        by_word = self._by_word.fit(words, units)
+        by_ending = self._by_ending.fit(words, units)
         best_fit = np.full(len(target), -np.inf)
         np.maximum.at(best_fit, units, by_word + by_ending)
         pivot = np.asarray(self._pivot[words, units]) if len(words) else np.empty(0)
         return {
             "bias": np.ones(len(words)),
             "share of spelling": self._shares(log_probs),
-            "edit cost per letter": np.minimum(-log_probs / length, 5),
-            "spelling against chance": (log_probs - self.spelling.chance[units] - np.log(self._vocabulary)).clip(
-                -15, 15
-            ),
+            "edit cost per letter": np.minimum(-log_probs / length, _MAX_LETTER_COST),
+            "spelling against chance": against_chance.clip(-_MAX_LOG_ODDS, _MAX_LOG_ODDS),
             "same spelling": 1.0 * (self._same[words] == units),
             "unequal length": np.abs(np.log(length / unit_length)),
             "related count": np.log(np.minimum(related.counts[words], _MAX_COUNT)),
             "target count": np.log(np.minimum(target.counts[units], _MAX_COUNT)),
             "rarer in target": np.maximum(-commoner, 0),
             "commoner in target": np.maximum(commoner, 0),
-            "target vocabulary": np.full(len(words), np.log(self._vocabulary / 3000)),
+            "target vocabulary": np.full(len(words), np.log(self._vocabulary / _USUAL_VOCABULARY)),
             "pair of words": 1.0 * (units >= target.words),
             "loose pair": np.log(target.counts[target.first[units]] / target.counts[units]),
             "one is a name": 1.0 * (related.is_name[words] != target.is_name[units]),
@@ -134,7 +153,8 @@ class Learner:
 
     def marks(self) -> dict[str, str]:
         """For the common punctuation marks that the target text hardly has, those of its own that fit best."""
-        related, target = self.related, self.target
+        related = self.related
+        target = self.target
         words, units = (
             np.flatnonzero((side.counts >= _MIN_OCCURRENCES) & [_is_mark(token) for token in side.spellings])
             for side in (related, target)
@@ -152,20 +172,22 @@ class Learner:
         return best[np.argsort(-self.related.counts[self.words[best]], kind="stable")]
 
     def _add(self, words: Ints, units: Ints) -> None:
-        size, are_words = len(self.target), self.related.is_word[words] & self.target.is_word[units]
+        size = len(self.target)
+        are_words = self.related.is_word[words] & self.target.is_word[units]
         keys = np.append(self.words * size + self.units, (words.astype(np.int64) * size + units)[are_words])
         self.words, self.units = np.divmod(unique_keys(keys)[0], size)
 
     def _search(self, most: int) -> None:
         """Add the units that are spelled most like each of the ``most`` commonest words, as it is respelled now."""
         words = self.related.commonest(self.related.is_word, most)
-        units = self.target.commonest(self.target.is_word, _SEARCHED_UNITS if most else 0)
+        units = self.target.commonest(self.target.is_word, _SEARCHED_UNITS)
         rows, columns = nearest_spellings([self._spelled[w] for w in words], [self.spelling.target[u] for u in units])
         self._add(words[rows], units[columns])
 
     def _propose(self) -> None:
         """Add the units that best fit the neighbours and the frequency of each common word."""
-        related, target = self.related, self.target
+        related = self.related
+        target = self.target
         words = related.commonest(
             related.is_word & ~related.is_name & (related.counts >= _MIN_OCCURRENCES), _PROPOSED_FOR
         )
@@ -197,13 +219,15 @@ class Learner:
         """Train the edit model, and tell the neighbours what each related word now stands for."""
         self.spelling.train(self.words, self.units, cognate_weights)
         self._spelled = self.spelling.respelled()
-        kept, fixed = (probs > _MIN_NEIGHBOUR) & (self._fixed[self.words] < 0), np.flatnonzero(self._fixed >= 0)
+        kept = (probs > _MIN_NEIGHBOUR) & (self._fixed[self.words] < 0)
+        fixed = np.flatnonzero(self._fixed >= 0)
         places = np.append(self.words[kept], fixed), np.append(self.units[kept], self._fixed[fixed])
         shape = len(self.related), len(self.target)
         translations = sparse.csr_array((np.append(probs[kept], np.ones(len(fixed))), places), shape=shape)
         # A word without a translation still has an ending, as the edit model spells it.
         endings = np.array([self._endings.get(_ending(word, True), -1) for word in self._spelled[: shape[0]]])
-        words, rest = np.flatnonzero(endings > EOS), np.maximum(1 - translations.sum(axis=1), 0)
+        words = np.flatnonzero(endings > EOS)
+        rest = np.maximum(1 - translations.sum(axis=1), 0)
         guesses = sparse.csr_array((rest[words], (words, endings[words])), shape=(shape[0], len(self._endings)))
         self._by_word.translate(translations)
         self._by_ending.translate(translations, guesses)

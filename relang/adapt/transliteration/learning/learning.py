@@ -1,61 +1,27 @@
 """`learn_transliterator`."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from scipy import sparse
 
 from relang._util.progress import progress_bar
 from relang.adapt.transliteration.learning.assembly import assemble
 from relang.adapt.transliteration.learning.learner import ROUNDS, Learner
-from relang.adapt.transliteration.learning.names import find_names
-from relang.adapt.transliteration.learning.pivot import Bitext, pivot_translations
-from relang.adapt.transliteration.learning.rewriting import (
-    apostrophe_is_letter,
-    elided_words,
-    plain_words,
-    split_elisions,
-)
+from relang.adapt.transliteration.learning.pivot import PivotText, pivot_translations
 from relang.adapt.transliteration.learning.units import Units
 from relang.adapt.transliteration.learning.word_list import WordList, read_word_list
+from relang.adapt.transliteration.learning.word_text import WordText, split_elisions
 from relang.adapt.transliteration.letter_rules import LetterRules
 from relang.adapt.transliteration.rule_set import RuleSet, check_confidence
 from relang.adapt.transliteration.transliterator import Transliterator
-from relang.adapt.transliteration.word_forms import WordForms
 from relang.errors import OptionError, check_integer
-from relang.lm import Encoded, Encoder, concatenate, encode_training
-from relang.lm.tokens import no_tokens
+from relang.lm.tokens import Encoded, Encoder, concatenate, encode_training, no_tokens
 from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, batches, read_lines, rereadable, word_tokenizer
 from relang.text.reading import reads_files
 
 #: By default, an entry must be more likely right than wrong.
 MIN_CONFIDENCE = 0.5
-
-
-@dataclass(frozen=True, eq=False)
-class Text:
-    """One language's text in the form in which words are looked up, with what was learned from it."""
-
-    words: Encoded
-    forms: WordForms
-    names: Collection[str]
-    tokenizer: Tokenizer
-
-    @classmethod
-    def of(cls, encoded: Encoded, tokenizer: Tokenizer, names: Collection[str] = ()) -> "Text":
-        """The text that ``tokenizer`` has encoded."""
-        words, orthography = plain_words(encoded, tokenizer)
-        return cls(words, WordForms(orthography), names, tokenizer)
-
-    @classmethod
-    def read(cls, corpus: Corpus, tokenizer: Tokenizer, encoding: str | None, role: str, progress: bool) -> "Text":
-        """Read a corpus, and learn its orthography and its names."""
-        corpus = rereadable(corpus, encoding)
-        learned, encoded = encode_training(corpus, tokenizer, encoding, role=role, progress=progress)
-        text = cls.of(encoded, learned)
-        return replace(
-            text, names=find_names(read_lines(corpus, encoding, strip_gutenberg=True), text.forms.orthography)
-        )
 
 
 @reads_files()
@@ -95,7 +61,8 @@ def learn_transliterator(
         Words whose best translation is less sure are left to the letter rules. Lower it for text that a model is to
         be trained on: a word that merely behaves like the right one serves there too.
     tokenizer
-        What splits a line into words. Capitals and punctuation are set aside in any case.
+        What splits a line into words. Capitals and punctuation are set aside in any case. Each text's orthography
+        is learned, unless this is a learned tokenizer, whose orthography then serves for both.
     encoding
         The encoding of the files.
     seed
@@ -133,7 +100,8 @@ def learn_transliterator(
     >>> learn_transliterator(texts["es"], related=texts["pt"])("Direito, educação e liberdade")
     'Derecho, educación y libertad'
     """
-    chosen, seed = word_tokenizer(tokenizer), check_integer("seed", seed, 0)
+    chosen = word_tokenizer(tokenizer)
+    seed = check_integer("seed", seed, 0)
     min_confidence = check_confidence(min_confidence)
     if rules is not None and not isinstance(rules, Transliterator):
         raise OptionError(f"rules= must be a Transliterator, not {type(rules).__name__}: see Transliterator.load")
@@ -141,14 +109,14 @@ def learn_transliterator(
         isinstance(parallel, tuple | list) and [isinstance(side, Parallel) for side in parallel] == [True, True]
     ):
         raise OptionError("parallel= must be (Parallel(third, target), Parallel(third, related))")
-    own = Text.read(target, chosen, encoding, "the target text", progress)
-    other = Text.read(related, chosen, encoding, "the related text", progress)
+    own, own_tokenizer = read_text(target, chosen, encoding, "the target text", progress)
+    other, other_tokenizer = read_text(related, chosen, encoding, "the related text", progress)
     translations, skipped = ({}, []) if word_list is None else _read_translations(word_list, encoding, own, other)
     given = (rules or Transliterator()).rule_set.in_forms(other.forms, own.forms).with_words(translations)
-    sides = zip(parallel or (), (own, other), strict=False)
-    bitexts = [read_bitext(pairs, chosen, text.tokenizer, encoding) for pairs, text in sides]
-    learner = run_learner(own, other, given, bitexts, seed, progress)
-    learned = Transliterator.of(assemble(learner, given, apostrophe_is_letter(other.words))).confident(min_confidence)
+    sides = zip(parallel or (), (own_tokenizer, other_tokenizer), strict=False)
+    pivots = [read_pivot(pairs, chosen, side_tokenizer, encoding) for pairs, side_tokenizer in sides]
+    learner = run_learner(own, other, given, pivots, seed, progress)
+    learned = Transliterator.of(assemble(learner, given, other.apostrophe_is_letter())).confident(min_confidence)
     learned.skipped = skipped
     learned.settings = {
         "rules": rules,
@@ -176,24 +144,44 @@ def learn(
 
     It has the doubtful entries too: see `Transliterator.confident`. `find_names` gives the names of each text.
     """
-    own, other = Text.of(target, tokenizer, target_names), Text.of(related, tokenizer, names)
-    start = given.rule_set.in_forms(other.forms, own.forms)
-    learner = run_learner(own, other, start, [], seed, progress)
-    return Transliterator.of(assemble(learner, start, apostrophe_is_letter(other.words))), learner.marks()
+    own = replace(WordText.of(target, tokenizer), names=target_names)
+    return learn_from_words(own, replace(WordText.of(related, tokenizer), names=names), seed=seed, progress=progress)
+
+
+def learn_from_words(
+    target: WordText, related: WordText, *, seed: int, progress: bool
+) -> tuple[Transliterator, dict[str, str]]:
+    """The transliterator for two texts that have been read, and what the related text's punctuation should become.
+
+    It has the doubtful entries too: see `Transliterator.confident`.
+    """
+    no_rules = Transliterator().rule_set.in_forms(related.forms, target.forms)
+    learner = run_learner(target, related, no_rules, [], seed, progress)
+    return Transliterator.of(assemble(learner, no_rules, related.apostrophe_is_letter())), learner.marks()
+
+
+def read_text(
+    corpus: Corpus, tokenizer: Tokenizer, encoding: str | None, role: str, progress: bool
+) -> tuple[WordText, Tokenizer]:
+    """A corpus with its orthography and its names, and the tokenizer that has learned from it."""
+    corpus = rereadable(corpus, encoding)
+    learned, encoded = encode_training(corpus, tokenizer, encoding, role=role, progress=progress)
+    return WordText.of(encoded, learned, read_lines(corpus, encoding, strip_gutenberg=True)), learned
 
 
 def run_learner(
-    target: Text, related: Text, given: RuleSet, bitexts: Sequence[Bitext], seed: int, progress: bool
+    target: WordText, related: WordText, given: RuleSet, pivots: Sequence[PivotText], seed: int, progress: bool
 ) -> Learner:
-    """The learner after all its rounds."""
+    """The learner after all its rounds. ``pivots`` is empty, or has the target's and the related language's."""
     with progress_bar(label="learning to transliterate", show=progress, total=ROUNDS, unit="rounds") as bar:
-        elided = elided_words(related.words, target.words)
-        words = Units.of_words(split_elisions(related.words, elided), related.names, seed)
-        units = Units.with_pairs(target.words, target.names, seed)
+        elisions = related.elisions(target)
+        words = Units.of_words(replace(related, words=split_elisions(related.words, elisions)), seed)
+        units = Units.with_pairs(target, seed)
         pivot = sparse.csr_array((len(words), len(units)))
-        if bitexts:
-            related_pairs = Bitext(bitexts[1].shared, split_elisions(bitexts[1].own, elided))
-            pivot = pivot_translations(bitexts[0], related_pairs, units, words.spellings)
+        if pivots:
+            of_target, of_related = pivots
+            of_related = replace(of_related, own=split_elisions(of_related.own, elisions))
+            pivot = pivot_translations(of_target, of_related, units, words.spellings)
         respell = LetterRules(given.tables, given.vowels).rewrite
         learner = Learner(units, words, given.tables["dictionary"], respell, pivot)
         for number in range(ROUNDS):
@@ -203,11 +191,12 @@ def run_learner(
 
 
 def _read_translations(
-    word_list: WordList, encoding: str | None, target: Text, related: Text
+    word_list: WordList, encoding: str | None, target: WordText, related: WordText
 ) -> tuple[dict[str, str], list[str]]:
     """Of each listed word's translations the commonest in the target text, and the rows that were skipped."""
     counts = dict(zip(target.words.words, target.words.word_frequencies().tolist(), strict=True))
-    forms, vocabularies = (related.forms, target.forms), (set(related.words.words), counts)
+    forms = (related.forms, target.forms)
+    vocabularies = (set(related.words.words), counts)
     translations, skipped = read_word_list(word_list, encoding, forms, vocabularies)
 
     def frequency(translation: str) -> int:
@@ -216,11 +205,11 @@ def _read_translations(
     return {word: max(options, key=frequency) for word, options in translations.items()}, skipped
 
 
-def read_bitext(pairs: Parallel, shared: Tokenizer, own: Tokenizer, encoding: str | None) -> Bitext:
+def read_pivot(pairs: Parallel, shared: Tokenizer, own: Tokenizer, encoding: str | None) -> PivotText:
     """Encode every line of a parallel text, so that its two sides stay aligned."""
     sides = []
     for lines, tokenizer in zip(zip(*pairs.with_default_encoding(encoding), strict=True), (shared, own), strict=False):
         sides.append(concatenate(list(map(Encoder(tokenizer).encode, batches(lines)))))
     if not sides or not all(len(side.ids) for side in sides):
         raise no_tokens(pairs, "a side of parallel=")
-    return Bitext(plain_words(sides[0], shared)[0], plain_words(sides[1], own)[0])
+    return PivotText(WordText.of(sides[0], shared).words, WordText.of(sides[1], own).words)

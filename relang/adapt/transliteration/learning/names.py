@@ -15,7 +15,8 @@ _CAPITAL_RATIO = 4
 #: With a larger share of capitals inside sentences, they do not mark names: German gives one to every noun.
 _MAX_CAPITALS = 0.25
 #: The custom of a script counts as so many names, and is overruled by so many times its evidence.
-_CUSTOM_NAMES, _AGAINST_CUSTOM = 4, 4
+_CUSTOM_NAMES = 4
+_AGAINST_CUSTOM = 4
 
 
 def find_names(lines: Iterable[str], orthography: Orthography = DEFAULT_ORTHOGRAPHY) -> frozenset[str]:
@@ -27,8 +28,7 @@ def find_names(lines: Iterable[str], orthography: Orthography = DEFAULT_ORTHOGRA
     frozenset({'ana'})
     """
     chunks: Counter[str] = Counter()
-    for line in islice(lines, _MAX_LINES):
-        chunks.update([chunk for chunk, inside in with_name_positions(line) if inside])
+    chunks.update(chunk for line in islice(lines, _MAX_LINES) for chunk, inside in with_name_positions(line) if inside)
     capitals: Counter[str] = Counter()
     small: Counter[str] = Counter()
     for chunk, count in chunks.items():
@@ -40,7 +40,7 @@ def find_names(lines: Iterable[str], orthography: Orthography = DEFAULT_ORTHOGRA
     if capitals.total() > _MAX_CAPITALS * chunks.total():
         return frozenset()
     names = (word for word, count in capitals.items() if count > _CAPITAL_RATIO * small[word] and len(word) > 1)
-    return frozenset(map(orthography.lookup_form, names))
+    return frozenset(orthography.lookup_form("\n".join(names)).split())
 
 
 def keeps_names(names: Collection[str], respell: Callable[[str], str], target_words: Collection[str]) -> bool:

@@ -11,7 +11,8 @@ from relang.adapt.transliteration.learning.units import Units
 _DAMPING = 0.7
 #: Beside one word's own neighbours, those of all words are worth so many observations, plus this share of its own:
 #: however common a word is, a text of another domain gives it new neighbours.
-_PRIOR, _BACKGROUND = 5.0, 1.0
+_PRIOR = 5.0
+_BACKGROUND = 1.0
 #: The neighbours of a word that occurs so often count for half.
 _HALF_TRUST = 5
 
@@ -20,9 +21,11 @@ class _Profiles:
     """The neighbours of each word or unit (row) by class: those before it, then those after it."""
 
     def __init__(self, counts: sparse.csr_array) -> None:
-        totals, background = counts.sum(axis=1), counts.sum(axis=0) + 0.5
+        totals = counts.sum(axis=1)
+        background = counts.sum(axis=0) + 0.5
         background *= 2 / background.sum()
-        self.shares, self.log_ratios = counts.copy(), counts.copy()
+        self.shares = counts.copy()
+        self.log_ratios = counts.copy()
         self.shares.data /= np.repeat(totals, np.diff(counts.indptr))
         # Smoothed by the background, log p(class | row) / p(class) is a sparse term plus a constant for the row.
         priors = _PRIOR + _BACKGROUND * totals / 2
@@ -56,14 +59,16 @@ class Neighbours:
 
     def fit(self, words: Ints, units: Ints) -> Floats:
         """The fit of each pair."""
-        ours, theirs = self._ours, self._theirs
+        ours = self._ours
+        theirs = self._theirs
         forward = _dots(ours.shares, words, theirs.log_ratios, units) + theirs.constants[units]
         backward = _dots(ours.log_ratios, words, theirs.shares, units) + ours.constants[words]
         return forward * self._our_trust[words] + backward * self._their_trust[units]
 
     def table(self, words: Ints, units: Ints) -> Floats:
         """The fit of each of ``words`` (rows) with each of ``units`` (columns)."""
-        ours, theirs = self._ours, self._theirs
+        ours = self._ours
+        theirs = self._theirs
         forward = (ours.shares[words] @ theirs.log_ratios[units].T).toarray() + theirs.constants[units]
         backward = (ours.log_ratios[words] @ theirs.shares[units].T).toarray() + ours.constants[words, None]
         return forward * self._our_trust[words, None] + backward * self._their_trust[units]
@@ -76,7 +81,8 @@ def one_hot(columns: Ints, size: int) -> sparse.csr_array:
 
 def _dots(one: sparse.csr_array, rows: Ints, other: sparse.csr_array, other_rows: Ints) -> Floats:
     """The dot product of each pair of rows."""
-    order, products = np.argsort(other_rows, kind="stable"), np.empty(len(rows))
+    order = np.argsort(other_rows, kind="stable")
+    products = np.empty(len(rows))
     parts = [(m.indptr.astype(np.int64), m.indices.astype(np.int64), m.data) for m in (one, other)]
     _sparse_dots(*parts[0], rows, *parts[1], other_rows, order, np.zeros(one.shape[1]), products)
     return products
@@ -104,7 +110,8 @@ def _sparse_dots(
             for place in range(start, stop):
                 dense[other_columns[place]] = 0
             spread = other_rows[pair]
-            start, stop = other_bounds[spread], other_bounds[spread + 1]
+            start = other_bounds[spread]
+            stop = other_bounds[spread + 1]
             for place in range(start, stop):
                 dense[other_columns[place]] = other_values[place]
         total = 0.0

@@ -10,7 +10,7 @@ from relang._util.ragged import Ragged
 from relang._util.types import Ints
 from relang.adapt.transliteration.learning.units import Units
 from relang.alignment import MAX_LENGTH, align_both_ways, stems
-from relang.lm import EOS, Encoded
+from relang.lm.tokens import EOS, Encoded
 
 #: Pairs of tokens that alignment looks at, which bounds its memory: about 30,000 long sentences.
 _MAX_TOKEN_PAIRS = 24_000_000
@@ -19,20 +19,23 @@ _MIN_PROBABILITY = 0.03
 
 
 @dataclass(frozen=True, eq=False)
-class Bitext:
+class PivotText:
     """Aligned lines of the shared language and of one of ours."""
 
     shared: Encoded
     own: Encoded
 
 
-def pivot_translations(target: Bitext, related: Bitext, units: Units, related_words: Sequence[str]) -> sparse.csr_array:
+def pivot_translations(
+    target: PivotText, related: PivotText, units: Units, related_words: Sequence[str]
+) -> sparse.csr_array:
     """p(target unit | related word), summed over shared words. Rows sum to less than 1 where evidence is thin."""
     from_related = _link_counts(related.own.with_words(related_words), related.shared.with_words(target.shared.words))
     to_target = _link_counts(target.own.with_words(units.spellings[: units.words]), target.shared).T.tocsr()
     words = sparse.csc_array(_likely(from_related) @ _likely(to_target))
     # A word that stands for a pair splits its translations between the two members.
-    first, last = units.first[units.words :], units.last[units.words :]
+    first = units.first[units.words :]
+    last = units.last[units.words :]
     pairs = words[:, first].minimum(words[:, last]) * np.where(first == last, 0.0, 2.0)
     table = sparse.hstack([words, pairs], "csr")
     table.data[table.data < _MIN_PROBABILITY] = 0

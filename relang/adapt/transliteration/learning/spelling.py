@@ -21,10 +21,12 @@ def nearest_spellings(queries: Sequence[str], choices: Sequence[str]) -> tuple[I
 
     At most half of a query's letters may be edited.
     """
-    (asked, lengths), (offered, offered_lengths) = _romanised(queries), _romanised(choices)
+    (asked, lengths) = _romanised(queries)
+    (offered, offered_lengths) = _romanised(choices)
     found = [np.empty((2, 0), np.int64)]
     for length in np.unique(lengths).tolist():
-        rows, most_edits = np.flatnonzero(lengths == length), (length + 1) // 2
+        rows = np.flatnonzero(lengths == length)
+        most_edits = (length + 1) // 2
         columns = np.flatnonzero(np.abs(offered_lengths - length) <= min(most_edits, 3))
         if not len(columns):
             continue
@@ -39,5 +41,6 @@ def nearest_spellings(queries: Sequence[str], choices: Sequence[str]) -> tuple[I
 
 
 def _romanised(words: Sequence[str]) -> tuple[np.ndarray, Ints]:
-    roman = [(anyascii(word[:MAX_LETTERS]).lower() or word)[:MAX_LETTERS] for word in words]
+    table = {ord(letter): anyascii(letter).lower() for letter in set("".join(words))}
+    roman = [(word[:MAX_LETTERS].translate(table) or word)[:MAX_LETTERS] for word in words]
     return np.array(roman, object), np.fromiter(map(len, roman), np.int64, len(roman))

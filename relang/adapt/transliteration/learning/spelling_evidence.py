@@ -23,7 +23,8 @@ class SpellingEvidence:
     """
 
     def __init__(self, related: Sequence[str], target: Sequence[str], known: Mapping[str, str]) -> None:
-        self.related, self.target = [*related, *known], [*target, *known.values()]
+        self.related = [*related, *known]
+        self.target = [*target, *known.values()]
         self._known = len(related) + np.arange(len(known)), len(target) + np.arange(len(known))
         self.alphabet = Alphabet(self.related, self.target)
         self.target_letters = self.alphabet.encode(self.target)
@@ -55,10 +56,13 @@ class SpellingEvidence:
         """These cognates and the known ones, aligned letter by letter."""
         words, units, weights = self._with_known(words, units, weights)
         _, places, inserted = self.model.align(words, self.target_letters[units])
-        links, vowels = zip(places.tolist(), inserted.tolist(), strict=True), set(self.alphabet.vowels)
+        links = zip(places.tolist(), inserted.tolist(), strict=True)
+        vowels = set(self.alphabet.vowels)
         for row, unit, weight in zip(words.tolist(), units.tolist(), weights.tolist(), strict=True):
-            word, cognate = self.related[row][:MAX_LETTERS], self.target[unit][:MAX_LETTERS]
-            pieces, at = [""] * len(word), 0
+            word = self.related[row][:MAX_LETTERS]
+            cognate = self.target[unit][:MAX_LETTERS]
+            pieces = [""] * len(word)
+            at = 0
             for letter, (place, is_inserted) in zip(cognate, links, strict=False):
                 # An inserted letter goes with the one before it, unless only the next is, like it, a vowel or not.
                 sides = [(other in vowels) == (letter in vowels) for other in word[max(place - 1, 0) : place + 1]]

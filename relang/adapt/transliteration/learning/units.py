@@ -1,6 +1,5 @@
 """What is paired up: the related text's words, and the target text's words and commonest pairs of words."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,11 +8,13 @@ from scipy import sparse
 
 from relang._util.arrays import rows_in
 from relang._util.types import Bools, Floats, Ints
-from relang.lm import Encoded
+from relang.adapt.transliteration.learning.word_text import WordText
+from relang.lm.tokens import Encoded
 from relang.text import is_word
 
 #: So many pairs of target words, each seen at least so often, may replace one related word, as "de la" does "da".
-_MAX_PAIRS, _MIN_PAIR_COUNT = 1500, 4
+_MAX_PAIRS = 1500
+_MIN_PAIR_COUNT = 4
 #: A word is bound to a pair that has this share of its occurrences.
 _BOUND_SHARE = 0.9
 #: Neighbours are counted in a sample of lines with about so many tokens, which bounds the time for a large text.
@@ -45,25 +46,33 @@ class Units:
     tokens: int
 
     @classmethod
-    def of_words(cls, text: Encoded, names: Collection[str], seed: int) -> "Units":
+    def of_words(cls, source: WordText, seed: int) -> "Units":
         """The words of a text."""
-        size, ids, sample = len(text.words), np.arange(len(text.words)), _sample(text, seed)
+        text = source.words
+        size = len(text.words)
+        ids = np.arange(len(text.words))
+        sample = _sample(text, seed)
         after = _count(sample[:-1], sample[1:], (size, size))
         counts = text.word_frequencies().astype(float)
-        words = np.array([is_word(word) for word in text.words]) & (counts > 0)
-        is_name = np.array([word in names for word in text.words])
+        words = np.array([is_word(word, source.forms.orthography) for word in text.words]) & (counts > 0)
+        is_name = np.array([word in source.names for word in text.words])
         return cls(list(text.words), ids, ids, after.T.tocsr(), after, counts, words, is_name, len(text.ids))
 
     @classmethod
-    def with_pairs(cls, text: Encoded, names: Collection[str], seed: int) -> "Units":
+    def with_pairs(cls, source: WordText, seed: int) -> "Units":
         """The words of a text and its commonest pairs of words."""
-        words, size, sample = cls.of_words(text, names, seed), len(text.words), _sample(text, seed)
-        bigrams, ordinary = words.after.tocoo(), words.is_word & ~words.is_name
+        text = source.words
+        words = cls.of_words(source, seed)
+        size = len(text.words)
+        sample = _sample(text, seed)
+        bigrams = words.after.tocoo()
+        ordinary = words.is_word & ~words.is_name
         common = np.flatnonzero(ordinary[bigrams.row] & ordinary[bigrams.col] & (bigrams.data >= _MIN_PAIR_COUNT))
         common = np.sort(common[np.argsort(-bigrams.data[common], kind="stable")[:_MAX_PAIRS]])
         if not len(common):
             return words
-        first, last = bigrams.row[common].astype(np.int64), bigrams.col[common]
+        first = bigrams.row[common].astype(np.int64)
+        last = bigrams.col[common]
         pair_at = rows_in(first * size + last, sample[:-1].astype(np.int64) * size + sample[1:])
         places = np.flatnonzero(pair_at >= 0)
         before, after = (_count(pair_at[places], sample[places + step], (len(common), size)) for step in (-1, 2))

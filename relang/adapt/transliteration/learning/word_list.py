@@ -75,7 +75,8 @@ def _entry(cells: list[Any], forms: tuple[WordForms, WordForms]) -> tuple[str, l
     if not _has_two_sides(cells):
         raise InputError("a side is missing")
     word, translations = (_REMARK.sub("", cell) for cell in cells[:2])
-    rules, errors = [], []
+    rules = []
+    errors = []
     for translation in _BETWEEN_TRANSLATIONS.split(translations):
         try:
             rules.append(clean_rule("dictionary", word, translation, *forms))
@@ -110,7 +111,8 @@ def _header(rows: list[Row], vocabularies: tuple[Collection[str], Collection[str
     full = [row for row in rows if _has_two_sides(row.cells)]
     if not full:
         return None
-    cells, others = [cell.strip() for cell in full[0].cells], [row.cells[:2] for row in full[1:]]
+    cells = [cell.strip() for cell in full[0].cells]
+    others = [row.cells[:2] for row in full[1:]]
 
     def in_texts(pair: list[str]) -> int:
         return sum(cell.strip().lower() in words for cell, words in zip(pair, vocabularies, strict=False))

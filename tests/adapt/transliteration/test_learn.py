@@ -1,18 +1,19 @@
 import pickle
 import re
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
 from adapt.invented_languages import CYRILLIC, IRREGULAR, lexicon, related_sentences, target_sentences, to_related
 
 from relang import InputError, OptionError, Parallel, Transliterator, learn_transliterator
-from relang.adapt.transliteration.learning import learn
+from relang.adapt.transliteration.learning import WordText, learn_from_words
 from relang.adapt.transliteration.learning.alphabet import Alphabet
 from relang.adapt.transliteration.learning.edit_model import EditModel
 from relang.datasets import udhr
-from relang.lm import encode
-from relang.text import get_tokenizer
+from relang.lm.tokens import encode
+from relang.text import get_tokenizer, learn_tokenizer
 
 TARGET, RELATED = target_sentences(300, 1), related_sentences(1000, 2)
 
@@ -90,13 +91,36 @@ def test_the_learned_orthographies_are_saved():
     assert Transliterator.load("t.txt")("Işıq Üçün ÜÇÜN") == "Işık İçin İÇİN"
 
 
-@pytest.mark.parametrize("codes", [("pes_1", "arb"), ("quc", "cak"), ("amh", "tir"), ("ell_monotonic", "bul")])
+@pytest.mark.parametrize(
+    "codes", [("pes_1", "arb"), ("tgk", "pes_1"), ("quc", "cak"), ("amh", "tir"), ("ell_monotonic", "bul")]
+)
 def test_what_is_learned_in_any_script_loads_again(codes):
     target, related = udhr(codes).values()
     learned = learn_transliterator(target, related=related, min_confidence=0)
     learned.save("rules.txt")
     assert Transliterator.load("rules.txt") == learned
-    assert not re.search("[а-я]", learned(related))  # No letter is left in another script.
+    assert codes[1] != "bul" or not re.search("[а-я]", learned(related))  # No letter is left in another script.
+
+
+def test_a_joiner_gets_no_rule_of_its_own():
+    related = [line.translate(str.maketrans("aeiou", "ابتثج")).replace("اl", "ا\u200cب") for line in RELATED[:200]]
+    assert "\u200c" not in [rule.source for rule in learn_transliterator(TARGET, related=related).rules]
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("8", "8"), ("0", "w"), ("w", "+"), ("u:", "7")])
+def test_digits_and_signs_are_letters_of_rules_and_entries(ours, theirs):
+    swahili = udhr(["swh"])["swh"].lower()
+    learned = learn_transliterator(swahili.replace("w", ours).replace("k", "c"), related=swahili.replace("w", theirs))
+    learned.save("rules.txt")
+    assert "format: 3" in Path("rules.txt").read_text(encoding="utf-8")
+    for rules in (learned, learned.rules_only(), Transliterator.load("rules.txt").rules_only()):
+        assert rules(f"k{theirs}a kuk{theirs}i, k5a 1978") == f"c{ours}a cuc{ours}i, k5a 1978"
+
+
+def test_a_learned_tokenizer_gives_its_orthography_to_both_texts():
+    turkish = learn_tokenizer("ışık kapı")
+    rules = learn_transliterator("la casa", related="a casa", tokenizer=turkish).rule_set
+    assert rules.reading.orthography == rules.writing.orthography == turkish.orthography
 
 
 def test_unspaced_chinese_is_rewritten_by_character():
@@ -108,7 +132,7 @@ def test_unspaced_chinese_is_rewritten_by_character():
 def test_punctuation_that_the_target_lacks_gets_its_own():
     words = get_tokenizer("words")
     texts = encode(TARGET, words), encode([line.replace(".", "।") for line in RELATED], words)
-    assert learn(*texts, words, Transliterator(), seed=0, progress=False)[1] == {"।": "."}
+    assert learn_from_words(*(WordText.of(text, words) for text in texts), seed=0, progress=False)[1] == {"।": "."}
 
 
 def test_the_edit_model_against_enumeration():

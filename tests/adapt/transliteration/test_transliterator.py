@@ -132,7 +132,7 @@ def test_an_apostrophe_that_a_rule_reads_is_a_letter():
 def test_names_are_left_alone():
     rules = Transliterator(general={"w": "v"}, names=["Wales"])
     assert rules("Wales wit Wales-wit") == "Wales vit Wales-vit"
-    assert rules.fired("Wales") == [Rule("name", "wales", "wales")]
+    assert rules.explain("Wales")[["kind", "source"]].to_numpy().tolist() == [["name", "wales"]]
     assert rules.without(Rule("name", "wales", "wales"))("Wales") == "Vales"
 
 
@@ -163,7 +163,7 @@ def test_file_as_people_type_it(tmp_path):
     [
         ("", "is empty"),
         ("[final]\n", "line 1: a rule file starts with"),
-        ("format: 3\n", "line 1: format '3'"),
+        ("format: 4\n", "line 1: format '4'"),
         ("format: 1\na -> b\n", "line 2: .*section heading"),
         ("format: 1\n[finale]\n", "line 2: .*not a section"),
         (HEADER + "\na b\n", "line 4: .*not a rule"),
@@ -220,3 +220,8 @@ def test_ablation_gives_the_figure_of_compare():
 def test_markers_are_not_words():
     rules = Transliterator({"num": "en un"}, general={"s": "z", "u": "o"})
     assert rules("<s> sus <unk> <UNK> <num>, num </s>") == "<s> zoz <unk> <UNK> <num>, en un </s>"
+
+
+def test_a_byte_order_mark_is_dropped_as_in_a_file():
+    rules = Transliterator({"não": "no"})
+    assert rules("\ufeffnão \ufeffsei") == "no sei"

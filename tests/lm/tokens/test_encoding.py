@@ -9,18 +9,19 @@ import numpy as np
 import pytest
 
 import relang
-from relang.lm import (
+from relang.lm.ngrams import count_batches, count_ngrams
+from relang.lm.tokens import (
     Encoder,
+    SentenceEncoder,
     SpooledText,
     corpus,
-    count_batches,
-    count_ngrams,
     encode,
     encode_training,
-    encoding,
+    escape,
+    retokenized,
     vocabulary_of,
+    word_ids,
 )
-from relang.lm.tokens.words import escape
 from relang.text import get_tokenizer, read_lines
 from relang.text.reading import corpus as reading
 
@@ -57,7 +58,7 @@ def lines_of(text):
 
 @pytest.mark.parametrize("name", TOKENIZERS)
 def test_ids_are_the_tokenizers_tokens(name, monkeypatch):
-    monkeypatch.setattr(encoding, "_BATCH_CHARACTERS", 500)
+    monkeypatch.setattr(corpus, "_BATCH_CHARACTERS", 500)
     monkeypatch.setattr(reading, "_BLOCK_CHARACTERS", 500)
     monkeypatch.setattr(corpus, "_MEMORY_BYTES", 100)
     lines = random_lines(0)
@@ -69,6 +70,22 @@ def test_ids_are_the_tokenizers_tokens(name, monkeypatch):
     word_counts, streamed = streamed_counts(iter(lines), name)
     assert word_counts == Counter(word for line in expected for word in line if word not in ("<s>", "</s>"))
     np.testing.assert_equal(streamed.counts, count_ngrams(text, 3).counts)
+
+
+@pytest.mark.parametrize("name", TOKENIZERS)
+def test_one_sentence_gets_the_ids_that_it_has_in_a_corpus(name):
+    lines = [*random_lines(1, 60), "\ufeff a b", "a\ufeffb e\u0301", "a </s> <unk> b", "a\nb", ""]
+    tokenizer, text = encode_training(lines[::2], get_tokenizer(name))
+    ids = word_ids(text.words)
+    one_by_one = SentenceEncoder(tokenizer, ids)
+    together = Encoder(tokenizer, empty_sentences=True).encode(list(read_lines(lines)))
+    for _ in range(2):  # The second time, the chunks are remembered.
+        assert np.concatenate(list(map(one_by_one, lines))).tolist() == together.ids_in(ids).tolist()
+
+
+def test_tokens_can_be_split_again():
+    text = retokenized(encode(["a-b c", "", "- c"], get_tokenizer("whitespace")), lambda token: token.split("-")[:2])
+    assert lines_of(text)[:2] == [["<s>", "a", "b", "c", "</s>"], []]
 
 
 def test_lines_are_split_at_every_kind_of_white_space():
@@ -107,6 +124,7 @@ def test_a_spooled_text_gives_unknown_words_and_can_be_read_again():
     tokenizer, words = get_tokenizer("whitespace"), ["<unk>", "<s>", "</s>", "b"]
     with SpooledText(iter(["a b", "", "b"]), tokenizer) as text:
         assert text.chunk_counts() == {"a": 1, "b": 2}
+        assert text.head == ["a b\n\nb\n"]
         for _ in range(2):
             assert [batch.ids.tolist() for batch in text.batches(tokenizer, words)] == [[1, 0, 3, 2, 1, 3, 2]]
 
@@ -119,8 +137,9 @@ def test_a_corpus_without_tokens_is_refused(lines):
 
 
 def test_memory_follows_the_distinct_ngrams(monkeypatch):
-    monkeypatch.setattr(encoding, "_BATCH_CHARACTERS", 10_000)
+    monkeypatch.setattr(corpus, "_BATCH_CHARACTERS", 10_000)
     monkeypatch.setattr(reading, "_BLOCK_CHARACTERS", 10_000)
+    monkeypatch.setattr(corpus, "_HEAD_CHARACTERS", 10_000)
     monkeypatch.setattr(corpus, "_MEMORY_BYTES", 1000)
     rng = random.Random(0)
     lines = [" ".join(str(rng.randrange(300)) for _ in range(20)) for _ in range(1500)]

@@ -1,4 +1,4 @@
-"""Rule files: what format 2 adds, and that format 1 means what it did."""
+"""Rule files: what format 2 adds, and that released files mean what they did."""
 
 import json
 from pathlib import Path
@@ -8,7 +8,7 @@ import pytest
 from relang import InputError, OptionError, Transliterator, learn_transliterator
 from relang.errors import OutputError
 
-RELEASED = Path(__file__).parent.parent / "released"
+RELEASED = Path(__file__).parents[2] / "released"
 
 
 def load(text):
@@ -24,6 +24,16 @@ def test_a_file_of_format_1_rewrites_as_it_did_also_when_saved_again():
     assert Path("again.txt").read_bytes() == (RELEASED / "rules-format-1.txt").read_bytes()
     assert (len(old.dictionary), len(old.rules)) == (expected["entries"], expected["rules"])
     assert old.convert(expected["lines"]) == list(expected["lines"].values())
+
+
+@pytest.mark.parametrize("name", ["pt-gl", "fa-ar", "digits"])
+def test_a_file_of_format_2_rewrites_as_it_did_also_when_saved_again(name):
+    """Release 0.2.0 learned the files, one with final and initial rules, and gave these outputs."""
+    expected = json.loads((RELEASED / "rules-format-2.json").read_text(encoding="utf-8"))[name]
+    old = Transliterator.load(RELEASED / f"rules-format-2-{name}.txt")
+    old.save("again.txt")
+    assert Path("again.txt").read_bytes() == (RELEASED / f"rules-format-2-{name}.txt").read_bytes()
+    assert old.convert(expected) == list(expected.values())
 
 
 def test_learning_starts_from_a_file_of_format_1():
