@@ -3,15 +3,19 @@
 from contextlib import suppress
 
 import numpy as np
+from numpy import uint64
 
 from relang._util.fields import Fields
-from relang._util.jit import kernel, kernel_input
+from relang._util.intrinsics import store_eight
+from relang._util.jit import kernel
 from relang._util.types import Bytes, Floats, Ints
 
-#: The most bytes that `format_numbers` writes for one number.
-_WIDTH = 20
+#: The most bytes that `write_number` touches, and one for a separator.
+NUMBER_BYTES = 20
+_MAX_DECIMALS = 15
 _POWERS = 10.0 ** np.arange(23)  # Those that a float holds exactly.
 _ZERO, _MINUS, _POINT = b"0-."
+_EIGHT_ZEROS = int.from_bytes(b"00000000")
 
 
 def parse_numbers(fields: Fields, which: Ints) -> Floats:
@@ -22,13 +26,6 @@ def parse_numbers(fields: Fields, which: Ints) -> Floats:
         for place in np.flatnonzero(np.isnan(numbers)):  # Rare forms, such as 1e-05 and -inf.
             numbers[place] = float(fields.text(which[place]))
     return numbers
-
-
-def format_numbers(numbers: Floats) -> tuple[Bytes, Ints]:
-    """Numbers under 100 in size, with seven significant digits and no exponent: their bytes, and a span for each."""
-    data, spans = np.empty(_WIDTH * len(numbers), np.uint8), np.empty((len(numbers), 2), np.int64)
-    _format(kernel_input(numbers, np.float64), data, spans)
-    return data, spans
 
 
 @kernel
@@ -52,22 +49,44 @@ def _parse(data: Bytes, spans: Ints, powers: Floats, numbers: Floats) -> None:
 
 
 @kernel
-def _format(numbers: Floats, data: Bytes, spans: Ints) -> None:
-    for i in range(len(numbers)):
-        size = -numbers[i] if numbers[i] < 0 else numbers[i]
-        scaled, decimals = (size if size < 99 else 99.0) * 1e5, 5
-        while 0 < scaled < 1e6 and decimals < _WIDTH - 5:
-            scaled, decimals = scaled * 10, decimals + 1
-        digits = np.int64(scaled + 0.5)
-        while decimals and digits % 10 == 0:
-            digits, decimals = digits // 10, decimals - 1
-        negative = numbers[i] < 0 and digits > 0
-        at = end = _WIDTH * (i + 1)  # Digits are written from the last to the first.
-        while digits or end - at <= decimals + (decimals > 0):
-            at -= 1
-            if decimals and end - at == decimals + 1:
-                data[at] = _POINT
-            else:
-                data[at], digits = _ZERO + digits % 10, digits // 10
-        data[at - 1] = _MINUS
-        spans[i, 0], spans[i, 1] = at - negative, end
+def write_number(number: float, data: Bytes, at: int) -> int:
+    """Write a number with seven significant digits and no exponent, and return where it ends. Its size stops at 99."""
+    size = abs(number) if abs(number) < 99 else 99.0
+    decimals = 5 + (size < 10) + (size < 1)
+    while size * _POWERS[decimals] < 1e6 and decimals < _MAX_DECIMALS and size:
+        decimals += 1
+    value = np.int64(size * _POWERS[decimals] + 0.5)
+    digits = _eight_digits(value)
+    data[uint64(at)] = _MINUS
+    at += (number < 0) & (value > 0)
+    if decimals < 8:
+        has_spare_zero = (value < 10_000_000) & (decimals < 7)
+        store_eight(data, at, digits >> 8 * has_spare_zero)
+        at += 8 - decimals - has_spare_zero
+        data[uint64(at)] = _POINT
+        store_eight(data, at + 1, digits >> 8 * (8 - decimals))
+        at += 1 + decimals
+    else:
+        store_eight(data, at, _EIGHT_ZEROS)
+        data[uint64(at + 1)] = _POINT
+        store_eight(data, at + 2, _EIGHT_ZEROS)
+        at += 2 + decimals
+        store_eight(data, at - 8, digits)
+    while data[uint64(at - 1)] == _ZERO:
+        at -= 1
+    return at - (data[uint64(at - 1)] == _POINT)
+
+
+@kernel
+def _eight_digits(value: int) -> int:
+    """The digits of a number below 10**8 as the bytes of an integer, the first lowest.
+
+    The number is halved into groups of four digits, of two and of one. All the groups are divided at once, by a
+    multiplication and a shift: 10486 / 2**20 for 1/100, and 103 / 2**10 for 1/10.
+    """
+    high = value // 10_000
+    groups = high | (value - high * 10_000) << 32
+    high = groups * 10486 >> 20 & 0x0000007F0000007F
+    groups = high | (groups - high * 100) << 16
+    high = groups * 103 >> 10 & 0x000F000F000F000F
+    return (high | (groups - high * 10) << 8) + _EIGHT_ZEROS

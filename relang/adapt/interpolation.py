@@ -1,112 +1,24 @@
 """Linear mixtures of language models."""
 
 from collections.abc import Hashable, Mapping, Sequence, Set
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from relang._util.progress import progress_bar
-from relang._util.types import Floats, Ints
+from relang._util.types import Floats
 from relang.backends import BackendLike, BuiltIn, Mixer, choose_mixer
 from relang.errors import OptionError
-from relang.lm import Backoff, Encoded, LanguageModel, Projection, encode, flatten, mix, vocabulary_of, word_list
+from relang.lm import LanguageModel, Mixture, mix, word_list
 from relang.lm.evaluation import Models, held_out_lines, named_models, shared_tokenizer
 from relang.lm.ngrams import NEVER
-from relang.lm.tokens import SPECIALS, UNK, unescape, vocabulary_as_spelled
-from relang.text import Corpus, Tokenizer, TokenizerLike
+from relang.lm.tokens import Encoded, encode, vocabulary_of
+from relang.text import Corpus, TokenizerLike
 from relang.text.reading import reads_files
 
 #: A fitted weight below this share of the greatest may be on its way to 0, which the iteration never reaches.
 _VANISHING_WEIGHT = 1e-3
-
-
-class Mixture(LanguageModel):
-    """A weighted sum of models, from `relang.interpolate`. See `LanguageModel` for its methods.
-
-    It scores exactly. `save` and `prune` start from one back-off model, which is exact for the n-grams that some part
-    lists.
-
-    Attributes
-    ----------
-    parts : dict
-        The models by name.
-    """
-
-    def __init__(
-        self,
-        parts: Mapping[Hashable, LanguageModel],
-        weights: Floats,
-        tokenizer: Tokenizer,
-        backend: str,
-        vocabulary: Set[str] | None = None,
-    ) -> None:
-        own_words = [model.words for model in parts.values()]
-        words = vocabulary_of(*own_words) if vocabulary is None else vocabulary_as_spelled(vocabulary, own_words)
-        by_name = all(isinstance(name, str) for name in parts)
-        settings: dict[str, Any] = {
-            "weights": dict(zip(parts, weights.tolist(), strict=True)) if by_name else weights.tolist()
-        }
-        if vocabulary is not None:
-            settings["vocabulary"] = sorted(map(unescape, vocabulary))
-        super().__init__(words, max(model.order for model in parts.values()), tokenizer, backend, settings)
-        self.parts, self._weights, self._closed = dict(parts), weights, vocabulary is not None
-        if vocabulary is None:
-            own = (model.vocabulary.difference(model.borrowed_words) for model in parts.values())
-            borrowed = {word for model in parts.values() for word in model.borrowed_words}
-            self.borrowed_words = sorted(borrowed.difference(*own)) if borrowed else ()
-        self._batch_size = min(model._batch_size for model in parts.values())
-        self.scores_fragments = not self._closed and all(model.scores_fragments for model in parts.values())
-
-    @property
-    def weights(self) -> pd.Series:
-        """The weight of each part. They sum to 1."""
-        names = pd.Index(list(self.parts), name="model", tupleize_cols=False)
-        return pd.Series(self._weights, names, name="weight", copy=True)
-
-    @cached_property
-    def _leaves(self) -> list[tuple[LanguageModel, float]]:
-        """The models that are summed, with their weights. A mixture without ``vocabulary=`` stands for its parts."""
-        leaves = []
-        for model, weight in zip(self.parts.values(), self._weights, strict=True):
-            inner = model._leaves if isinstance(model, Mixture) and not model._closed else [(model, 1.0)]
-            leaves += [(leaf, weight * share) for leaf, share in inner if weight > 0]
-        return leaves
-
-    @cached_property
-    def _projections(self) -> list[tuple[Projection, float]]:
-        return [(Projection(model, self.vocabulary, self.words), weight) for model, weight in self._leaves]
-
-    def log10_probs(self, text: Encoded, vocabulary: Set[str] | None = None) -> Floats:
-        if vocabulary is None:
-            scores = [part.log10_probs(self._as_parts_read(text)) for part, _ in self._projections]
-        elif self._closed:
-            return Projection(self, vocabulary).log10_probs(text)
-        else:
-            scores = [model.log10_probs(text, vocabulary) for model, _ in self._leaves]
-        return np.where(text.predicted, mix(scores, np.array([weight for _, weight in self._leaves])), 0)
-
-    def mass(self, members: Floats, text: Encoded, positions: Ints) -> Floats:
-        text = self._as_parts_read(text)
-        return np.sum([weight * part.mass(members, text, positions) for part, weight in self._projections], axis=0)
-
-    def next_probs(self, history: Sequence[str]) -> Floats:
-        if self._closed:
-            history = [word if word in self.word_ids else SPECIALS[UNK] for word in history]
-        return np.sum([weight * part.next_probs(history) for part, weight in self._projections], axis=0)
-
-    def to_backoff(self) -> Backoff:
-        pairs = zip(self._leaves, self._projections, strict=True)
-        return flatten([(model.to_backoff(), part, weight) for (model, weight), (part, _) in pairs])
-
-    def _as_parts_read(self, text: Encoded) -> Encoded:
-        """With ``vocabulary=``, a word outside it is ``<unk>`` in the history too, even for a part that knows it."""
-        return text.with_words(self.words) if self._closed else text
-
-    def _summary(self) -> str:
-        weights = ", ".join(f"{name!r} {weight:.3f}" for name, weight in zip(self.parts, self._weights, strict=True))
-        return f"{weights}; {super()._summary()}"
 
 
 @reads_files()
@@ -129,7 +41,7 @@ def interpolate(
     Parameters
     ----------
     models
-        A mapping from names to models, or a list of models.
+        A mapping from names to models, or a list of models. A `Borrowing` stands for its model.
     dev
         Held-out text of the kind that the mixture is for. The weights are those that make its known words most
         likely, and do not depend on how much probability a part gives ``<unk>``.

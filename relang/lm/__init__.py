@@ -15,8 +15,9 @@ Files
 
 from relang.lm.distribution import FEW_WORDS
 from relang.lm.evaluation import compare
-from relang.lm.language_model import LanguageModel
-from relang.lm.mixing import fit_weights, flatten, likeliest_weights, mix
+from relang.lm.language_model import LanguageModel, as_model
+from relang.lm.mixing import fit_weights, likeliest_weights, mix
+from relang.lm.mixture import Mixture
 from relang.lm.model import NgramModel, SingleModel
 from relang.lm.ngrams import (
     MAX_ORDER,
@@ -32,7 +33,7 @@ from relang.lm.ngrams import (
     normalised,
     shared_index,
 )
-from relang.lm.scoring import OOV_CHOICES, perplexity
+from relang.lm.scoring import OOV_CHOICES, line_index, perplexity
 from relang.lm.spelling import Speller
 from relang.lm.tokens import (
     BOS,
@@ -64,6 +65,7 @@ __all__ = [
     "Encoded",
     "Encoder",
     "LanguageModel",
+    "Mixture",
     "NgramIndex",
     "NgramModel",
     "Projection",
@@ -71,6 +73,7 @@ __all__ = [
     "Speller",
     "SpooledText",
     "add_counts",
+    "as_model",
     "compare",
     "concatenate",
     "count_batches",
@@ -80,9 +83,9 @@ __all__ = [
     "encode_words",
     "estimate",
     "fit_weights",
-    "flatten",
     "index_ngrams",
     "likeliest_weights",
+    "line_index",
     "mix",
     "normalised",
     "perplexity",

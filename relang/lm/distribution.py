@@ -15,8 +15,10 @@ from relang.lm.tokens import BOS, EOS, SPECIALS, UNK, Encoded, WordTable, word_i
 
 #: How many pairs of a position and a word are scored at once.
 _PAIRS = 200_000
-#: The most pairs in a sum over more than a few words. The kenlm module takes some 20 s for as many.
-FEW_WORDS, _MAX_PAIRS = 100, 10_000_000
+#: The probabilities of up to this many words are added up by scoring each of them.
+FEW_WORDS = 100
+#: The most pairs in a sum over more words than that. The kenlm module takes some 20 s for as many.
+_MAX_PAIRS = 10_000_000
 
 
 class Distribution(ABC):
@@ -32,18 +34,31 @@ class Distribution(ABC):
         One more than the number of earlier tokens that a probability depends on.
     borrowed_words
         Words of the vocabulary that only a related language's text had. They do not help to spell unknown words.
+    fitted_speller
+        A letter model that came with the model, to use in place of one of its words.
     """
 
     words: Sequence[str]
     order: int
     borrowed_words: Sequence[str] = ()
+    fitted_speller: Speller | None = None
     #: Whether it can score a text that does not start with ``<s>``.
     scores_fragments = False
+
+    @property
+    def context_length(self) -> int:
+        """How many earlier tokens a probability can depend on."""
+        return self.order - 1
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
         """The words that the model knows, without ``<unk>``, ``<s>`` and ``</s>``."""
         return frozenset(self.words).difference(SPECIALS)
+
+    @cached_property
+    def caches(self) -> dict[str, Any]:
+        """What other packages derive from the model and keep with it. Like every cache, it is not pickled."""
+        return {}
 
     @cached_property
     def word_ids(self) -> dict[str, int]:
@@ -59,8 +74,8 @@ class Distribution(ABC):
 
     @cached_property
     def speller(self) -> Speller:
-        """The letter model of the training text's words, by which `relang.compare` spells unknown words."""
-        return Speller(self.vocabulary.difference(self.borrowed_words))
+        """The letter model by which unknown words are spelled: the fitted one, or one of the training text's words."""
+        return self.fitted_speller or Speller(self.vocabulary.difference(self.borrowed_words))
 
     @abstractmethod
     def log10_probs(self, text: Encoded, vocabulary: Set[str] | None = None) -> Floats:
@@ -79,22 +94,27 @@ class Distribution(ABC):
                 f"the model has {len(ids):,} words outside vocabulary=, and a {type(self).__name__} cannot add up so "
                 "many: load the model from its ARPA file, or leave out vocabulary="
             )
-        sums, step = np.zeros(len(positions)), 1 + _PAIRS // max(1, len(ids))
-        for start in range(0, len(positions) if len(ids) else 0, step):
+        sums = np.zeros(len(positions))
+        if not len(ids):
+            return sums
+        step = 1 + _PAIRS // len(ids)
+        for start in range(0, len(positions), step):
             probs = self.probs_instead(ids, text, positions[start : start + step])
             sums[start : start + step] = (probs * members[ids]).sum(axis=1)
         return sums
 
     def unknown_probs(self, text: Encoded) -> Floats:
         """The probability of ``<unk>`` at each position of a text; 0 at ``<s>``."""
-        members, probs = np.zeros(len(self.words)), np.zeros(len(text.ids))
+        members = np.zeros(len(self.words))
         members[UNK] = 1
+        probs = np.zeros(len(text.ids))
         probs[text.predicted] = self.mass(members, text, np.flatnonzero(text.predicted))
         return probs
 
     def next_probs(self, history: Sequence[str]) -> Floats:
         """The probability of each word id after some words; 0 for ``<s>``."""
-        ids, probs = np.delete(np.arange(len(self.words)), BOS), np.zeros(len(self.words))
+        ids = np.delete(np.arange(len(self.words)), BOS)
+        probs = np.zeros(len(self.words))
         probs[ids] = self.probs_instead(ids, as_text([*history, SPECIALS[EOS]]), np.array([len(history)]))[0]
         return probs
 
@@ -105,7 +125,7 @@ class Distribution(ABC):
         """
         sentence_starts = text.sentence_starts()
         first = sentence_starts[np.searchsorted(sentence_starts, positions, "right") - 1] + 1
-        first = np.maximum(first, positions - self.order + 1).repeat(len(ids))
+        first = np.maximum(first, positions - self.context_length).repeat(len(ids))
         history_lengths = positions.repeat(len(ids)) - first
         # The words are added after the text's own, but for <unk> and </s>, which have one id in every vocabulary.
         words = [*text.words, *(self.words[i] for i in ids.tolist())]
@@ -113,7 +133,8 @@ class Distribution(ABC):
         starts = offsets(history_lengths + np.where(new_ids == EOS, 2, 3))
         places = starts[:-1] + 1 + history_lengths
         tokens = np.full(starts[-1], EOS, np.int32)
-        tokens[starts[:-1]], tokens[places] = BOS, new_ids
+        tokens[starts[:-1]] = BOS
+        tokens[places] = new_ids
         tokens[ranges(starts[:-1] + 1, history_lengths)] = text.ids[ranges(first, history_lengths)]
         return 10 ** self.log10_probs(Encoded(words, tokens, starts))[places].reshape(len(positions), len(ids))
 
@@ -121,7 +142,8 @@ class Distribution(ABC):
         def is_cache(name: str) -> bool:
             return isinstance(getattr(type(self), name, None), cached_property)
 
-        return {name: value for name, value in vars(self).items() if not is_cache(name)}
+        state: Any = super().__getstate__()
+        return {name: value for name, value in state.items() if not is_cache(name)}
 
 
 def as_text(words: Sequence[str]) -> Encoded:

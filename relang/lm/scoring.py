@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from relang._util.progress import progress_bar
 from relang._util.types import Bools, Floats
 from relang.lm.tokens import SPECIALS, Encoded, StreamEncoder, unescape
 from relang.text import Corpus, batches, read_text_blocks
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 OOV_CHOICES = ("score", "skip")
 
@@ -59,8 +61,8 @@ class Totals:
     def __add__(self, other: "Totals") -> "Totals":
         return Totals(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
 
-    def summary(self) -> pd.Series:
-        values = {
+    def summary(self) -> dict[str, Any]:
+        return {
             "perplexity": float(perplexity(self.log10_prob, self.tokens)),
             "perplexity_skip": float(perplexity(self.known_log10_prob, self.tokens - self.oovs)),
             "log10_prob": self.log10_prob,
@@ -69,41 +71,63 @@ class Totals:
             "oovs": self.oovs,
             "oov_rate": self.oovs / (self.tokens - self.sentences),
         }
-        return pd.Series(values, dtype=object)
 
 
 def totals(batch: Scored) -> Totals:
-    tokens = int(batch.text.predicted.sum())
-    log10_prob, known = float(batch.scores.sum()), float(batch.scores[~batch.unknown].sum())
-    return Totals(log10_prob, known, len(batch.scores) - tokens, tokens, int(batch.unknown.sum()))
+    tokens = int(np.count_nonzero(batch.text.predicted))
+    return Totals(
+        log10_prob=float(batch.scores.sum()),
+        known_log10_prob=float(batch.scores[~batch.unknown].sum()),
+        sentences=len(batch.scores) - tokens,
+        tokens=tokens,
+        oovs=int(np.count_nonzero(batch.unknown)),
+    )
 
 
-def sentence_table(batch: Scored) -> pd.DataFrame:
+def sentence_table(batch: Scored) -> "pd.DataFrame":
+    import pandas as pd
+
     scores, tokens, oovs = map(batch.text.line_sums, (batch.scores, batch.text.predicted, batch.unknown))
     columns = {"log10_prob": scores, "tokens": tokens, "oovs": oovs, "perplexity": perplexity(scores, tokens)}
     return pd.DataFrame({"sentence": batch.lines, **columns})
 
 
-def join_sentence_tables(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+def join_sentence_tables(tables: Iterable["pd.DataFrame"]) -> "pd.DataFrame":
+    import pandas as pd
+
     return pd.concat(list(tables) or [sentence_table(_NOTHING)], ignore_index=True)
 
 
-def token_table(batch: Scored) -> tuple[int, pd.DataFrame]:
+def token_table(batch: Scored) -> tuple[int, "pd.DataFrame"]:
     """How many lines a batch has, and its tokens."""
-    text, predicted = batch.text, batch.text.predicted
-    present, places = np.unique(text.ids[predicted], return_inverse=True)
+    import pandas as pd
+
+    text = batch.text
+    present, places = np.unique(text.ids[text.predicted], return_inverse=True)
     columns = {
-        "sentence": np.repeat(np.arange(text.lines), np.diff(text.line_starts))[predicted],
+        "sentence": np.repeat(np.arange(text.lines), np.diff(text.line_starts))[text.predicted],
         "token": np.array([unescape(text.words[i]) for i in present.tolist()], object)[places],
-        "log10_prob": batch.scores[predicted],
-        "oov": batch.unknown[predicted],
+        "log10_prob": batch.scores[text.predicted],
+        "oov": batch.unknown[text.predicted],
     }
     return text.lines, pd.DataFrame(columns)
 
 
-def join_token_tables(parts: Iterable[tuple[int, pd.DataFrame]]) -> pd.DataFrame:
-    tables, first = [], 0
+def join_token_tables(parts: Iterable[tuple[int, "pd.DataFrame"]], corpus: Corpus) -> "pd.DataFrame":
+    import pandas as pd
+
+    tables = []
+    lines_before = 0
     for lines, table in list(parts) or [token_table(_NOTHING)]:
-        tables.append(table.assign(sentence=table["sentence"] + first))
-        first += lines
-    return pd.concat(tables, ignore_index=True)
+        tables.append(table.assign(sentence=table["sentence"] + lines_before))
+        lines_before += lines
+    joined = pd.concat(tables, ignore_index=True)
+    return joined.assign(sentence=line_index(corpus, lines_before).to_flat_index()[joined["sentence"]])
+
+
+def line_index(corpus: object, lines: int) -> "pd.Index":
+    """The labels for a result with a row for each line: those of a Series of sentences, or else numbers from 0."""
+    import pandas as pd
+
+    # A Series of paths has more lines than entries.
+    return corpus.index if isinstance(corpus, pd.Series) and len(corpus) == lines else pd.RangeIndex(lines)

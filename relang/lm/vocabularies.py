@@ -8,14 +8,15 @@ import numpy as np
 
 from relang._util.types import Bools, Floats, Ints
 from relang.lm.distribution import Distribution
-from relang.lm.tokens import EOS, UNK, Encoded, escape, vocabulary_of, word_ids
+from relang.lm.tokens import BOS, EOS, UNK, Encoded, escape, vocabulary_of, word_ids
 from relang.text import Corpus, Tokenizer, read_vocabulary
 
 
 def word_list(words: Corpus, tokenizer: Tokenizer, encoding: str | None) -> frozenset[str]:
     """The words of a ``vocabulary=`` argument, as a model holds them."""
     tokens = read_vocabulary(words, tokenizer, encoding)
-    return frozenset(token if token.startswith("<esc:") else escape(token) for token in tokens)
+    listed = frozenset(token if token.startswith("<esc:") else escape(token) for token in tokens)
+    return listed | {tokenizer.separator} if tokenizer.separator else listed  # A list has no way to name the space.
 
 
 def unknown_shares(own_words: Set[str], vocabulary: Set[str]) -> int:
@@ -26,7 +27,8 @@ def unknown_shares(own_words: Set[str], vocabulary: Set[str]) -> int:
 def is_outside(words: Sequence[str], vocabulary: Set[str]) -> Bools:
     """Which ids of ``words`` are the unknown word from the point of view of ``vocabulary``."""
     outside = ~np.fromiter(map(vocabulary.__contains__, words), bool, len(words))
-    outside[UNK], outside[UNK + 1 : EOS + 1] = True, False
+    outside[UNK] = True
+    outside[[BOS, EOS]] = False
     return outside
 
 
@@ -38,9 +40,11 @@ class Projection:
     """
 
     def __init__(self, model: Distribution, vocabulary: Set[str], words: Sequence[str] | None = None) -> None:
-        self.model, self.vocabulary, self._words = model, vocabulary, words
+        self.model = model
+        self.vocabulary = vocabulary
+        self._words = words
         self.shares = unknown_shares(model.vocabulary, vocabulary)
-        self.drops_words = len(model.vocabulary) > len(vocabulary) + 1 - self.shares
+        self.drops_words = not model.vocabulary <= vocabulary
 
     @cached_property
     def words(self) -> Sequence[str]:

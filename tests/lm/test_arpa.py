@@ -10,9 +10,9 @@ from slow_models import context_sums
 from toolkits import AWKWARD, needs_module
 
 import relang
-from relang._util.decimals import format_numbers, parse_numbers
+from relang._util.decimals import NUMBER_BYTES, parse_numbers, write_number
 from relang._util.fields import lines_as_fields
-from relang.lm.formats import arpa_reader, arpa_writer
+from relang.lm.formats import arpa_reader, blocks
 
 ARPA = """\\data\\
 ngram 1=4
@@ -91,7 +91,7 @@ def test_an_ngram_whose_prefix_is_not_listed():
         (ARPA.replace("-0.154902", "-0,15"), "line 12: .*not a number"),
         (ARPA.replace("-0.1760913", "nan"), "line 8: .*not a number"),
         (ARPA.replace("\t</s>", ""), "line 7: expected a number and 1 word"),
-        (FORMAT_1.replace('"format": 1', '"format": 3'), "upgrade relang"),
+        (FORMAT_1.replace('"format": 1', '"format": 4'), "upgrade relang"),
         ("iARPA\n\n" + ARPA, "line 1: .*`compile-lm"),
         ("\ufeffiARPA\r\n" + ARPA, "compile-lm"),
         ("qARPA 2 256 256\n" + ARPA, "quantised"),
@@ -188,7 +188,7 @@ def test_a_long_comment_is_folded_into_lines_that_kenlm_skips():
 def test_a_file_is_the_same_however_it_is_written_in_blocks(monkeypatch):
     model = relang.train(AWKWARD)
     model.save("a")
-    monkeypatch.setattr(arpa_writer, "_ROWS_AT_ONCE", 3)
+    monkeypatch.setattr(blocks, "_BLOCK_ROWS", 3)
     model.save("b")
     assert Path("a").read_bytes() == Path("b").read_bytes()
 
@@ -205,8 +205,8 @@ def test_numbers_are_written_and_read_as_python_does():
         0.99999999,
         *rng.uniform(-9, 9, 2000) * 10.0 ** rng.integers(-8, 2, 2000),
     ]
-    data, spans = format_numbers(np.array(numbers))
-    texts = [data[start:end].tobytes().decode() for start, end in spans]
+    room = np.empty(NUMBER_BYTES, np.uint8)
+    texts = [room[: write_number(float(number), room, 0)].tobytes().decode() for number in numbers]
     assert texts[:7] == ["0", "0", "-99", "1", "-0.5", "-10", "1"]
     np.testing.assert_allclose(list(map(float, texts)), [float(f"{x:.7g}") for x in numbers], rtol=0, atol=1e-15)
     assert parse_numbers(lines_as_fields(texts), np.arange(len(texts))).tolist() == list(map(float, texts))

@@ -15,7 +15,7 @@ from slow_models import context_sums, random_corpus
 from toolkits import AWKWARD
 
 import relang
-from relang.lm.formats import binary
+from relang.lm.formats import binary_reader
 
 pytestmark = pytest.mark.usefixtures("builtin_backend")
 TEXT = ["a b c", "b c d a", "é a b", "c"]
@@ -79,7 +79,7 @@ def test_a_cut_or_a_changed_byte_is_an_error(saved):
 
 
 def test_a_large_file_is_verified_before_its_first_use(saved, monkeypatch):
-    monkeypatch.setattr(binary, "_VERIFIED_AT_ONCE", 0)
+    monkeypatch.setattr(binary_reader, "_VERIFIED_AT_ONCE", 0)
     model = load(saved[:-40] + bytes([saved[-40] ^ 1]) + saved[-39:])
     uses = [model.score, model.perplexity, model.predict, lambda _: model.save("x.arpa"), lambda _: pickle.dumps(model)]
     for use in uses:
@@ -148,7 +148,7 @@ def test_a_compressed_file_is_refused(saved):
 
 def test_a_later_format_asks_for_an_upgrade(saved):
     with pytest.raises(relang.InputError, match="upgrade relang"):
-        load(saved[:8] + struct.pack("<I", 2) + saved[12:])
+        load(saved[:8] + struct.pack("<I", 3) + saved[12:])
 
 
 def test_a_given_vocabulary_is_saved_once():

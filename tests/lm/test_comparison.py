@@ -87,28 +87,25 @@ def test_a_row_is_the_same_alone_and_in_company(units):
 def test_the_figure_does_not_measure_unk():
     models = {"all": relang.train(TRAIN), "few words": relang.train(TRAIN, min_count=2)}
     assert models["few words"].perplexity(TEST) < 0.5 * models["all"].perplexity(TEST)
-    table = relang.compare(models, TEST)["perplexity"]
+    table = relang.compare(models, TEST, spelling=TRAIN)["perplexity"]
     assert abs(np.log(table["few words"] / table["all"])) < 0.4
 
 
 @pytest.mark.parametrize("name", ["few.arpa", "few.relang"])
-def test_a_loaded_model_spells_from_its_own_vocabulary_and_a_pickle_as_before(name):
+def test_a_cut_model_compares_the_same_in_memory_pickled_and_loaded(name):
     model = relang.train(TRAIN, min_count=2)
     model.save(name)
     listed = relang.train(TRAIN, vocabulary=model.vocabulary)
     figures = relang.compare([model, pickle.loads(pickle.dumps(model)), relang.load(name), listed], TEST)["perplexity"]
-    assert figures[1] == figures[0] < figures[2] == pytest.approx(figures[3], rel=1e-4)
+    assert figures.tolist() == pytest.approx([figures[0]] * 4, rel=1e-4)
 
 
-def test_spelling_from_the_training_text_gives_a_loaded_model_its_figure_again(units):
+def test_spelling_from_the_training_text_changes_only_the_spelling_of_cut_models(units):
     few = relang.train(TRAIN, min_count=2)
-    models = [few, relang.interpolate([few, relang.train(relang.datasets.udhr(["pt"])["pt"])], dev=DEV)]
-    for model in models:
-        model.save("saved.arpa")
-        in_memory, loaded = relang.compare([model, relang.load("saved.arpa")], TEST, spelling=TRAIN)["perplexity"]
-        assert loaded == pytest.approx(in_memory, rel=0.03)
-    for plain in ([few], units):
-        assert relang.compare(plain, TEST, spelling=TRAIN).equals(relang.compare(plain, TEST))
+    own, given = (relang.compare([few], TEST, spelling=text).iloc[0] for text in (None, TRAIN))
+    assert given["spelling_bits"] < 0.8 * own["spelling_bits"]
+    assert given["ngram_bits"] == pytest.approx(own["ngram_bits"])
+    assert relang.compare(units, TEST, spelling=TRAIN).equals(relang.compare(units, TEST))
 
 
 def test_a_model_of_few_words_does_not_beat_borrowing():

@@ -1,40 +1,44 @@
 """Perplexities that can stand side by side."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from functools import partial
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from relang._util.progress import progress_bar
-from relang.errors import OptionError, check_choice
-from relang.lm.evaluation.held_out import HeldOut, held_out_lines
-from relang.lm.language_model import LanguageModel
-from relang.lm.model import SingleModel
-from relang.lm.scoring import OOV_CHOICES, perplexity
-from relang.lm.spelling import Speller
-from relang.lm.tokens import EOS, UNK, Encoded, encode
-from relang.lm.vocabularies import is_outside, word_list
-from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer
+from relang.errors import OptionError, check_choice, check_integer
+from relang.lm.evaluation.costs import LineCosts, closed_costs, open_costs
+from relang.lm.evaluation.held_out import held_out_lines
+from relang.lm.evaluation.model_sets import Models, named_models, shared_tokenizer
+from relang.lm.evaluation.significance import paired_gain
+from relang.lm.scoring import OOV_CHOICES, line_index, perplexity
+from relang.lm.tokens import encode
+from relang.lm.vocabularies import word_list
+from relang.text import Corpus, TokenizerLike
 
-Models: TypeAlias = Mapping[str, LanguageModel] | Iterable[LanguageModel]
-Named: TypeAlias = dict[Hashable, LanguageModel]
-Value = TypeVar("Value")
+if TYPE_CHECKING:
+    import pandas as pd
+
+#: Bits in one unit of log10 probability.
+_BITS = np.log2(10)
+_GAIN_COLUMNS = ("gain", "gain_low", "gain_high", "p_value")
 
 
 def compare(
     models: Models,
     test: Corpus,
     *,
+    baseline: Hashable | None = None,
+    by: str | None = None,
     dev: Corpus | None = None,
     spelling: Corpus | None = None,
     vocabulary: Corpus | None = None,
     oov: str = "score",
     tokenizer: TokenizerLike | None = None,
     encoding: str | None = None,
+    seed: int = 0,
     progress: bool = True,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """The cost of one whole text under each of several models.
 
     A model pays for an unknown word with ``<unk>``, and then spells it by a letter model of its own vocabulary, so
@@ -44,9 +48,15 @@ def compare(
     Parameters
     ----------
     models
-        A mapping from names to models, or a list of models.
+        A mapping from names to models, or a list of models. A `Borrowing` stands for its model.
     test
         The text to score.
+    baseline
+        The name of a model, or its place in the list. Each row then has its ``gain`` on that one: the fall in
+        perplexity in percent, with a 95% interval from ``gain_low`` to ``gain_high``, and a two-sided ``p_value``.
+        They come from paired resampling of the lines.
+    by
+        ``"sentence"`` gives a row for each line, in place of a row for each model.
     dev
         The text on which to choose each model's factor for ``<unk>``, in place of ``test``.
     spelling
@@ -62,6 +72,8 @@ def compare(
         ``oov="skip"`` is given, a tokenizer of words leaves character and subword models their own.
     encoding
         The encoding of the files.
+    seed
+        Of the resampling.
     progress
         Whether to show a progress bar.
 
@@ -69,8 +81,14 @@ def compare(
     -------
     DataFrame
         A row per model: ``perplexity`` per word and ``bits_per_character``; the ``tokens`` that it scored, its
-        ``oovs`` and ``oov_rate``; the size of its ``vocabulary``, its ``order`` and its ``backend``. With
-        ``vocabulary`` or ``oov="skip"``, the perplexity is per token scored, and there are no bits per character.
+        ``oovs`` and ``oov_rate``; the size of its ``vocabulary``, its ``order`` and its ``backend``; and its cost
+        per word in two parts, ``ngram_bits`` and ``spelling_bits``.
+
+        With ``by="sentence"``, a row per line: the ``sentence``, its ``word_count``, and under each model's name its
+        cost in bits, in two parts under ``NAME_ngrams`` and ``NAME_spelling``. A Series keeps its index.
+
+        With ``vocabulary`` or ``oov="skip"``, the words are the tokens scored, and there are neither bits per
+        character nor two parts.
 
     Raises
     ------
@@ -92,130 +110,62 @@ def compare(
     >>> models = {"little": relang.train("a"), "more": relang.train(["a car is parked", "a bus is late"])}
     >>> relang.compare(models, "a car is late")["perplexity"].idxmin()
     'more'
+    >>> table = relang.compare(models, ["a car is late", "a bus is parked"], by="sentence")
+    >>> (table["more"] < table["little"]).tolist()
+    [True, True]
     """
+    import pandas as pd
+
     check_choice("oov", oov, OOV_CHOICES)
+    seed = check_integer("seed", seed, 0)
     named = named_models(models)
+    if by is not None:
+        check_choice("by", by, ["sentence"])
+    if baseline is not None and by is not None:
+        raise OptionError("baseline= adds columns to the row of each model: leave out by=")
+    if baseline is not None and baseline not in list(named):
+        raise OptionError(f"baseline= must be one of the models' names, {list(named)}, not {baseline!r}")
+
     lines = held_out_lines(test, encoding, "the test text")
     if vocabulary is None and oov == "score":
         dev_lines = None if dev is None else held_out_lines(dev, encoding, "dev")
-        spelled = None if spelling is None else held_out_lines(spelling, encoding, "spelling=")
-        rows = _open_rows(named, lines, dev_lines, spelled, tokenizer)
+        spelling_lines = None if spelling is None else held_out_lines(spelling, encoding, "spelling=")
+        scored = open_costs(named, lines, dev_lines, spelling_lines, tokenizer)
     elif dev is not None or spelling is not None:
         raise OptionError("dev= and spelling= serve to spell unknown words, which vocabulary= and oov='skip' do not do")
     else:
         chosen = shared_tokenizer(named, tokenizer)
         words = None if vocabulary is None else word_list(vocabulary, chosen, encoding)
-        rows = _closed_rows(named, encode(lines, chosen, role="the test text"), words, oov == "skip")
-    with progress_bar(rows, label="comparing", show=progress, total=len(named), unit="models") as bar:
-        return pd.DataFrame([*bar], index=pd.Index(list(named), name="model", tupleize_cols=False))
+        scored = closed_costs(named, encode(lines, chosen, role="the test text"), words, oov == "skip")
+    with progress_bar(scored, label="comparing", show=progress, total=len(named), unit="models") as bar:
+        costs = dict(zip(named, bar, strict=True))
+
+    if by is not None:
+        return pd.DataFrame(_line_columns(lines, costs), index=line_index(test, len(lines)))
+    rows = [_model_row(own, None if baseline is None else costs[baseline], seed) for own in costs.values()]
+    return pd.DataFrame(rows, index=pd.Index(list(named), name="model", tupleize_cols=False))
 
 
-def _open_rows(
-    models: Named,
-    lines: list[str],
-    dev_lines: list[str] | None,
-    spelling: list[str] | None,
-    given: TokenizerLike | None,
-) -> Iterator[dict[str, Any]]:
-    tokenizers = [_reader(model, given) for model in models.values()]
-    tests = _for_each(tokenizers, partial(HeldOut, lines))
-    if not all(map(tests[0].is_same_text, tests)):
-        raise OptionError(
-            f"the models' tokenizers keep different parts of the text ({_tokenizers_of(models)}), so their costs "
-            "cannot be compared: pass tokenizer= to say which one applies to all, or train them with one"
-        )
-    devs = _for_each(tokenizers, lambda tokenizer: None if dev_lines is None else HeldOut(dev_lines, tokenizer, "dev"))
-    spellers = _for_each(tokenizers, partial(_speller, spelling))
-    for model, test, dev, speller in zip(models.values(), tests, devs, spellers, strict=True):
-        factor = None if dev is None else dev.scores(model).best_factor()
-        scores = test.scores(model, speller)
-        log10_probs = scores.log10_probs(factor)
-        costs = {"perplexity": test.perplexity(log10_probs), "bits_per_character": test.bits_per_character(log10_probs)}
-        yield costs | _facts(model, test.text, test.text.predicted.sum(), scores.unknown.sum())
+def _model_row(costs: LineCosts, baseline: LineCosts | None, seed: int) -> dict[str, Any]:
+    total = costs.total.sum()
+    words = costs.words.sum()
+    row = {"perplexity": float(perplexity(-total, words))}
+    if baseline is not None:
+        row.update(zip(_GAIN_COLUMNS, paired_gain(baseline.total, costs.total, costs.words, seed), strict=True))
+    if costs.spelling is None:
+        return row | costs.facts
+    spelling = costs.spelling.sum()
+    parts = {"ngram_bits": _BITS * (total - spelling) / words, "spelling_bits": _BITS * spelling / words}
+    return row | {"bits_per_character": _BITS * total / costs.characters} | costs.facts | parts
 
 
-def _for_each(tokenizers: list[Tokenizer], make: Callable[[Tokenizer], Value]) -> list[Value]:
-    """A value for each tokenizer, made once for those that are equal."""
-    values: list[Value] = []
-    for tokenizer in tokenizers:
-        first = tokenizers.index(tokenizer)
-        values.append(values[first] if first < len(values) else make(tokenizer))
-    return values
-
-
-def _speller(lines: list[str] | None, tokenizer: Tokenizer) -> Speller | None:
-    """The letter model of a text's words, for a model of words; otherwise the model spells with its own."""
-    return Speller(encode(lines, tokenizer).words) if lines and tokenizer.unit == "word" else None
-
-
-def _reader(model: LanguageModel, given: TokenizerLike | None) -> Tokenizer:
-    """The tokenizer by which a model reads the text. Words would mean nothing to a model of characters or subwords."""
-    chosen = model.tokenizer_for(given)
-    return model.tokenizer if chosen.unit == "word" and model.tokenizer.unit in ("character", "subword") else chosen
-
-
-def _closed_rows(models: Named, text: Encoded, words: frozenset[str] | None, skip: bool) -> Iterator[dict[str, Any]]:
-    own = [model.vocabulary for model in models.values()]
-    counted = frozenset.intersection(*own) if words is None else words
-    scored = text.predicted & ~(skip & is_outside(text.words, counted)[text.ids])
-    for model in models.values():
-        # Where the words outside are skipped, their probabilities need not be added up.
-        vocabulary = words | model.vocabulary if words and skip and isinstance(model, SingleModel) else words
-        total = model.log10_probs(text, vocabulary)[scored].sum()
-        oovs = np.count_nonzero(model.ids_of(text) == UNK)
-        yield {"perplexity": perplexity(total, scored.sum())} | _facts(model, text, scored.sum(), oovs)
-
-
-def _facts(model: LanguageModel, text: Encoded, tokens: Any, oovs: Any) -> dict[str, Any]:
-    return {
-        "tokens": tokens,
-        "oovs": oovs,
-        "oov_rate": oovs / max(1, np.count_nonzero(text.predicted & (text.ids != EOS))),
-        "vocabulary": len(model.vocabulary),
-        "order": model.order,
-        "backend": model.backend,
-    }
-
-
-def named_models(models: Models) -> Named:
-    """A mapping of models as it is, and a list of them by position."""
-    if isinstance(models, str) or not isinstance(models, Iterable):
-        raise OptionError(f"give the models as a dict by name or as a list, not as {type(models).__name__}")
-    named: Named = dict(models.items() if isinstance(models, Mapping) else enumerate(models))
-    if not named:
-        raise OptionError("give at least one model")
-    for name, model in named.items():
-        if not isinstance(model, LanguageModel):
-            raise OptionError(f"{name!r} is a {type(model).__name__}, not a model from relang.train or relang.load")
-    return named
-
-
-def shared_tokenizer(models: Named, given: TokenizerLike | None, leader: int = 0) -> Tokenizer:
-    """The one tokenizer for models that are to score the same tokens.
-
-    It is the given one, or else that of the model at the place ``leader``, from which the others' may differ only in
-    the orthography that they learned.
-    """
-    own = [model.tokenizer for model in models.values()]
-    own.insert(0, own.pop(leader))
-    if given is not None and not isinstance(given, str):
-        return get_tokenizer(given)
-    named = [tokenizer for tokenizer in own if given in (None, tokenizer.name)]
-    if not named:
-        return get_tokenizer(given or "")
-    if all(map(named[0].same_tokens_as, named)):
-        return named[0]
-    if all(tokenizer.unit == "subword" for tokenizer in named):
-        raise OptionError(
-            "the models have learned different subwords. Train one, and give the others its pieces: "
-            "relang.train(corpus, tokenizer=first.tokenizer)"
-        )
-    if len({tokenizer.unit for tokenizer in named}) > 1:
-        raise OptionError(f"the models' tokens are different units ({_tokenizers_of(models)}): train them with one")
-    raise OptionError(
-        f"the models' tokenizers differ ({_tokenizers_of(models)}): pass tokenizer= to say which one applies to all"
-    )
-
-
-def _tokenizers_of(models: Named) -> str:
-    return ", ".join(f"{name!r} has {model.tokenizer.name!r}" for name, model in models.items())
+def _line_columns(lines: list[str], costs: dict[Hashable, LineCosts]) -> dict[Hashable, Any]:
+    columns: list[tuple[Hashable, Any]] = [("sentence", lines), ("word_count", next(iter(costs.values())).words)]
+    columns += [(name, _BITS * own.total) for name, own in costs.items()]
+    for name, own in costs.items():
+        if own.spelling is not None:
+            columns.append((f"{name}_ngrams", _BITS * (own.total - own.spelling)))
+            columns.append((f"{name}_spelling", _BITS * own.spelling))
+    if len(dict(columns)) < len(columns):
+        raise OptionError(f"two of the columns {[name for name, _ in columns]} have one name: rename that model")
+    return dict(columns)

@@ -9,13 +9,13 @@ from functools import cached_property
 
 import numpy as np
 
-from relang._util.types import Floats
+from relang._util.types import Floats, Ints
 from relang.lm.distribution import Distribution
 from relang.lm.evaluation.open_vocabulary import OpenScores, open_scores
 from relang.lm.scoring import perplexity
 from relang.lm.spelling import Speller
-from relang.lm.tokens import BOS, EOS, SPECIALS, Encoded, encode, no_tokens, unescape
-from relang.text import NUMBER, NUMBER_PATTERN, Corpus, Tokenizer, learn_tokenizer, read_lines
+from relang.lm.tokens import BOS, EOS, SPECIALS, UNK, Encoded, encode, no_tokens, unescape
+from relang.text import NUMBER, Corpus, OrthographicTokenizer, Tokenizer, learn_tokenizer, read_lines
 
 #: What stands for each number in the text that a character or subword model reads.
 _DIGIT = "0"
@@ -50,13 +50,16 @@ class HeldOut:
     """
 
     def __init__(self, lines: list[str], tokenizer: Tokenizer, role: str = "the test text") -> None:
-        self._lines, self._tokenizer, self._role = lines, tokenizer, role
+        self._lines = lines
+        self._tokenizer = tokenizer
+        self._role = role
         self._hides_digits = tokenizer.standard_text and not tokenizer.collapses_numbers
-        if tokenizer.standard_text and (rules := self._own_words.orthography):
+        rules = self._own_words.orthography if tokenizer.standard_text else None
+        if rules and isinstance(tokenizer, OrthographicTokenizer):
             # The text decides which marks count, so that no model wins by leaving out what another pays for.
             tokenizer = tokenizer.with_optional_marks(rules.optional_marks)
-        if self._hides_digits:
-            lines = [NUMBER_PATTERN.sub(_DIGIT, line) for line in lines]
+        if self._hides_digits and tokenizer.orthography:
+            lines = [tokenizer.orthography.patterns.number.sub(_DIGIT, line) for line in lines]
         self.text = encode(lines, tokenizer, role=role)
 
     @cached_property
@@ -74,24 +77,43 @@ class HeldOut:
 
     def is_same_text(self, other: "HeldOut") -> bool:
         """Whether another tokenizer keeps the same of this text, so that the two costs can be compared."""
-        own, others = self._normalised, other._normalised
+        own = self._normalised
+        others = other._normalised
         return own.words == others.words and np.array_equal(own.ids, others.ids)
 
+    def take(self, lines: Ints) -> "HeldOut":
+        """Some of the lines, read as they are in the whole text."""
+        part = object.__new__(HeldOut)
+        vars(part).update(
+            _lines=[self._lines[line] for line in lines],
+            _tokenizer=self._tokenizer,
+            _hides_digits=self._hides_digits,
+            _as_words=self._as_words.take(lines),
+            text=self.text.take(lines),
+        )
+        return part
+
     @cached_property
-    def words(self) -> int:
-        """The number of words, with each punctuation mark and each sentence end as one."""
+    def line_words(self) -> Ints:
+        """The number of words in each line, with each punctuation mark and each sentence end as one."""
         if self._tokenizer.word_sentences:
-            return int(np.count_nonzero(self.text.ids == EOS))
-        return int((self._normalised if self._tokenizer.unit == "word" else self._as_words).predicted.sum())
+            return self.text.line_sums(self.text.ids == EOS)
+        text = self._normalised if self._tokenizer.gives_words else self._as_words
+        return text.line_sums(text.predicted)
+
+    @property
+    def words(self) -> int:
+        return int(self.line_words.sum())
 
     @cached_property
     def characters(self) -> int:
         """The number of characters, with each ``<num>``, each space and each sentence end as one."""
         text = self._normalised
-        if text is self.text and self._tokenizer.unit in ("character", "letter"):
+        if text is self.text and self._tokenizer.gives_characters:
             return int(text.predicted.sum())
         lengths = np.array([len(unescape(word).replace(NUMBER, _DIGIT)) for word in text.words])
-        lengths[: EOS + 1] = 1, 0, 0
+        lengths[UNK] = 1
+        lengths[[BOS, EOS]] = 0
         # A space or the line's end follows each chunk that has left a token.
         tokens = text.line_sums(lengths[text.ids] > 0)
         chunks = [sum(chunk not in _BOUNDARIES for chunk in line.split()) for line in self._lines]
@@ -115,10 +137,11 @@ class HeldOut:
 def _scores_without_digits(model: Distribution, text: Encoded) -> OpenScores:
     """Charge for each number the probability of any digit, and for the next token its share among the non-digits."""
     is_digit = np.array([word.isdecimal() for word in model.words])
-    if not is_digit.any():
-        return open_scores(model, text)
-    digits, number = np.flatnonzero(is_digit), text.words.index(_DIGIT)
+    digits = np.flatnonzero(is_digit)
+    number = text.words.index(_DIGIT)
     places = np.flatnonzero(text.ids == number)
+    if not len(digits) or not len(places):
+        return open_scores(model, text)
     digit_probs = model.probs_instead(digits, text, places)
     # In the history of later tokens, the number is written as the digit that the model expects most.
     words = list(text.words)

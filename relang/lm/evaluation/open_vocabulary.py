@@ -5,7 +5,7 @@ held-out text best, and each context is made to sum to 1 again.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 
@@ -18,7 +18,8 @@ from relang.lm.tokens import UNK, Encoded
 _LOG_FACTOR_RANGE = 300.0
 _LOG_FACTOR_TOLERANCE = 1e-9
 #: Keeps a probability of <unk> off 0 and 1, where its odds are not finite.
-_LEAST, _MOST = 1e-120, 1 - 1e-12
+_LEAST = 1e-120
+_MOST = 1 - 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +34,14 @@ class OpenScores:
         Whether the model lacks the token.
     unknown_probs
         The probability of ``<unk>`` in the token's place; 0 where nothing is predicted.
+    spelling
+        The part of ``unscaled`` that spells an unknown token; 0 for a known one.
     """
 
     unscaled: Floats
     unknown: Bools
     unknown_probs: Floats
+    spelling: Floats = field(default_factory=lambda: np.zeros(0))
 
     @classmethod
     def pooled(cls, parts: Sequence["OpenScores"]) -> "OpenScores":
@@ -75,10 +79,11 @@ def open_scores(model: Distribution, text: Encoded, speller: Speller | None = No
     """Score a text that is encoded on its own words. ``speller`` replaces the letter model of the model's words."""
     scores, unknown = model.scores_and_unknown(text)
     to_spell = unknown & (text.ids != UNK)  # A text that says <unk> has no spelling to pay for.
+    spelling = np.zeros(len(scores))
     if to_spell.any():
         ids, places = np.unique(text.ids[to_spell], return_inverse=True)
-        scores[to_spell] += (speller or model.speller).log10_probs([text.words[i] for i in ids.tolist()])[places]
-    return OpenScores(scores, unknown, model.unknown_probs(text))
+        spelling[to_spell] = (speller or model.speller).log10_probs([text.words[i] for i in ids.tolist()])[places]
+    return OpenScores(scores + spelling, unknown, model.unknown_probs(text), spelling)
 
 
 def open_log10_probs(model: Distribution, text: Encoded, dev: Encoded | None = None) -> Floats:
@@ -88,7 +93,7 @@ def open_log10_probs(model: Distribution, text: Encoded, dev: Encoded | None = N
     --------
     >>> import relang
     >>> model = relang.train(["la casa", "la cosa"])
-    >>> costs = -open_log10_probs(model, relang.lm.encode("la casa casona", model.tokenizer))
+    >>> costs = -open_log10_probs(model, relang.lm.tokens.encode("la casa casona", model.tokenizer))
     >>> int(costs.argmax())
     3
     """

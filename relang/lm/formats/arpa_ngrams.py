@@ -1,9 +1,9 @@
 """The n-gram lines of an ARPA file: parsing them, and making a model of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from relang._util.fields import Fields, FieldTable, space_table, split_fields
 from relang._util.parallel import thread_map
 from relang._util.types import Bools, Floats, Ints
 from relang.errors import InputError
+from relang.lm.formats.written_words import read_words
 from relang.lm.ngrams import NEVER, Backoff, index_ngrams
-from relang.lm.tokens import BOS, EOS, SPECIALS, UNK, Respelled, WordTable, own_names, vocabulary_of
+from relang.lm.tokens import BOS, EOS, SPECIALS, UNK, WordTable
 
 #: What stands in for a probability or a back-off weight of zero, so that every score is finite.
 FLOOR = -7.0
@@ -54,13 +55,10 @@ class NgramParser:
         self._words: Sequence[str] = ()
         self._levels: list[list[NgramLines]] = []
 
-    def read_unigrams(self, pieces: Iterable[tuple[bytes, int]], *, normalise: bool) -> int:
-        """Make the vocabulary, and return the number of lines. With ``normalise``, words match text, which is NFC."""
+    def read_unigrams(self, pieces: Iterable[tuple[bytes, int]], metadata: Mapping[str, Any]) -> int:
+        """Make the vocabulary, and return the number of lines."""
         unigrams = _joined(self._parse(1, piece) for piece in chain([_NO_LINES], pieces))
-        written = self._written.texts()
-        names = own_names(written, normalise=normalise)
-        spellings = {name: word for name, word in zip(names, written, strict=True) if name != word}
-        self._words = Respelled(vocabulary_of(names), spellings)
+        names, self._words = read_words(self._written.texts(), metadata)
         self._ids = WordTable(self._words).ids(names)
         self._levels.append([_with_each_special_once(unigrams._replace(ngrams=self._ids[unigrams.ngrams]))])
         return len(unigrams.lines)

@@ -10,7 +10,8 @@ import numpy as np
 
 from relang.errors import InputError
 from relang.lm.formats.arpa_ngrams import NgramParser, line_error
-from relang.lm.formats.arpa_writer import CONTINUATION, FORMAT, HEADER
+from relang.lm.formats.arpa_writer import CONTINUATION, HEADER
+from relang.lm.formats.versions import TEXT_FORMAT
 from relang.lm.ngrams import MAX_ORDER, Backoff
 from relang.text.reading import MAX_LINE_LENGTH, decode, too_long
 from relang.text.reading import undecodable as undecodable
@@ -52,10 +53,8 @@ class _Reader:
         for order, count in enumerate(counts, 1):
             self._expect(f"\\{order}-grams:")
             if order == 1:
-                # Format 1's tokenizer could give words that are not in NFC, and it goes on giving them.
-                normalise = metadata.get("format") != 1 and metadata.get("nfc") is not False
                 pieces = ((self._text(piece).encode(), piece.line) for piece in self._section())
-                found = parser.read_unigrams(pieces, normalise=normalise)
+                found = parser.read_unigrams(pieces, metadata)
             else:
                 found = parser.read_ngrams(order, ((piece.data, piece.line) for piece in self._section()))
             if found != count:
@@ -130,7 +129,7 @@ class _Reader:
                     continuation.append(line.removeprefix(CONTINUATION))
                 elif line.startswith(HEADER + "{"):
                     metadata = self._json(line.removeprefix(HEADER), number)
-                    if metadata.get("format") not in range(1, FORMAT + 1):
+                    if metadata.get("format") not in range(1, TEXT_FORMAT + 1):
                         raise self._error("the model's format is not known to this version: upgrade relang", number)
         raise self._error("no \\data\\ line so far, so this is not an ARPA file")
 

@@ -1,87 +1,121 @@
 """Writing the ARPA format."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy import uint64
 
-from relang._util.decimals import format_numbers
-from relang._util.fields import Fields, lines_as_fields
-from relang._util.jit import kernel
+from relang._util.decimals import NUMBER_BYTES, write_number
+from relang._util.fields import lines_as_fields
+from relang._util.intrinsics import load_eight, store_eight
+from relang._util.jit import kernel, kernel_input
 from relang._util.parallel import thread_map
-from relang._util.types import Bytes, Ints
+from relang._util.types import Bytes, Floats, Ints
+from relang.lm.formats.blocks import NgramBlock, blocks_of
+from relang.lm.formats.versions import text_format
 from relang.lm.ngrams import Backoff
 from relang.lm.tokens import as_written
-from relang.text import nfc
 
-#: The version of the comment that holds a model's tokenizer and settings.
-FORMAT = 2
-#: What starts the comment's first line, and each further line.
+#: What starts the first line of the comment that holds the metadata, and each further line.
 HEADER, CONTINUATION = "# relang ", "# relang+ "
 
 #: Characters of JSON on one line. IRSTLM stops at a long line, in some versions at 1,024 bytes.
 _COMMENT_WIDTH = 1000
-_ROWS_AT_ONCE = 1 << 16
+#: The bytes that are copied of every word, however short: a loop whose length varied would be mispredicted.
+_COPIED = 16
 _TAB, _SPACE, _NEWLINE = b"\t \n"
 
 
-def arpa_blocks(model: Backoff, metadata: Mapping[str, Any] | None = None) -> Iterator[bytes]:
-    """A model's ARPA file in blocks of UTF-8, after a comment with its ``metadata``."""
+class ArpaLines:
+    """Gives the lines of a block of n-grams, whose ids are places in ``words``. It pickles; threads may share it."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        fields = lines_as_fields(as_written(words))
+        self._data = fields.data
+        self._spans = fields.spans.astype(np.int64)
+        self._widths = (np.diff(fields.spans).ravel() + 1).astype(np.int32)
+
+    def __call__(self, block: NgramBlock) -> memoryview:
+        ngrams = kernel_input(block.ngrams, np.int32)
+        probs = kernel_input(block.probs, np.float64)
+        bows = kernel_input(() if block.bows is None else block.bows, np.float64)
+        room = int(self._widths.take(ngrams).sum()) + NUMBER_BYTES * (len(probs) + len(bows)) + _COPIED
+        lines = np.empty(room, np.uint8)
+        size = _write_lines(ngrams, probs, bows, kernel_input(self._data, np.uint8), self._spans, lines)
+        return lines[:size].data
+
+
+def arpa_blocks(model: Backoff, metadata: Mapping[str, Any] | None = None) -> Iterator[bytes | memoryview]:
+    """A whole model's ARPA file, in pieces of UTF-8."""
+    return arpa_pieces(model.words, model.sizes, metadata, blocks_of(model))
+
+
+def arpa_pieces(
+    words: Sequence[str],
+    sizes: Sequence[int],
+    metadata: Mapping[str, Any] | None,
+    blocks: Iterable[NgramBlock | tuple[int, bytes]],
+) -> Iterator[bytes | memoryview]:
+    """An ARPA file in pieces of UTF-8, after a comment with its ``metadata``. See `write_ngrams` for ``blocks``."""
+    lines_of = ArpaLines(words)
+
+    def order_and_lines(block: NgramBlock | tuple[int, bytes]) -> tuple[int, bytes | memoryview]:
+        return (block.ngrams.shape[1], lines_of(block)) if isinstance(block, NgramBlock) else block
+
+    def headings(orders: range) -> bytes:
+        return "".join(f"\n\\{order}-grams:\n" for order in orders).encode()
+
     if metadata is not None:
-        yield _comment(metadata if _survives_nfc(model.words) else {**metadata, "nfc": False}).encode()
-    counts = "".join(f"ngram {n}={size}\n" for n, size in enumerate(model.index.sizes, 1))
+        yield _comment(metadata).encode()
+    counts = "".join(f"ngram {order}={size}\n" for order, size in enumerate(sizes, 1))
     yield f"\\data\\\n{counts}".encode()
-    words = lines_as_fields(as_written(model.words))
-    for level, size in enumerate(model.index.sizes):
-        yield f"\n\\{level + 1}-grams:\n".encode()
-        pieces = (slice(start, start + _ROWS_AT_ONCE) for start in range(0, size, _ROWS_AT_ONCE))
-        yield from thread_map(partial(_lines, model, words, level), pieces)
-    yield b"\n\\end\\\n"
-
-
-def _survives_nfc(words: Sequence[str]) -> bool:
-    """Whether the reader may put the words in NFC. A format 1 tokenizer can give words that are not."""
-    text = "\n".join(words)
-    return (normal := nfc(text)) == text or set(words).issuperset(normal.split("\n"))
+    reached = 0
+    for order, lines in thread_map(order_and_lines, blocks):
+        if order < reached:
+            raise ValueError("the blocks of an ARPA file must come order by order")
+        yield headings(range(reached + 1, order + 1))
+        yield lines
+        reached = order
+    yield headings(range(reached + 1, len(sizes) + 1)) + b"\n\\end\\\n"
 
 
 def _comment(metadata: Mapping[str, Any]) -> str:
-    whole = json.dumps({"format": FORMAT, **metadata})
+    version = text_format(metadata)
+    whole = json.dumps({"format": version, **metadata})
     if len(whole) <= _COMMENT_WIDTH:
         return f"{HEADER}{whole}\n"
     # No space is left in it, so an editor that strips the ends of lines does no harm.
     rest = json.dumps(metadata, separators=(",", ":")).replace(" ", "\\u0020")
     lines = (f"{CONTINUATION}{rest[at : at + _COMMENT_WIDTH]}\n" for at in range(0, len(rest), _COMMENT_WIDTH))
-    return f"{HEADER}{json.dumps({'format': FORMAT, 'continued': True})}\n{''.join(lines)}"
-
-
-def _lines(model: Backoff, words: Fields, level: int, rows: slice) -> bytes:
-    """The lines of some rows: each has a log probability, its words, and below the top level a back-off weight."""
-    columns = [model.probs[level][rows].clip(max=0), *(bows[rows] for bows in model.bows[level : level + 1])]
-    digits, number_spans = format_numbers(np.column_stack(columns).ravel())
-    word_spans = words.spans.take(model.index.ngrams(level, rows).ravel(), axis=0)
-    size = sum(spans[:, 1].sum() - spans[:, 0].sum() + len(spans) for spans in (number_spans, word_spans))
-    lines = np.empty(size, np.uint8)
-    _join(digits, number_spans, words.data, word_spans, level + 1, len(columns), lines)
-    return lines.tobytes()
+    return f"{HEADER}{json.dumps({'format': version, 'continued': True})}\n{''.join(lines)}"
 
 
 @kernel
-def _join(
-    digits: Bytes, number_spans: Ints, words: Bytes, word_spans: Ints, order: int, numbers: int, lines: Bytes
-) -> None:
-    size = 0
-    for line in range(len(word_spans) // order):
-        for column in range(order + numbers):
-            if 0 < column <= order:
-                source, spans, field = words, word_spans, line * order + column - 1
-            else:
-                source, spans, field = digits, number_spans, line * numbers + (column > 0)
-            for at in range(spans[field, 0], spans[field, 1]):
-                lines[size] = source[at]
-                size += 1
-            lines[size] = _SPACE if 0 < column < order else _TAB
-            size += 1
-        lines[size - 1] = _NEWLINE
+def _write_lines(ngrams: Ints, probs: Floats, bows: Floats, words: Bytes, spans: Ints, lines: Bytes) -> int:
+    """Write a log probability, the words and any back-off weight for each n-gram. Returns the number of bytes."""
+    at = np.int64(0)
+    for row in range(len(ngrams)):
+        at = write_number(probs[row] if probs[row] < 0 else 0.0, lines, at)
+        separator = _TAB
+        for column in range(ngrams.shape[1]):
+            lines[uint64(at)] = separator
+            at += 1
+            word = uint64(ngrams[row, column])
+            start = spans[word, 0]
+            length = spans[word, 1] - start
+            store_eight(lines, at, load_eight(words, start))
+            store_eight(lines, at + 8, load_eight(words, start + 8))
+            copied = _COPIED
+            while copied < length:
+                store_eight(lines, at + copied, load_eight(words, start + copied))
+                copied += 8
+            at += length
+            separator = _SPACE
+        if len(bows):
+            lines[uint64(at)] = _TAB
+            at = write_number(bows[row], lines, at + 1)
+        lines[uint64(at)] = _NEWLINE
+        at += 1
+    return at

@@ -1,29 +1,24 @@
-"""Writing KenLM's binary format, through its program ``build_binary``.
+"""Writing KenLM's binary format, through its program ``build_binary``."""
 
-The format has no place for a comment, and KenLM refuses anything after the list of words whenever a decoder asks for
-that list. So the tokenizer and the settings go in as one last word, which has probability zero.
-"""
-
-import base64
-import json
 import shutil
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from relang.errors import BackendError, InputError
+from relang.errors import BackendError
 from relang.files import PathLike, find_program, run, workspace, write_bytes
-from relang.lm.formats.arpa_writer import FORMAT, arpa_blocks
-from relang.lm.formats.metadata import Metadata
-from relang.lm.ngrams import NEVER, Backoff, NgramIndex, resized
-from relang.lm.tokens import as_written
-from relang.text import nfc
+from relang.lm.formats.arpa_writer import arpa_blocks
+from relang.lm.formats.kenlm_metadata import fill_slots, metadata_word, slot_values
+from relang.lm.formats.versions import text_format
+from relang.lm.ngrams import NEVER, Backoff, NgramIndex, resized, with_ngrams, with_suffixes
+from relang.lm.tokens import BOS, SPECIALS, UNK
 
 #: The highest order that KenLM takes, as it is usually built.
 MAX_KENLM_ORDER = 6
-#: The start of the word that holds the metadata, as JSON in base 64.
-_METADATA_WORD = b"<relang-metadata:"
+#: Slots of a hash table for each n-gram, which is KenLM's own default.
+_SLOTS_PER_NGRAM = 1.5
 
 
 def check_kenlm_output(path: PathLike, order: int | None) -> Path:
@@ -41,43 +36,55 @@ def check_kenlm_output(path: PathLike, order: int | None) -> Path:
     return program
 
 
-def write_kenlm(path: PathLike, model: Backoff, metadata: Metadata) -> None:
-    """Write a model in KenLM's probing format. The caller has checked the path, with `check_output`."""
+def write_kenlm(path: PathLike, model: Backoff, words: Sequence[str], metadata: Mapping[str, Any]) -> None:
+    """Write a model in KenLM's probing format, with ``words`` as the file is to spell them."""
     program = check_kenlm_output(path, model.order)
-    names = "\n".join(model.words)
-    data = {"format": FORMAT, "nfc": nfc(names) == names, **metadata.to_data(model.words)}
-    word = _METADATA_WORD + base64.b64encode(json.dumps(data).encode()) + b">"
+    data = {"format": text_format(metadata), **metadata}
+    model = _with_bigrams(Backoff(words, model.index, model.probs, model.bows))
+    values = slot_values(data) if all(len(word) == 1 for word in words[len(SPECIALS) :]) else None
+    if values is None:
+        model = _with_word(model, metadata_word(data))
+        slots = _slots_per_ngram(model)
+    else:
+        model = _with_a_longest_ngram(model)
+        slots = max(_slots_per_ngram(model), 1.01 + (len(values) + 1) / model.sizes[-1])  # 0.01 for KenLM's rounding.
     with workspace() as folder:
         with (folder / "model.arpa").open("wb") as file:
-            file.writelines(arpa_blocks(_with_word(model, word.decode())))
-        run(program, ["-p", _table_space(model), "probing", "model.arpa", "model.klm"], folder)
+            file.writelines(arpa_blocks(model))
+        run(program, ["-p", round(slots, 3), "probing", "model.arpa", "model.klm"], folder)
         with (folder / "model.klm").open("rb") as built, write_bytes(path) as output:
-            shutil.copyfileobj(built, output)
+            if values is None:
+                shutil.copyfileobj(built, output)
+            else:
+                content = bytearray(built.read())
+                fill_slots(content, [word.encode() for word in words], values)
+                output.write(content)
 
 
-def split_metadata(words: list[bytes], path: Path) -> tuple[list[bytes], dict[str, Any]]:
-    """The model's own words among those of a file, and the data of its `Metadata`, which another tool's file lacks."""
-    if not words[-1].startswith(_METADATA_WORD):
-        return words, {}
-    try:
-        data = {**json.loads(base64.b64decode(words[-1][len(_METADATA_WORD) : -1], validate=True))}
-    except (ValueError, TypeError, RecursionError):
-        raise InputError(f"{path}: the saved tokenizer is damaged") from None
-    if data.get("format") not in range(2, FORMAT + 1):
-        raise InputError(f"{path}: the model's format is not known to this version: upgrade relang")
-    return words[:-1], data
+def _with_bigrams(model: Backoff) -> Backoff:
+    """The model with bigrams, if only none, since KenLM takes no order below 2."""
+    if model.order > 1:
+        return model
+    index = NgramIndex(model.index.size, [np.empty(0, np.int64)])
+    return Backoff(model.words, index, [model.probs[0], np.empty(0)], [np.zeros(index.size)])
 
 
 def _with_word(model: Backoff, word: str) -> Backoff:
-    """The model with a word that never occurs, and with bigrams, if only none, since KenLM takes no order below 2."""
-    index = model.index if model.order > 1 else NgramIndex(model.index.size, [np.empty(0, np.int64)])
-    probs = [np.append(model.probs[0], NEVER), *(model.probs[1:] or [np.empty(0)])]
-    bows = [np.append(model.bows[0] if model.bows else np.zeros(index.size), 0), *model.bows[1:]]
-    return Backoff([*as_written(model.words), word], resized(index, index.size + 1), probs, bows)
+    """The model with a word that never occurs."""
+    probs = [np.append(model.probs[0], NEVER), *model.probs[1:]]
+    bows = [np.append(model.bows[0], 0), *model.bows[1:]]
+    return Backoff([*model.words, word], resized(model.index, model.index.size + 1), probs, bows)
 
 
-def _table_space(model: Backoff) -> float:
-    """Slots of a hash table for each n-gram. KenLM adds the suffixes that a model lacks, and they need slots too."""
+def _with_a_longest_ngram(model: Backoff) -> Backoff:
+    """The same distribution with an n-gram of the highest order, without which that table would have one slot."""
+    if model.sizes[-1]:
+        return model
+    return with_suffixes(with_ngrams(model, [np.array([[BOS, *[UNK] * (model.order - 1)]])]))
+
+
+def _slots_per_ngram(model: Backoff) -> float:
+    """KenLM adds the suffixes that a model lacks, and they need slots too."""
     lacking = np.cumsum([np.count_nonzero(rows < 0) for rows in model.index.suffixes[:1:-1]])[::-1]
-    shares = [count / max(size, 1) for count, size in zip(lacking.tolist(), model.index.sizes[1:], strict=False)]
-    return round(1.5 * (1 + max(shares, default=0)), 3)
+    shares = [count / max(size, 1) for count, size in zip(lacking.tolist(), model.sizes[1:], strict=False)]
+    return _SLOTS_PER_NGRAM * (1 + max(shares, default=0))

@@ -1,0 +1,68 @@
+"""One back-off model for a mixture of several, as a file needs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from relang.lm.ngrams import Backoff, NgramIndex, normalised, union_index, with_ngrams, with_suffixes
+from relang.lm.tokens import UNK
+from relang.lm.vocabularies import Projection
+
+
+def flatten(parts: Sequence[tuple[Backoff, Projection, float]]) -> Backoff:
+    """One back-off model for a mixture: exact for each n-gram that a part lists, and backing off for the others.
+
+    Each part comes with its projection onto the mixture's vocabulary, and its weight.
+    """
+    words = parts[0][1].words
+    models = [with_suffixes(model) for model, _, _ in parts]
+    folded = [_with_outside_words_in_unk(model, part) for model, (_, part, _) in zip(models, parts, strict=True)]
+    indexes = [_inside_vocabulary(model, part) for model, (_, part, _) in zip(folded, parts, strict=True)]
+    index, _ = union_index(len(words), indexes, [part.new_ids for _, part, _ in parts])
+    totals = [np.zeros(size) for size in index.sizes]
+    for model, with_outside, (_, part, weight) in zip(models, folded, parts, strict=True):
+        shares = np.where(part.own_ids == UNK, part.shares, 1)
+        levels = [
+            10**scores / shares[ids]
+            for scores, ids in zip(model.scores_on(index, part.own_ids), index.words, strict=True)
+        ]
+        if part.drops_words:
+            for probs, scores, ids in zip(
+                levels, with_outside.scores_on(index, part.own_ids), index.words, strict=True
+            ):
+                probs[ids == UNK] = 10 ** scores[ids == UNK]
+        for total, probs in zip(totals, levels, strict=True):
+            total += weight * probs
+    return normalised(words, index, [np.log10(total) for total in totals])
+
+
+def _with_outside_words_in_unk(model: Backoff, part: Projection) -> Backoff:
+    """The model in which ``<unk>`` has, after every context, the probability that the projection gives it."""
+    if not part.drops_words:
+        return model
+    members, index, tables = part.unknown_members, model.index, []
+    for level in range(1, model.order):
+        contexts = np.unique(index.prefixes(level)[members[index.words[level]] > 0])
+        tables.append(np.pad(index.ngrams(level - 1, contexts), ((0, 0), (0, 1)), constant_values=UNK))
+    model = with_ngrams(model, tables)
+    index, probs = model.index, [level.copy() for level in model.probs]
+    probs[0][UNK] = np.log10((members * 10 ** probs[0]).sum())
+    for level in range(1, model.order):
+        contexts, counted, suffixes = index.prefixes(level), members[index.words[level]], index.suffixes[level]
+        listed = np.bincount(contexts, counted * 10 ** model.probs[level])
+        below = np.bincount(contexts, counted * 10 ** model.probs[level - 1][suffixes])
+        rows = np.flatnonzero(index.words[level] == UNK)
+        unlisted = (10 ** probs[level - 1][suffixes[rows]] - below[contexts[rows]]).clip(0)
+        probs[level][rows] = np.log10(listed[contexts[rows]] + 10 ** model.bows[level - 1][contexts[rows]] * unlisted)
+    return Backoff(model.words, index, probs, model.bows)
+
+
+def _inside_vocabulary(model: Backoff, part: Projection) -> NgramIndex:
+    """The n-grams that hold no word outside the projection's vocabulary."""
+    if not part.drops_words:
+        return model.index
+    kept = [part.new_ids != UNK]
+    kept[0][UNK] = True
+    for level in range(1, model.order):
+        kept.append(model.index.per_row(level, kept[-1]) & kept[0][model.index.words[level]])
+    return model.index.subset(kept[1:])
