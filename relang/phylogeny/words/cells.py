@@ -20,14 +20,9 @@ _REMARK = re.compile(
 )
 _BETWEEN_SYNONYMS = re.compile(r"[,;/~]")
 
-#: A sound for each symbol of ASJPcode that IPA does not read alike (Brown, Holman, Wichmann and Velupillai 2008).
-_ASJP_SOUNDS = dict(
-    zip(
-        '3E8457!cCjSZTNGXLy*"',
-        ["ə", "ɛ", "θ", "n̪", "ɲ", "ʔ", "ǃ", "ts", "tʃ", "dʒ", "ʃ", "ʒ", "c", "ŋ", "ɢ", "χ", "ʎ", "j", "̃", "ʼ"],
-        strict=True,
-    )
-)
+#: Each symbol of ASJPcode that differs from IPA, and then its sound (Brown, Holman, Wichmann and Velupillai 2008).
+_ASJP_TO_IPA = '3ə Eɛ 8θ 4n̪ 5ɲ 7ʔ !ǃ cts Ctʃ jdʒ Sʃ Zʒ Tc Nŋ Gɢ Xχ Lʎ yj *\u0303 "ʼ'
+_ASJP_SOUNDS = {pair[0]: pair[1:] for pair in _ASJP_TO_IPA.split()}
 _ASJP_SYMBOL = r'[A-Za-z34578!][*"]*'
 # ~ makes one sound of the two symbols before it, and $ of three.
 _ASJP_SEGMENT = re.compile(rf'(?:{_ASJP_SYMBOL}){{3}}\$[*"]*|(?:{_ASJP_SYMBOL}){{2}}~[*"]*|{_ASJP_SYMBOL}')

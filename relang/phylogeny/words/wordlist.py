@@ -119,10 +119,7 @@ class Wordlist:
         entries = _read(source, choices, encoding)
         words = _words(_chosen(entries, choices), _transcription(entries, transcription))
         inherited = [word for word in words if loans or not word.is_loan]
-        table = pd.DataFrame(inherited, columns=Entry._fields).drop(columns="is_loan")
-        if not any(table["cognate_set"]):
-            del table["cognate_set"]
-        self._keep(table.drop_duplicates(ignore_index=True), entries)
+        self._keep(_table(inherited), entries)
         self.loans_left_out = len(words) - len(inherited)
 
     @classmethod
@@ -289,3 +286,14 @@ def _words(entries: Sequence[Entry], transcription: str) -> list[Entry]:
                 is_loan = entry.is_loan or (transcription == "asjp" and form.startswith(ASJP_LOAN))
                 words.append(entry._replace(form=form, segments=" ".join(segments), is_loan=is_loan))
     return words
+
+
+def _table(words: Sequence[Entry]) -> pd.DataFrame:
+    """A row for each distinct word. One that is listed twice has the cognate sets of both."""
+    sets: dict[tuple[str, ...], list[str]] = {}
+    for word in words:
+        sets.setdefault((word.language, word.concept, word.form, word.segments), []).extend(word.cognate_set.split())
+    table = pd.DataFrame(list(sets), columns=["language", "concept", "form", "segments"])
+    if any(sets.values()):
+        table["cognate_set"] = [" ".join(dict.fromkeys(names)) for names in sets.values()]
+    return table

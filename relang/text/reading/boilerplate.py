@@ -5,12 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from relang.text.reading.blocks import split_block
 
-# A header runs from its first line to the start of the book, and a licence from the end of the book to its last line.
-_HEADER_START = re.compile(
-    r"\W*((The )?Project Gutenberg('s .* by\b| E-?(book|text)(,| of\b))|Copyright laws are changing all over the world"
-    r"|This eBook is for the use of anyone anywhere)",
-    re.IGNORECASE,
-)
+# A header runs from its title or notice to the start of the book; a licence, from the end of the book to its last line.
+_TITLE = re.compile(r"\W*(The )?Project Gutenberg('s .* by\b| E-?(book|text)(,| of\b))", re.IGNORECASE)
+_NOTICE = re.compile(r"Copyright laws are changing all over|This eBook is for the use of anyone", re.IGNORECASE)
 _BOOK_START = re.compile(r"\s*\*{3} ?START OF TH(E|IS) PROJECT GUTENBERG", re.IGNORECASE)
 _SMALL_PRINT_END = re.compile(r"\s*\*END[* ]THE SMALL PRINT", re.IGNORECASE)  # Ends an early header, or a licence.
 _BOOK_END = re.compile(r"\s*(\*{3} ?)?END OF (THE |THIS )?PROJECT GUTENBERG", re.IGNORECASE)
@@ -66,7 +63,7 @@ class _EbookFilter:
             self.held = [""] * (len(self.held) + 1)  # A later closing line may follow.
             self._gap = 0
             return []
-        if _HEADER_START.match(line) and (self._in_licence or not self.held):
+        if self._opens_header(line):
             before = self.release()
             self.held = [line]
             return before
@@ -75,6 +72,12 @@ class _EbookFilter:
         self.held.append(line)
         self._gap = 0 if _OWN_WORDS.search(line) else self._gap + bool(line.strip())
         return self.release() if self._gap > _MAX_GAP or len(self.held) > _MAX_LINES else []
+
+    def _opens_header(self, line: str) -> bool:
+        """A licence quotes the notice, and an early header repeats its title after it."""
+        if _TITLE.match(line):
+            return self._in_licence or not any(map(_NOTICE.match, self.held))
+        return not self.held and _NOTICE.match(line) is not None
 
     def release(self) -> list[str]:
         """The lines that were held, as they stand."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from relang.errors import InputError, OptionError
 from relang.files import READ_ERRORS, through_codec
@@ -35,13 +35,25 @@ _MAX_CONTROL_SHARE = 0.2
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[IO[bytes]]:
-    """A file's bytes, decompressed. A failure while they are read becomes an `InputError`."""
+def opened(path: Path, span: tuple[int, int] | None = None) -> Iterator[IO[bytes]]:
+    """A file's bytes, decompressed, or a span of them. A failure while they are read becomes an `InputError`."""
     try:
         with path.open("rb") as raw, through_codec(raw, path, "rb") as stream:
-            yield stream
+            yield stream if span is None else cast(IO[bytes], _Span(stream, *span))
     except READ_ERRORS as error:
         raise unreadable(path, error) from error
+
+
+class _Span:
+    """A part of an open file."""
+
+    def __init__(self, stream: IO[bytes], start: int, end: int) -> None:
+        stream.seek(start)
+        self._stream = stream
+        self._end = end
+
+    def read(self, size: int) -> bytes:
+        return self._stream.read(min(size, self._end - self._stream.tell()))
 
 
 def decode(

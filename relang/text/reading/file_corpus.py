@@ -2,6 +2,7 @@
 
 import io
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
@@ -82,6 +83,8 @@ class FileCorpus:
     encoding: str | None = None
     #: A file that the caller has opened. ``path`` is then only its name.
     stream: IO[Any] | None = None
+    #: The bytes to read, from the start of one line to that of another, where workers share a file.
+    span: tuple[int, int] | None = None
 
     def __iter__(self) -> Iterator[str]:
         return lines_of(block for file in self.each_file() for block in file.blocks())
@@ -143,15 +146,20 @@ class FileCorpus:
                 f"column={self.column!r} is for tables, JSON Lines and ELAN, but {self.path} is read as {name}: give "
                 f"its format too, as in format='tsv'"
             )
-        reader = read_checked_text if self.format is None and self.path.suffix == ".txt" else INPUT_FORMATS[name].read
-        with self.open(aligned=aligned) as file:
-            yield from map(tidy, filter(None, reader(file)))
+        reader = read_checked_text if self.format is None and name == "text" else INPUT_FORMATS[name].read
+        try:
+            with self.open(aligned=aligned) as file:
+                yield from map(tidy, filter(None, reader(file)))
+        except InputError:
+            if self.span is not None:  # Read from the start, so that the error has the line's true number.
+                deque(replace(self, span=None).blocks(), maxlen=0)
+            raise
 
     @contextmanager
     def open(self, *, aligned: bool = False) -> Iterator[OpenFile]:
         """One file, ready for the reader of its format."""
         name = str(self.path)
-        with opened(self.path) if self.stream is None else nullcontext(self.stream) as stream:
+        with opened(self.path, self.span) if self.stream is None else nullcontext(self.stream) as stream:
             blocks: Iterable[str]
             if isinstance(stream, io.TextIOBase):
                 blocks = blocks_of_sentences(stream)

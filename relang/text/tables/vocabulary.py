@@ -4,7 +4,7 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import Any
@@ -69,7 +69,10 @@ def read_vocabulary(words: Corpus, tokenizer: Tokenizer, encoding: str | None = 
     >>> read_vocabulary("<eps> 0\\nSol 1\\n#0 2", get_tokenizer("words"))
     frozenset({'sol'})
     """
-    entries = set(_entries(words, encoding)) - MARKERS.keys()
+    is_collection = isinstance(words, Collection) and not isinstance(words, str) and set(map(type, words)) == {str}
+    # A function's tokens may be any characters, even spaces, so they are taken as given.
+    as_given: Any = words if is_collection and tokenizer.function is not None else None
+    entries = set(_entries(words, encoding) if as_given is None else as_given) - MARKERS.keys()
     tokens = {word if word.startswith("<esc:") else tokenizer.as_token(word) for word in entries}
     tokens -= {*MARKERS, ""}
     if not tokens:

@@ -10,11 +10,12 @@ from anyascii import anyascii
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from relang.adapt.transliteration.learning.word_list_file import Row, read_rows
+from relang.adapt.transliteration.learning.word_list_file import ListRow, read_rows
 from relang.adapt.transliteration.rules import clean_rule
 from relang.adapt.transliteration.word_forms import WordForms
 from relang.datasets import udhr_languages
 from relang.errors import InputError
+from relang.text.reading import FileCorpus
 
 WordList: TypeAlias = Mapping[str, str] | Iterable[tuple[str, str]] | Path
 
@@ -38,9 +39,12 @@ def read_word_list(
 
     ``forms`` and ``vocabularies`` are those of the related and the target text.
     """
-    is_file = isinstance(word_list, os.PathLike)
-    rows = read_rows(Path(word_list), encoding) if isinstance(word_list, os.PathLike) else _given_rows(word_list)
-    header = _header(rows, vocabularies) if is_file else None
+    if isinstance(word_list, os.PathLike | FileCorpus):
+        rows = read_rows(word_list, encoding)
+        header = _header(rows, vocabularies)
+    else:
+        rows = _given_rows(word_list)
+        header = None
     translations: dict[str, list[str]] = {}
     skipped = []
     for row in rows:
@@ -91,7 +95,7 @@ def _has_two_sides(cells: list[Any]) -> bool:
     return len(cells) >= 2 and all(isinstance(cell, str) and cell.strip() for cell in cells[:2])
 
 
-def _given_rows(word_list: Any) -> list[Row]:
+def _given_rows(word_list: Any) -> list[ListRow]:
     if isinstance(word_list, str | bytes) or not isinstance(word_list, Iterable):
         raise InputError(f"word_list= is a mapping, a list of pairs or a Path, not {type(word_list).__name__}")
     if hasattr(word_list, "itertuples"):
@@ -102,11 +106,11 @@ def _given_rows(word_list: Any) -> list[Row]:
         if not isinstance(entry, tuple | list) or len(entry) < 2:
             raise InputError(f"{place}: expected a related word and its translation, not {entry!r:.80}")
         several = isinstance(entry[1], tuple | list) and all(isinstance(option, str) for option in entry[1])
-        rows.append(Row(place, [entry[0], ";".join(entry[1]) if several else entry[1]]))
+        rows.append(ListRow(place, [entry[0], ";".join(entry[1]) if several else entry[1]]))
     return rows
 
 
-def _header(rows: list[Row], vocabularies: tuple[Collection[str], Collection[str]]) -> Row | None:
+def _header(rows: list[ListRow], vocabularies: tuple[Collection[str], Collection[str]]) -> ListRow | None:
     """The first full row, if it names the columns, or differs from the others as headings do."""
     full = [row for row in rows if _has_two_sides(row.cells)]
     if not full:
