@@ -8,7 +8,7 @@
 
 from relang.text.alphabets import ALPHABETS, letter_words, spell, spell_all, word_counts, words_of_chunks
 from relang.text.chunks import chunk_counts
-from relang.text.markers import MARKERS
+from relang.text.markers import MARKERS, SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 from relang.text.orthography import (
     BASIC_ORTHOGRAPHY,
     DEFAULT_ORTHOGRAPHY,
@@ -55,7 +55,10 @@ __all__ = [
     "NUMBER",
     "NUMBER_PATTERN",
     "PRETOKENIZED",
+    "SENTENCE_END",
+    "SENTENCE_START",
     "TOKENIZERS",
+    "UNKNOWN_WORD",
     "WORD_START",
     "Corpus",
     "OrthographicTokenizer",

@@ -296,5 +296,10 @@ def test_a_letter_with_very_many_marks(name):
 def test_every_latin_or_cyrillic_letter_is_split_in_bulk_as_it_is_alone(code):
     words = learn_tokenizer(relang.datasets.udhr([code])[code])
     letters = [chr(point) for point in (*range(0x41, 0x180), *range(0x400, 0x482)) if chr(point).isalpha()]
-    chunks = [chunk for letter in letters for chunk in (letter, f"{letter}a,", f"ж{letter}:", f"{letter}.")]
+    chunks = [
+        chunk for letter in letters for chunk in (letter, f"{letter}a,", f"ж{letter}:", f"{letter}.", f"o-{letter}")
+    ]
     assert words.split_chunks(chunks) == list(map(words, chunks))
+    rules = words.orthography
+    plain = [word for letter in letters for word in (f"{letter}l", f"ж{letter}") if rules.is_plain(word)]
+    assert len(plain) > 300 and all(rules.respell(rules.clean(word)) == word for word in plain)

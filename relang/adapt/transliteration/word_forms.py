@@ -75,6 +75,8 @@ class WordForms:
 
     def respell(self, typed: str) -> str:
         """The one spelling of all the ways to type a word. Capitals and apostrophes stay."""
+        if self.orthography.is_plain(typed):
+            return typed
         return self.orthography.respell_letters(self.orthography.clean(typed))
 
     def key(self, respelled: str) -> str:
@@ -82,6 +84,8 @@ class WordForms:
         if respelled.islower() and self._apostrophes.isdisjoint(respelled):
             return respelled
         lowered = self.orthography.lower(respelled)
+        if self.orthography.is_plain(lowered) and self._apostrophes.isdisjoint(lowered):
+            return lowered
         if lowered != respelled:  # Some letters of two scripts look alike only when they are small.
             lowered = self.orthography.respell_letters(lowered)
         return lowered.translate(self._plain_apostrophes)

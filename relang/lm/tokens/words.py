@@ -10,12 +10,13 @@ import numpy as np
 
 from relang._util.fields import FieldTable, lines_as_fields
 from relang._util.types import Ints
-from relang.text import NUMBER, Tokenizer, markers, nfc
+from relang.text import MARKERS as TYPED_MARKERS
+from relang.text import NUMBER, SENTENCE_END, SENTENCE_START, UNKNOWN_WORD, Tokenizer, nfc
 
-SPECIALS = (markers.UNKNOWN_WORD, markers.SENTENCE_START, markers.SENTENCE_END)
+SPECIALS = (UNKNOWN_WORD, SENTENCE_START, SENTENCE_END)
 UNK, BOS, EOS = range(3)
 #: The id of each token that is no ordinary word, for a tokenizer with ``markers``. KenLM too knows both ``<unk>``.
-MARKERS = {typed: SPECIALS.index(marker) for typed, marker in markers.MARKERS.items()}
+MARKERS = {typed: SPECIALS.index(marker) for typed, marker in TYPED_MARKERS.items()}
 
 _UNSAFE = re.compile(rf"[\s\0\ufeff\ud800-\udfff]|\A(?:<esc:|(?:{'|'.join(MARKERS)})\Z)")
 #: Only ASCII's white space separates the words of a file, so it can hold a no-break space.

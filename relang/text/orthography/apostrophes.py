@@ -30,6 +30,8 @@ _UNPAIRED_OF_EDGE = 1 / 3
 _BOUND_OF_EDGE = 0.8
 #: Another mark is a letter if it is inside words, and this share of all words end in it.
 _MARK_SHARE = 0.02
+#: One count is negligible beside another that is this many times larger.
+_FAR_MORE = 4
 
 _ANY = re.compile(f"[{APOSTROPHES}ŉ]")
 _LETTER = rf"[[\p{{L}}\p{{M}}]--[{LETTER_APOSTROPHES}]]"
@@ -66,7 +68,7 @@ def learn_apostrophes(chunk_counts: Mapping[str, int]) -> dict[str, Any]:
     # A text may have one mark for the letter, and ‘ and ’ in pairs for quotations.
     opening = sum(count for key, count in found.items() if key.mark in _CURLY and key.edge == "initial")
     closing = sum(count for key, count in found.items() if key.mark in _CURLY and key.edge == "final")
-    quotes = 4 * abs(opening - closing) < opening and opening + closing < found.total()
+    quotes = _FAR_MORE * abs(opening - closing) < opening and opening + closing < found.total()
     productive = test.letter_edges(long_words)
     for edge in test.letter_edges(found) | productive:
         if edge in productive:
@@ -102,7 +104,7 @@ class _LetterTest:
             if count >= _UNPAIRED_OF_EDGE * words[edge].total()
             and (count >= _UNPAIRED_SHARE * self._total or count * bound[edge] >= _BOUND_SHARE * self._total)
         }
-        if edges and 4 * after_punctuation < opening:  # Quotations would often end in punctuation.
+        if edges and _FAR_MORE * after_punctuation < opening:  # Quotations would often end in punctuation.
             frequent = (edge for edge, counts in words.items() if counts.total() >= _BOUND_SHARE * self._total)
             edges |= {edge for edge in frequent if bound[edge] >= _BOUND_OF_EDGE}
         return edges
@@ -118,12 +120,10 @@ def learn_other_letters(chunk_counts: Mapping[str, int], text: str) -> str:
     """Which other marks a text writes as letters, as Nganasan writes ``”`` and Uduk ``/`` for a glottal stop."""
     letters = ""
     for mark, opening in (("”", '“„”"'), ("/", "/")):
-        if mark not in text:
+        if f"{mark}\n" not in f"{text}\n" or not regex.search(rf"{mark}(?<=\p{{Ll}}.)\p{{Ll}}", text):
             continue
-        chunks = {chunk: count for chunk, count in chunk_counts.items() if mark in chunk}
-        final = sum(count for chunk, count in chunks.items() if chunk.endswith(mark) and chunk[:-1].isalpha())
+        final = sum(count for chunk, count in chunk_counts.items() if chunk[-1:] == mark and chunk[:-1].isalpha())
         if final >= _MARK_SHARE * sum(chunk_counts.values()):
             opened = sum(count for chunk, count in chunk_counts.items() if chunk.startswith(tuple(opening)))
-            inside = regex.compile(rf"\p{{Ll}}{mark}\p{{Ll}}")
-            letters += mark if 4 * opened < final and any(map(inside.search, chunks)) else ""
+            letters += mark if _FAR_MORE * opened < final else ""
     return letters

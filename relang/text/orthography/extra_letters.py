@@ -6,6 +6,7 @@ A letter stands inside many different words. A number, a code, an address or a m
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import filterfalse, repeat
 from string import digits
 
 import regex
@@ -46,7 +47,8 @@ _NUMBER = re.compile(rf"[\d{_SUPERSCRIPTS}]+")
 
 def learn_extra_letters(chunk_counts: Mapping[str, int], text: str) -> dict[str, str]:
     """The fields of an `Orthography` that say which digits and signs are letters. ``text`` has a chunk on each line."""
-    words = [word[1] for word in map(_WORD.fullmatch, filter(_MAY_HAVE_ONE.search, chunk_counts)) if word]
+    unusual = filterfalse(str.isalpha, map(str.rstrip, chunk_counts, repeat(",.")))  # Far quicker than the patterns.
+    words = [word[1] for word in map(_WORD.fullmatch, filter(_MAY_HAVE_ONE.search, unusual)) if word]
     counts = _word_counts(words, _INSIDE)
     if sum(1 for word in words if _TONE.search(word)) >= _TONE_SHARE * len(chunk_counts):
         for digit, count in _word_counts(words, _TONE).items():

@@ -36,6 +36,10 @@ _DOTLESS_PER_DOTTED = 0.1
 _MANY_DOTLESS = 20
 #: Chinese and Japanese words are about two characters long, and the runs between punctuation marks about ten.
 _UNSEGMENTED_RUN = 4
+#: Up to this share of a text's characters, Chinese and Japanese are only quoted in it.
+_QUOTED_SHARE = 0.2
+#: A text with a smaller share of characters beyond ASCII is in the Latin script.
+_OTHER_SCRIPT_SHARE = 0.25
 
 _SCRIPTS = {script: re.compile(f"[{letters}]+") for script, letters in LETTERS.items()}
 _CHINESE_OR_JAPANESE = re.compile("[\u3041-\u30ff\u3400-\u9fff]+")
@@ -107,14 +111,14 @@ def _usual_space(chunk_counts: Mapping[str, int], text: str) -> str:
 
 
 def _main_script(text: str) -> str:
-    if 4 * len(beyond_ascii(text)) < len(text):
+    if len(beyond_ascii(text)) < _OTHER_SCRIPT_SHARE * len(text):
         return "Latin"
     return min(_SCRIPTS, key=lambda script: len(_SCRIPTS[script].sub("", text)))
 
 
 def _is_unsegmented(chunk_counts: Mapping[str, int], text: str) -> bool:
     """Whether the text's Chinese or Japanese has no spaces between its words."""
-    if 5 * sum(map(len, _CHINESE_OR_JAPANESE.findall(beyond_ascii(text)))) <= len(text):  # Just some quotations.
+    if sum(map(len, _CHINESE_OR_JAPANESE.findall(beyond_ascii(text)))) <= _QUOTED_SHARE * len(text):
         return False
     runs = characters = 0
     for chunk, count in chunk_counts.items():

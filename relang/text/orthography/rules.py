@@ -33,6 +33,7 @@ _IDLE_JOINER = regex.compile(
     regex.V1 | regex.VERBOSE,
 )
 _REPEATED_JOINER = re.compile(r"([\u200c\u200d])(?=\1)")
+_PLAIN_WORD = re.compile("[A-Za-zÀ-ÖØ-öø-ıĴ-ňŊ-ž]{2,}|[\u0400-\u0481]{2,}")
 #: This many characters on either side decide whether an apostrophe is a letter.
 _CONTEXT = 8
 _FIRST_LETTER = regex.compile(r"[\p{L}--\p{Lm}]", regex.V1)
@@ -172,6 +173,10 @@ class Orthography:
             text = text.replace(space, " ")
         dropped = self.patterns.dropped
         return nfc_lines(dropped.sub("", text) if dropped.search(beyond_ascii(text)) else text)
+
+    def is_plain(self, word: str) -> bool:
+        """A quick test, which most Latin and Cyrillic words pass, that `clean` and `respell` would change nothing."""
+        return _PLAIN_WORD.fullmatch(word) is not None and not self._variant_signs.search(word)
 
     def respell(self, text: str, case: Callable[[str], str] = str) -> str:
         """Cleaned text with each word in its one spelling, and in the ``case`` that `lower` or `casefold` gives."""

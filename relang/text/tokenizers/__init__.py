@@ -6,7 +6,6 @@
 - `tokenizer_from_data`: the tokenizer that was saved in a file.
 """
 
-from relang.text.orthography import NUMBER
 from relang.text.tokenizers.base import TOKENIZERS, Tokenizer
 from relang.text.tokenizers.function import WORD_START, gives_subwords, in_nfc, with_true_unit
 from relang.text.tokenizers.orthographic import OrthographicTokenizer
@@ -20,7 +19,6 @@ from relang.text.tokenizers.registry import (
 )
 
 __all__ = [
-    "NUMBER",
     "PRETOKENIZED",
     "TOKENIZERS",
     "WORD_START",

@@ -17,8 +17,9 @@ _BESIDE_IDEOGRAPH = regex.compile(
     r"(?<=[\p{Han}\p{Hiragana}]) (?![\p{M}\p{Emoji_Modifier}])| (?=[\p{Han}\p{Hiragana}])"
 )
 _FINAL_MARKS = ",.;:?!"
-#: Common Latin and Cyrillic letters, and at most one mark. Most chunks are like this, and need no slower pattern.
-_PLAIN_CHUNK = re.compile(f"[a-zA-ZÀ-ÖØ-öø-ňŊ-ž\u0400-\u0481]+[{_FINAL_MARKS}]?")
+_PLAIN_LETTERS = "[a-zA-ZÀ-ÖØ-öø-ňŊ-ž\u0400-\u0481]++"
+#: A word of common letters, and at most one mark. Most chunks are like this, and need no slower pattern.
+_PLAIN_CHUNK = re.compile(f"{_PLAIN_LETTERS}(?:-{_PLAIN_LETTERS})*+[{_FINAL_MARKS}]?")
 #: No more tokens than this are written without a space between them, which keeps joining linear.
 _MAX_ATTACHED = 8
 
