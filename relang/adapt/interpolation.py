@@ -1,6 +1,7 @@
 """Linear mixtures of language models."""
 
 from collections.abc import Hashable, Mapping, Sequence, Set
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,11 @@ from relang._util.progress import progress_bar
 from relang._util.types import Floats
 from relang.backends import BackendLike, BuiltIn, Mixer, choose_mixer
 from relang.errors import OptionError
-from relang.lm import LanguageModel, Mixture, mix, word_list
-from relang.lm.evaluation import Models, held_out_lines, named_models, shared_tokenizer
+from relang.lm import HybridModel, LanguageModel, Mixture, mix, weights_setting, word_list
+from relang.lm.evaluation import Models, Named, held_out_lines, named_models, shared_tokenizer
 from relang.lm.ngrams import NEVER
 from relang.lm.tokens import Encoded, encode, vocabulary_of
-from relang.text import Corpus, TokenizerLike
+from relang.text import Corpus, Tokenizer, TokenizerLike
 from relang.text.reading import reads_files
 
 #: A fitted weight below this share of the greatest may be on its way to 0, which the iteration never reaches.
@@ -32,11 +33,12 @@ def interpolate(
     encoding: str | None = None,
     backend: BackendLike = "auto",
     progress: bool = True,
-) -> Mixture:
-    """Mix models of any order and vocabulary.
+) -> Mixture | HybridModel:
+    """Mix models of any order and vocabulary, or models of words with models of characters.
 
     Each part shares its ``<unk>`` probability evenly between ``<unk>`` and the mixture's words that it lacks, so the
-    mixture is a distribution.
+    mixture is a distribution. With both words and characters, a word's probability is the weighted sum of the word
+    models' and that of its letters in their context, which is usually the best model of little text.
 
     Parameters
     ----------
@@ -62,13 +64,13 @@ def interpolate(
 
     Returns
     -------
-    Mixture
+    Mixture or HybridModel
         A model like any other, with ``weights`` and ``parts``.
 
     Raises
     ------
     OptionError
-        If not exactly one of ``dev`` and ``weights`` is given, or the models do not have the same kind of tokens.
+        If not exactly one of ``dev`` and ``weights`` is given, or the models have units that cannot be mixed.
 
     See Also
     --------
@@ -88,24 +90,68 @@ def interpolate(
     'cats'
     """
     parts = named_models(models)
-    chosen = shared_tokenizer(parts, tokenizer)
     if (dev is None) == (weights is None):
         raise OptionError("give either dev=, a held-out text to fit the weights on, or weights=")
     mixer = choose_mixer(backend)
+    given = None if weights is None else dict(zip(parts, _given_weights(weights, list(parts)), strict=True))
+    lines = [] if dev is None else held_out_lines(dev, encoding, "dev")
+    weigher = _Weigher(given, lines, mixer, progress)
+
+    of_words = {name: model for name, model in parts.items() if model.tokenizer.gives_words}
+    of_characters = {name: model for name, model in parts.items() if model.tokenizer.separator}
+    if of_words and of_characters and len(of_words) + len(of_characters) == len(parts):
+        if vocabulary is not None or tokenizer is not None:
+            raise OptionError("a mixture of words and characters takes neither vocabulary= nor tokenizer=")
+        return _hybrid(list(parts), of_words, of_characters, weigher)
+    chosen = shared_tokenizer(parts, tokenizer)
     words = None if vocabulary is None else word_list(vocabulary, chosen, encoding)
-    if dev is None:
-        values = _given_weights(weights, list(parts))
+    return weigher.mixture(parts, tokenizer, words)
+
+
+@dataclass(frozen=True)
+class _Weigher:
+    """Mixes models of one unit, by the ``given`` weights, or else by those that suit ``dev_lines``."""
+
+    given: Mapping[Hashable, float] | None
+    dev_lines: list[str]
+    mixer: Mixer
+    progress: bool
+
+    def mixture(self, parts: Named, tokenizer: TokenizerLike | None = None, words: Set[str] | None = None) -> Mixture:
+        if self.given is None:
+            first = shared_tokenizer(parts, tokenizer)
+            weights = self._fitted(parts, first, words)
+            # Where the parts have learned different orthographies, the part of most weight is the one that suits dev.
+            if (better := shared_tokenizer(parts, tokenizer, int(weights.argmax()))) != first:
+                weights = self._fitted(parts, better, words)
+        else:
+            weights = np.array([self.given[name] for name in parts])
+            weights = weights / weights.sum() if weights.any() else np.full(len(parts), 1 / len(parts))
+        chosen = shared_tokenizer(parts, tokenizer, int(weights.argmax()))
+        mixture = Mixture(parts, weights, chosen, self.mixer.name if self.given is None else BuiltIn.name, words)
+        if tokenizer is not None:
+            mixture.settings["tokenizer"] = tokenizer
+        return mixture
+
+    def _fitted(self, parts: Named, tokenizer: Tokenizer, words: Set[str] | None) -> Floats:
+        dev = encode(self.dev_lines, tokenizer, role="dev")
+        return _fitted_weights(list(parts.values()), dev, words, self.mixer, self.progress)
+
+
+def _hybrid(names: list[Hashable], of_words: Named, of_characters: Named, weigher: _Weigher) -> HybridModel:
+    """Mix the models of each unit, and then the two units."""
+    groups = of_words, of_characters
+    words, characters = (weigher.mixture(group) if len(group) > 1 else next(iter(group.values())) for group in groups)
+    if weigher.given is None:
+        hybrid = HybridModel.fit(words, characters, weigher.dev_lines)
     else:
-        lines = held_out_lines(dev, encoding, "dev")
-        values = _fitted_weights(list(parts.values()), encode(lines, chosen, role="dev"), words, mixer, progress)
-        # Where the parts have learned different orthographies, the part of most weight is the one that suits dev.
-        if (better := shared_tokenizer(parts, tokenizer, int(values.argmax()))) != chosen:
-            values = _fitted_weights(list(parts.values()), encode(lines, better, role="dev"), words, mixer, progress)
-    chosen = shared_tokenizer(parts, tokenizer, int(values.argmax()))
-    mixture = Mixture(parts, values, chosen, BuiltIn.name if dev is None else mixer.name, words)
-    if tokenizer is not None:
-        mixture.settings["tokenizer"] = tokenizer
-    return mixture
+        hybrid = HybridModel(words, characters, min(1, sum(weigher.given[name] for name in of_words)))
+    shares: dict[Hashable, float] = {}
+    for group, model, weight in zip(groups, (words, characters), hybrid.weights, strict=True):
+        within = model.weights if len(group) > 1 and isinstance(model, Mixture) else [1]
+        shares |= {name: weight * share for name, share in zip(group, within, strict=True)}
+    hybrid.settings["weights"] = weights_setting(names, np.array([shares[name] for name in names]))
+    return hybrid
 
 
 def _fitted_weights(

@@ -13,11 +13,14 @@ Files
     The module ``files`` reads and writes ARPA files and relang's binary ones.
 """
 
+from relang.lm.capitals import CAPITALS_SAMPLE, usual_capitals
 from relang.lm.distribution import FEW_WORDS
 from relang.lm.evaluation import compare
+from relang.lm.hybrid import HybridModel
 from relang.lm.language_model import LanguageModel, as_model
+from relang.lm.loading import read_language_model
 from relang.lm.mixing import fit_weights, likeliest_weights, mix
-from relang.lm.mixture import Mixture
+from relang.lm.mixture import Mixture, weights_setting
 from relang.lm.model import NgramModel, SingleModel
 from relang.lm.ngrams import (
     MAX_ORDER,
@@ -53,6 +56,7 @@ from relang.lm.vocabularies import Projection, unknown_shares, word_list
 
 __all__ = [
     "BOS",
+    "CAPITALS_SAMPLE",
     "EOS",
     "FEW_WORDS",
     "MAX_ORDER",
@@ -64,6 +68,7 @@ __all__ = [
     "Counts",
     "Encoded",
     "Encoder",
+    "HybridModel",
     "LanguageModel",
     "Mixture",
     "NgramIndex",
@@ -89,8 +94,11 @@ __all__ = [
     "mix",
     "normalised",
     "perplexity",
+    "read_language_model",
     "shared_index",
     "unknown_shares",
+    "usual_capitals",
     "vocabulary_of",
+    "weights_setting",
     "word_list",
 ]

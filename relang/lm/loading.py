@@ -1,0 +1,32 @@
+"""The model that an ARPA file or a ``.relang`` file holds."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from relang.errors import InputError
+from relang.lm.formats import read_tables
+from relang.lm.hybrid import HybridModel
+from relang.lm.language_model import LanguageModel
+from relang.lm.model import NgramModel, ToolkitScorer
+from relang.lm.ngrams import Backoff
+from relang.text import TokenizerLike
+
+
+def read_language_model(
+    path: Path,
+    encoding: str | None,
+    tokenizer: TokenizerLike | None,
+    scorer_for: Callable[[Backoff], ToolkitScorer | None],
+) -> LanguageModel:
+    """See `relang.load`. ``scorer_for`` gives the toolkit that is to score corpora with a table, if any."""
+    tables = read_tables(path, encoding, tokenizer)
+    table, metadata = tables[0]
+    if len(tables) == 1:
+        return NgramModel.from_metadata(table, metadata, scorer_for(table))
+    words, characters = (NgramModel.from_metadata(*pair) for pair in tables)
+    try:
+        model = HybridModel(words, characters, metadata.combination["word_weight"])
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is damaged: its two tables do not make a model of words and characters") from error
+    model.version = metadata.version
+    return model
