@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 import regex
 
 from relang._util.progress import progress_bar
-from relang.text import NUMBER, NUMBER_PATTERN, Orthography, Tokenizer, chunk_counts, learn_orthography
+from relang.smt.tokens import number_pattern
+from relang.text import NUMBER, Orthography, Tokenizer, chunk_counts, learn_orthography
 
 _MAX_LINES = 200_000  # More text adds time and little else.
 _MAX_GAP = 50  # Characters between two tokens; beyond that, the second was typed in another form than it has now.
@@ -63,7 +64,7 @@ class Surface:
             openers.update(token for token, first in zip(tokens, opens, strict=True) if first)
             spacings.update(zip(kinds, kinds[1:], gaps_in(line, tokens, orthography)[1:], strict=False))
         word = cache(tokenizer.as_token)
-        form = cache(lambda token: NUMBER_PATTERN.sub(NUMBER, token) if NUMBER in word(token) else token)
+        form = cache(lambda token: number_pattern(tokenizer).sub(NUMBER, token) if NUMBER in word(token) else token)
         inside = [(word(a), word(b), form(b), count) for (a, b, opens), count in neighbours.items() if not opens]
         forms = _commonest((second, typed, count) for _, second, typed, count in inside)
         in_pairs = _commonest(((first, second), typed, count) for first, second, typed, count in inside)

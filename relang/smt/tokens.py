@@ -1,7 +1,7 @@
 """The tokenizers of a system's two languages, and the numbers in their tokens."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from relang.errors import OptionError
 from relang.text import NUMBER, NUMBER_PATTERN, Tokenizer, TokenizerLike, get_tokenizer
@@ -22,20 +22,28 @@ def translation_tokenizer(tokenizer: TokenizerLike, role: str = "tokenizer=") ->
     return chosen
 
 
+def number_pattern(tokenizer: Tokenizer) -> Any:
+    """What finds the numbers in a tokenizer's text, where a digit may be a letter."""
+    return tokenizer.orthography.patterns.number if tokenizer.orthography else NUMBER_PATTERN
+
+
 def number_key(tokenizer: Tokenizer, token: str) -> str:
     """What a translation of a typed token must share with it to hold the same numbers; empty if it has none.
 
     Where numbers are collapsed, their separators may differ, since `restore_numbers` replaces them whole.
     """
-    numbers = NUMBER_PATTERN.findall(token)
+    numbers = number_pattern(tokenizer).findall(token)
     if tokenizer.collapses_numbers:
         numbers = ["".join(str(int(digit)) for digit in number if digit.isdecimal()) for number in numbers]
     return " ".join(numbers)
 
 
-def restore_numbers(words: Sequence[str], source: Sequence[str]) -> list[str]:
-    """A phrase's ``words``, with the numbers of its typed ``source`` tokens in place of ``<num>``."""
-    numbers = iter(NUMBER_PATTERN.findall(" ".join(source)))
+def restore_numbers(words: Sequence[str], source: Sequence[str], tokenizer: Tokenizer) -> list[str]:
+    """A phrase's ``words``, with the numbers of its typed ``source`` tokens in place of ``<num>``.
+
+    ``tokenizer`` is that of the source language.
+    """
+    numbers = iter(number_pattern(tokenizer).findall(" ".join(source)))
     restored = []
     for word in words:
         first, *rest = word.split(NUMBER)

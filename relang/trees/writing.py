@@ -86,7 +86,8 @@ def cognates_to_nexus(cognates: pd.DataFrame, languages: Sequence[str]) -> str:
     return _nexus(
         DATA=[
             f"DIMENSIONS NTAX={len(names)} NCHAR={len(characters)};",
-            "FORMAT DATATYPE=RESTRICTION MISSING=? GAP=-;",
+            # MrBayes has no type BINARY, and BEAST 2 assumes four states unless the symbols are listed.
+            'FORMAT DATATYPE=STANDARD SYMBOLS="01" MISSING=? GAP=-;',
             *(f"[{number} {name}]" for number, name in enumerate(characters, 1)),
             "MATRIX",
             *rows,

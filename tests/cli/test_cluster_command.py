@@ -41,3 +41,15 @@ def test_cluster_a_word_list(run):
     Path("words.csv").write_text("\n".join(["English,de,nl,es,pt", *rows]), encoding="utf-8")
     expected = relang.cluster(relang.Wordlist(Path("words.csv"), concept="English")).newick()
     assert run("cluster --wordlist words.csv --column concept=English --format newick") == expected + "\n"
+
+
+def test_a_table_of_languages_marks_the_picture_and_finds_them_in_glottolog(run, texts):
+    rows = ["name,family,glottocode", "es,Románica,aaaa1234", "pt,románica,bbbb1234", "de,G,cccc1234", "nl,G,dddd1234"]
+    Path("known.csv").write_text("\n".join([*rows, "gl,Románica,"]), encoding="utf-16")
+    Path("glottolog.nwk").write_text("(('A [aaaa1234]','B [bbbb1234]'),('C [cccc1234]','D [dddd1234]'));")
+    command = "cluster --udhr es,pt,gl,de,nl --languages known.csv --encoding utf-16"
+    (row,) = json.loads(run(f"{command} --reference glottolog.nwk --format json"))
+    assert (row["quartet_distance"], row["leaves"]) == (0, 4)
+    newick = run(f"{command} --midpoint --wedges --layout circular --plot tree.svg --format newick")
+    assert newick == relang.cluster(texts).rooted(midpoint=True).newick() + "\n"
+    assert "Románica (3)" in Path("tree.svg").read_text(encoding="utf-8")

@@ -1,6 +1,7 @@
 """Output is written as the target language's own text is, whatever the unit."""
 
 import io
+from itertools import product
 
 import pytest
 import sentencepiece
@@ -75,3 +76,13 @@ def test_subwords_are_split_once_and_joined_in_the_output(make):
     unseen = parallel(20, 3, NOUNS | RARE_NOUNS).source
     assert not set("▁@") & set("".join(system.translate(unseen)))
     assert loaded.translate(unseen) == system.translate(unseen)
+
+
+def test_a_digit_that_is_a_letter_is_no_number():
+    stems = ["".join(letters) for letters in product("kmnpt", "aio", "kmn")]
+    english = [f"the {stem} has {number} doors" for number, stem in enumerate(stems, 10)]
+    algonquin = [f"{stem}8a {number} k8ad8em" for number, stem in enumerate(stems, 10)]
+    into = relang.smt.train(relang.Parallel(english, algonquin))
+    assert into.translate(["the kak has 77 doors"]) == ["kak8a 77 k8ad8em"]
+    back = relang.smt.train(relang.Parallel(algonquin, english))
+    assert back.translate(["kak8a 77 k8ad8em"]) == ["the kak has 77 doors"]

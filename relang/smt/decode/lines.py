@@ -33,11 +33,12 @@ class SourceLine:
     text: str
     tokens: list[str]
     words: list[str]
+    tokenizer: Tokenizer
 
     @classmethod
     def read(cls, text: str, tokenizer: Tokenizer) -> "SourceLine":
         tokens = tokenizer.typed_tokens(text)
-        return cls(text, tokens, list(map(tokenizer.as_token, tokens)))
+        return cls(text, tokens, list(map(tokenizer.as_token, tokens)), tokenizer)
 
     def pieces(self) -> list[tuple[int, int]]:
         """Spans short enough to search, cut after punctuation where there is some. An empty line has none."""
@@ -63,7 +64,7 @@ class SourceLine:
         for phrase in phrases:
             own = [next(forms) for _ in phrase.words]
             cased = [form or word for form, word in zip(own, phrase.words, strict=True)]
-            written = restore_numbers(cased, self.tokens[phrase.start : phrase.end])
+            written = restore_numbers(cased, self.tokens[phrase.start : phrase.end], self.tokenizer)
             for token, form, origin in zip(written, own, self._origins(phrase, written), strict=True):
                 unseen = phrase.copied or form is None or token != form
                 tokens.append(self.tokens[origin] if origin is not None and unseen else token)
