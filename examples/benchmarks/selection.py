@@ -9,7 +9,7 @@ from pathlib import Path
 from measure import measure
 
 import relang
-from relang.adapt.selection.selecting import METHODS
+from relang.adapt.selection.methods import METHODS
 from relang.text import get_tokenizer, read_lines
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 from relang._util.types import Floats, Ints
-from relang.lm import Encoded, NgramModel, concatenate
+from relang.lm import NgramModel
+from relang.lm.tokens import Encoded, concatenate
 
 #: The odds against a line of the pool being of the target's kind, before it is read.
 _PRIOR_ODDS = 10

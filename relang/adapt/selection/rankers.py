@@ -1,4 +1,4 @@
-"""Scores for the rows of a pool. Cutting is done elsewhere."""
+"""Scores for the rows of a pool."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,11 +9,13 @@ import numpy as np
 
 from relang._util.types import Floats
 from relang.adapt.selection.moore_lewis import MooreLewis
-from relang.adapt.selection.pool import Row, evenly_spaced, side_of
-from relang.lm import Encoded, Encoder, NgramModel, perplexity
-from relang.lm.tokens import StreamEncoder
+from relang.adapt.selection.pool import Row, evenly_spaced, has_no_blank_side, side_of
+from relang.errors import check_integer
+from relang.lm import NgramModel, perplexity
+from relang.lm.tokens import Encoded, Encoder, StreamEncoder
 from relang.text import Tokenizer, batches
 
+#: Characters that are scored at once.
 _BATCH_SIZE = 4_000_000
 
 
@@ -32,10 +34,18 @@ class RandomRanker:
 
     seed: int
 
+    @classmethod
+    def seeded(cls, seed: object) -> "RandomRanker":
+        """The ranker for a user's ``seed=``."""
+        return cls(check_integer("seed", seed, 0, 2**64 - 1))
+
     def __call__(self, rows: Iterable[Row]) -> Iterator[tuple[list[Row], Floats]]:
-        for batch in batches(rows, _BATCH_SIZE):
-            draws = np.frombuffer(b"".join(map(self._hash, batch)), ">u8") / 2.0**64
-            yield batch, np.where(_filled(batch), draws, np.nan)
+        return ((batch, self.draws(batch)) for batch in batches(rows, _BATCH_SIZE))
+
+    def draws(self, rows: Sequence[Row]) -> Floats:
+        """The score of each row; NaN for one with a blank side."""
+        draws = np.frombuffer(b"".join(map(self._hash, rows)), ">u8") / 2.0**64
+        return np.where(has_no_blank_side(rows), draws, np.nan)
 
     def _hash(self, row: Row) -> bytes:
         text = evenly_spaced(row).encode(errors="surrogatepass")
@@ -51,7 +61,7 @@ class ModelRanker:
     def __call__(self, rows: Iterable[Row]) -> Iterator[tuple[list[Row], Floats]]:
         encoders = {side: StreamEncoder(scorer.model.tokenizer) for side, scorer in self.scorers.items()}
         for batch in batches(rows, _BATCH_SIZE):
-            scores = np.where(_filled(batch), 0, np.nan)
+            scores = np.where(has_no_blank_side(batch), 0, np.nan)
             for side, scorer in self.scorers.items():
                 lines = side_of(batch, side)
                 scores += scorer(lines, encoders[side].encode(lines))
@@ -59,7 +69,7 @@ class ModelRanker:
 
 
 @dataclass(frozen=True)
-class Perplexity:
+class TargetPerplexity:
     """Currey and Karakanta's ranking: a line's perplexity under the target's model."""
 
     model: NgramModel
@@ -81,7 +91,8 @@ class CrossEntropyDifference:
     ) -> "CrossEntropyDifference":
         distinct = list(dict.fromkeys(map(evenly_spaced, sample)))
         text = Encoder(tokenizer).encode(distinct)
-        first, second = text.filled_lines[0::2], text.filled_lines[1::2]
+        first = text.filled_lines[0::2]
+        second = text.filled_lines[1::2]
         models = MooreLewis.trained(target, [text.take(first), text.take(second)], train)
         return cls(models, frozenset(distinct[line] for line in first.tolist()))
 
@@ -91,8 +102,3 @@ class CrossEntropyDifference:
 
     def __call__(self, lines: list[str], text: Encoded) -> Floats:
         return self.models.scores(text, np.flatnonzero([evenly_spaced(line) in self.first_half for line in lines]))
-
-
-def _filled(rows: list[Row]) -> list[bool]:
-    """Which rows have no blank side."""
-    return [all(map(str.strip, row.split("\n"))) for row in rows]

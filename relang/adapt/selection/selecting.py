@@ -1,34 +1,29 @@
-"""`select`: score a pool, then cut it."""
+"""`select`: rank a pool, then cut it."""
 
-from dataclasses import dataclass, field
-from functools import partial
-from itertools import islice
+import math
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from relang._util.progress import progress_bar
 from relang._util.sharding import ExecutorLike
-from relang.adapt.selection.cynical import cynical_order
-from relang.adapt.selection.pool import Candidate, Pool, PoolLike, side_of
-from relang.adapt.selection.rankers import CrossEntropyDifference, ModelRanker, Perplexity, RandomRanker, SideScorer
+from relang.adapt.selection.kept_lines import scores_table
+from relang.adapt.selection.methods import METHODS, Method, TargetSide, Training
+from relang.adapt.selection.pool import SOURCE, TARGET, Pool, PoolLike, ScoredRow, side_of
+from relang.adapt.selection.rankers import RandomRanker
 from relang.adapt.selection.result import Selection
 from relang.backends import BackendLike, choose_trainer
-from relang.errors import InputError, OptionError, check_choice, check_integer
-from relang.lm import Encoded, Encoder, NgramModel, concatenate, encode, encode_training, perplexity
-from relang.lm.evaluation import open_log10_probs
-from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, get_tokenizer
+from relang.errors import OptionError, check_choice, check_integer
+from relang.lm import compare
+from relang.lm.evaluation import held_out_lines
+from relang.lm.tokens import Encoder, concatenate, encode_training
+from relang.text import Corpus, Parallel, TokenizerLike, get_tokenizer
 from relang.text.reading import reads_files
-from relang.training import train_encoded
 
-METHODS = ("moore-lewis", "perplexity", "cynical", "random")
-
-_SIDES = {"source": (0,), "target": (-1,), "both": (0, -1)}
-#: Cynical selection chooses among this many lines, or five times as many as it keeps: the best by Moore-Lewis.
-_SHORTLIST = 100_000
-#: With ``dev=`` alone, this many lines are ranked at first, and more if all of them help.
+_SIDES = {"source": (SOURCE,), "target": (TARGET,), "both": (SOURCE, TARGET)}
+#: With ``dev=`` alone, this many lines are ranked at first, and four times as many whenever all of them help.
 _FIRST_RANKING = 100_000
 
 
@@ -115,132 +110,55 @@ def select(
     0     3  the cat sits on the sofa
     """
     check_choice("method", method, METHODS)
-    seed = check_integer("seed", seed, 0, 2**64 - 1)
+    at_random = RandomRanker.seeded(seed)
     n = _checked_size(n, fraction, dev)
-    chosen = get_tokenizer(tokenizer)
-    order = chosen.default_order if order is None else order
+    unlearned = get_tokenizer(tokenizer)
+    order = unlearned.default_order if order is None else order
     choose_trainer(backend, order, smoothing)  # Fails before any work.
-    trainer = _Trainer(int(order), smoothing, backend)
-    rows = Pool(pool, encoding, executor, progress)
-    side = _checked_side(side, target, rows)
-    targets = {
-        place: _Target(*encode_training(_side(target, place, encoding), chosen, encoding, role="the target"))
+    training = Training(int(order), smoothing, backend)
+    opened = Pool.of(pool, encoding, executor, progress)
+    side = _checked_side(side, target, opened)
+    targets = [
+        TargetSide(place, *encode_training(_side(target, place, encoding), unlearned, encoding, role="the target"))
         for place in _SIDES[side]
-    }
-    last = _SIDES[side][-1]
-    held_out = (
-        None if dev is None else encode(_side(dev, last, encoding), targets[last].tokenizer, encoding, role="dev")
-    )
-    search = _Search(rows, method, targets, trainer, seed, count_first=fraction is not None, progress=progress)
-    limit = n if fraction is None else max(round(fraction * search.pool_size), 1)
+    ]
+    dev_lines = None if dev is None else held_out_lines(_side(dev, targets[-1].side, encoding), encoding, "dev")
+
+    prepared = Method.prepare(method, opened, targets, training, at_random)
+    limit = n if fraction is None else max(round(fraction * prepared.pool_size()), 1)
     size = limit or _FIRST_RANKING
-    kept, curve = search.best(size), None
-    while held_out is not None:
-        curve = _dev_curve(targets[last], side_of([c.row for c in kept], last), held_out, trainer, progress)
-        best = int(curve["perplexity"].idxmin())
-        if limit or best < size:
-            kept = kept[:best]
+    kept, pool_size = prepared.best(size)
+    curve = None
+    while dev_lines is not None:
+        curve = _dev_curve(targets[-1], kept, dev_lines, training, progress)
+        best_size = int(curve["perplexity"].idxmin())
+        if limit or best_size < size:
+            kept = kept[:best_size]
             break
-        kept = search.best(size := 4 * size)
+        size *= 4
+        kept = prepared.best(size).rows
+
     # The number kept gives the same lines even without dev=, except where it also sets the shortlist's size.
     amount = {"n": len(kept)} if kept and method != "cynical" else {"n": n, "fraction": fraction}
-    settings: dict[str, Any] = {
-        "method": method,
-        **amount,
-        "order": trainer.order,
-        "smoothing": smoothing,
-        "tokenizer": tokenizer,
-    }
-    settings |= {"backend": backend, "seed": seed} | ({"side": side} if rows.parallel or side == "source" else {})
-    return Selection(kept, rows, search.pool_size, curve, settings, trainer.ran)
+    settings: dict[str, Any] = {"method": method, **amount, "order": training.order, "smoothing": smoothing}
+    settings |= {"tokenizer": tokenizer, "backend": backend, "seed": at_random.seed}
+    if opened.parallel or side == "source":
+        settings["side"] = side
+    return Selection(scores_table(kept, opened), pool_size, curve, settings, training.backends_used)
 
 
-class _Target(NamedTuple):
-    """One side of the target corpus, and the tokenizer that was learned from it."""
-
-    tokenizer: Tokenizer
-    text: Encoded
-
-
-@dataclass
-class _Trainer:
-    """Trains models that score in process, and remembers on which backends."""
-
-    order: int
-    smoothing: str
-    backend: BackendLike
-    _names: set[str] = field(default_factory=set)
-
-    def __call__(self, text: Encoded, tokenizer: Tokenizer) -> NgramModel:
-        model = train_encoded(text, tokenizer, self.order, self.smoothing, self.backend)
-        self._names.add(model.backend)
-        return model
-
-    @property
-    def ran(self) -> str:
-        return " and ".join(sorted(self._names)) or "builtin"
-
-
-class _Search:
-    """A method made ready for one pool."""
-
-    def __init__(
-        self,
-        pool: Pool,
-        method: str,
-        targets: dict[int, _Target],
-        trainer: _Trainer,
-        seed: int,
-        *,
-        count_first: bool,
-        progress: bool,
-    ) -> None:
-        self._pool, self._method, self._targets = pool, method, targets
-        self._progress, self.pool_size = progress, 0
-        self._ranker: RandomRanker | ModelRanker = RandomRanker(seed)
-        needs_sample = method in ("moore-lewis", "cynical")
-        if needs_sample or count_first:
-            lines = max(len(text.filled_lines) for _, text in targets.values())
-            sample = [candidate.row for candidate in self._pass(2 * lines if needs_sample else 1, "sampling the pool")]
-        if method != "random":
-            scorers: dict[int, SideScorer] = {
-                side: CrossEntropyDifference.trained(
-                    text, side_of(sample, side), tokenizer, partial(trainer, tokenizer=tokenizer)
-                )
-                if needs_sample
-                else Perplexity(trainer(text, tokenizer))
-                for side, (tokenizer, text) in targets.items()
-            }
-            self._ranker = ModelRanker(scorers)
-
-    def best(self, size: int) -> list[Candidate]:
-        if self._method != "cynical":
-            return self._pass(size, "scoring the pool")
-        shortlist = sorted(self._pass(max(_SHORTLIST, 5 * size), "scoring the pool"), key=lambda c: (c.origin, c.line))
-        rows = [candidate.row for candidate in shortlist]
-        sides = [Encoder(target.tokenizer).encode(side_of(rows, side)) for side, target in self._targets.items()]
-        picks = islice(cynical_order([target.text for target in self._targets.values()], sides), size)
-        with progress_bar(
-            picks, label="choosing", show=self._progress, total=min(size, len(rows)), unit="lines"
-        ) as bar:
-            return [shortlist[line]._replace(score=change) for line, change in bar]
-
-    def _pass(self, size: int, label: str) -> list[Candidate]:
-        found, self.pool_size = self._pool.best(self._ranker, size, unique=self._method != "perplexity", label=label)
-        if not found:
-            raise InputError("the pool is empty: it has no line with a token in it")
-        return found
-
-
-def _dev_curve(target: _Target, lines: list[str], dev: Encoded, train: _Trainer, progress: bool) -> pd.DataFrame:
-    """Dev perplexity, with an open vocabulary, of the target plus more and more of the lines."""
+def _dev_curve(
+    target: TargetSide, ranked: list[ScoredRow], dev: list[str], training: Training, progress: bool
+) -> pd.DataFrame:
+    """`compare`'s perplexity of the target plus all the rows, the best half, the best quarter, and so on to none."""
+    lines = side_of((row.text for row in ranked), target.side)
     text = concatenate([target.text, Encoder(target.tokenizer).encode(lines)])
-    sizes = sorted({0, *(-(-len(lines) // 2**step) for step in range(len(lines).bit_length() + 1))})
+    sizes = sorted({0, *(math.ceil(len(lines) / 2**halvings) for halvings in range(len(lines).bit_length() + 1))})
     perplexities = []
     with progress_bar(sizes, label="trying sizes", show=progress, unit="models") as bar:
         for size in bar:
-            model = train(text.take(np.arange(target.text.lines + size)).compact(), target.tokenizer)
-            perplexities.append(perplexity(open_log10_probs(model, dev).sum(), dev.predicted.sum()))
+            model = training.train(text.take(np.arange(target.text.lines + size)).compact(), target.tokenizer)
+            perplexities.append(compare([model], dev, progress=False)["perplexity"].iloc[0])
     return pd.DataFrame({"perplexity": perplexities}, index=pd.Index(sizes, name="n"))
 
 
@@ -263,5 +181,5 @@ def _checked_side(side: str | None, target: object, pool: Pool) -> str:
 
 
 def _side(corpus: Corpus | Parallel, side: int, encoding: str | None) -> Corpus:
-    """The source (0) or the target (-1) of a parallel corpus. Any other corpus is both."""
+    """The ``SOURCE`` or the ``TARGET`` of a parallel corpus. Any other corpus is both."""
     return [pair[side] for pair in corpus.with_default_encoding(encoding)] if isinstance(corpus, Parallel) else corpus

@@ -10,8 +10,8 @@ from scipy import sparse
 from relang._util.arrays import offsets
 from relang._util.jit import kernel, kernel_input
 from relang._util.types import Floats, Ints
-from relang.lm import BOS, UNK, count_ngrams, encode_words
-from relang.lm.tokens import word_ids
+from relang.lm.ngrams import count_ngrams
+from relang.lm.tokens import BOS, UNK, encode_words, word_ids
 from relang.phylogeny.letters.training import TrainedTexts
 
 #: A letter that a model lacks gets this share of its ``<unk>``, about one over the size of an alphabet.

@@ -3,12 +3,13 @@ import random
 from collections import Counter
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from slow_models import random_corpus
 
 import relang
 from relang.adapt.selection.cynical import PRIOR_COUNT
-from relang.adapt.selection.selecting import METHODS
+from relang.adapt.selection.methods import METHODS
 
 every_method = pytest.mark.parametrize("method", METHODS)
 
@@ -46,7 +47,7 @@ def test_the_papers_method_ranks_by_perplexity(texts, monkeypatch):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_cynical_selection_is_greedy_in_cross_entropy(seed, monkeypatch):
-    monkeypatch.setattr("relang.adapt.selection.cynical._NEAR", 5)
+    monkeypatch.setattr("relang.adapt.selection.cynical._CONTENDERS", 5)
     target, pool = random_corpus(seed, 30, 15), set(random_corpus(seed + 9, 80, 25))
     wanted = Counter(" ".join(target).split())
 
@@ -152,6 +153,35 @@ def test_every_unit_finds_the_planted_lines(texts, tokenizer):
     target, dev, planted = texts["glg"][::3], texts["glg"][1::3], texts["glg"][2::3]
     picked = relang.select(target, pool=[*texts["eng"], *planted], dev=dev, n=12, tokenizer=tokenizer)
     assert len(picked) == 12 and len(set(picked.sentences) & set(planted)) >= 11
+
+
+@pytest.mark.parametrize("tokenizer", ["words", "characters", "subwords", "letters"])
+def test_the_curve_is_compares_perplexity_for_every_unit(texts, tokenizer):
+    target, dev = texts["glg"][:50], texts["glg"][50:]
+    picked = relang.select(target, pool=texts["spa"], dev=dev, n=8, tokenizer=tokenizer)
+    model = relang.train([*target, *picked], tokenizer=relang.train(target, tokenizer=tokenizer).tokenizer)
+    expected = relang.compare([model], dev)["perplexity"].iloc[0]
+    assert picked.curve["perplexity"][len(picked)] == pytest.approx(expected, rel=1e-3)
+
+
+def test_a_selection_is_a_corpus_that_knows_its_files():
+    Path("pool.txt").write_text("a b\nc d\n")
+    picked = relang.select("a b", pool=Path("pool.txt"), n=1)
+    assert relang.train(picked).vocabulary == relang.train("a b").vocabulary
+    with pytest.raises(relang.OutputError, match="also an input"):
+        relang.select("a", pool=picked, n=1).save("pool.txt")
+
+
+def test_a_series_gives_its_index_and_a_table_its_rows():
+    pool = pd.Series(["x y", "", "a b", "a z"], index=pd.Index([7, 7, 30, 2], name="id"))
+    scores = relang.select("a b", pool=pool, n=2, method="perplexity").scores
+    assert scores.index.name == "id"
+    assert scores["sentence"].to_dict() == {30: "a b", 2: "a z"}
+    both = relang.select("a b", pool={"first": pool[:2], "second": pool[2:]}, n=1, method="perplexity").scores
+    assert both[["origin", "line"]].to_dict("index") == {30: {"origin": "second", "line": 1}}
+    pool.rename("words").to_csv("pool.csv")
+    from_file = relang.select("a b", pool=relang.read(Path("pool.csv"), column="words"), n=2, method="perplexity")
+    assert from_file.scores["line"].tolist() == scores["line"].tolist() == [3, 4]
 
 
 def test_a_selection_is_not_saved_over_its_pool():
