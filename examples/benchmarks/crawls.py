@@ -3,7 +3,6 @@
 DATA holds flores/, tatoeba/, ebible/ and glottolog/lineages.tsv. Each of the first three is a domain.
 """
 
-import os
 import random
 from dataclasses import dataclass
 from functools import cache
@@ -58,7 +57,7 @@ class Languages:
 
     def __init__(self, data: Path) -> None:
         lineages = pd.read_csv(data / "glottolog" / "lineages.tsv", sep="\t", keep_default_na=False)
-        self.lineages = {row.iso639_3: row.lineage.split("/") for row in lineages.itertuples()}
+        self.lineages = {row.iso639_3: set(row.lineage.split("/")) for row in lineages.itertuples()}
         self.files: dict[str, dict[str, Path]] = {}
         for domain in DOMAINS:
             for path in sorted((data / domain).glob("*.txt*")):
@@ -68,7 +67,7 @@ class Languages:
 
     def closest(self, code: str) -> list[str]:
         """The other languages, by how much of their lineage they share with this one."""
-        shared = {other: len(os.path.commonprefix([self.lineages[code], self.lineages[other]])) for other in self.files}
+        shared = {other: len(self.lineages[code] & self.lineages[other]) for other in self.files}
         return sorted(shared.keys() - {code}, key=lambda other: (-shared[other], other))
 
     def lines(self, code: str) -> list[str]:
