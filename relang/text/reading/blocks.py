@@ -12,7 +12,6 @@ MAX_LINE_LENGTH = 10_000_000
 #: Small enough for the processor's cache.
 BLOCK_SIZE = 1 << 17
 LINE_END = re.compile(r"\r\n?|\n")
-BYTE_ORDER_MARK = "\ufeff"
 
 
 def lines_of(blocks: Iterable[str]) -> Iterator[str]:
@@ -27,7 +26,12 @@ def split_block(block: str) -> list[str]:
 
 def tidy(block: str) -> str:
     """A block in NFC, without byte order marks."""
-    return nfc_lines(block.replace(BYTE_ORDER_MARK, ""))
+    return nfc_lines(without_byte_order_marks(block))
+
+
+def without_byte_order_marks(block: str) -> str:
+    """Files that were joined have one at the start of each."""
+    return block.replace("\ufeff", "") if "\ufeff" in block else block  # Searching is faster than replacing.
 
 
 def blocks_of_sentences(sentences: Iterable[str], size: int = BLOCK_SIZE, first_number: int = 1) -> Iterator[str]:

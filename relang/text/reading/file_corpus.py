@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from relang.errors import InputError, OptionError, check_choice, check_integer
-from relang.text.reading.blocks import BYTE_ORDER_MARK, blocks_of_sentences, lines_of, tidy
+from relang.text.reading.blocks import blocks_of_sentences, lines_of, tidy, without_byte_order_marks
 from relang.text.reading.decoding import decode, opened
 from relang.text.reading.folders import Listing, list_files
 from relang.text.reading.formats import FORMAT_OF_ENDING, INPUT_FORMATS, REFUSAL_OF_ENDING, ending_of
@@ -165,4 +165,4 @@ class FileCorpus:
                 blocks = blocks_of_sentences(stream)
             else:
                 blocks = decode(stream, name, self.encoding, checked=self.format != "text", aligned=aligned)
-            yield OpenFile(name, (block.replace(BYTE_ORDER_MARK, "") for block in blocks), stream, self.column)
+            yield OpenFile(name, map(without_byte_order_marks, blocks), stream, self.column)

@@ -146,7 +146,8 @@ def _listed_words(lines: list[str], name: str, *, is_lexicon: bool = False) -> I
     """The words of lines whose layout no ending declares. One that could be read in two ways is refused."""
     lines = [line for line in lines if line.strip() and not _COMMENT.match(line)]
     rows = [line.split() for line in lines]
-    if 2 * sum("\t" in line.strip() for line in lines) > len(lines) > 1:
+    after_tabs = [line.split("\t")[1].strip() for line in lines if "\t" in line.strip()]
+    if len(lines) > 1 and (2 * len(after_tabs) > len(lines) or _is_numeric(after_tabs)):
         return _table_words(lines, name, "\t")
     if 2 * sum(map(_is_word_with_numbers, rows)) > len(rows):
         return _without_symbols(_counted_words(rows, name))

@@ -1,6 +1,6 @@
 """One column of a CSV or TSV file, with a line for each row below the header."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -24,39 +24,42 @@ class _Layout(NamedTuple):
     #: The position of the text, and the number of columns.
     place: int
     width: int
-    #: The header's line; empty if there is none.
-    header: str
     lines_before: int
+    #: The header's cells, if there is one, and whether they are quoted.
+    names: Sequence[str] = ()
+    is_quoted: bool = False
 
 
 def read_csv(file: OpenFile) -> Iterator[str]:
     """CSV, with commas, semicolons, tabs or bars between its cells."""
     layout, body = _open_table(file, None)
     rows = quoted_rows(lines_of(body), file.name, layout.separator, layout.lines_before)
-    header = _cells(layout.header, layout.separator) if layout.width > 1 else None
-    return blocks_of_sentences("" if row.cells == header else _text(row, layout, file.name) for row in rows)
+    return blocks_of_sentences(_text(row, layout, file.name) for row in rows)
 
 
 def read_tsv(file: OpenFile) -> Iterator[str]:
     """TSV. Quotation marks are text, as in Common Voice, unless the header is quoted too, as by R."""
     layout, body = _open_table(file, "\t")
-    place = layout.place
-    header = layout.header.replace('"', "") if layout.width > 1 else ""
     lines_before = layout.lines_before
-    for block in unquoted_tsv(body, keep_quotations='"' not in layout.header):
-        lines = split_block(block)
-        if header and header in lines:  # Files that were joined repeat it.
-            lines = ["" if line == header else line for line in lines]
-        try:
-            is_regular = block.count("\t") == len(lines) * (layout.width - 1)
-            texts = [line.split("\t", place + 1)[place] for line in lines] if is_regular else None
-        except IndexError:
-            texts = None
+    for block in unquoted_tsv(body, keep_quotations=not layout.is_quoted):
+        texts = _regular_column(block, layout)
         if texts is None:
-            rows = (Row(number, line.split("\t")) for number, line in enumerate(lines, lines_before + 1))
-            texts = [_text(row, layout, file.name) for row in rows]
-        lines_before += len(lines)
+            lines = enumerate(split_block(block), lines_before + 1)
+            texts = [_text(Row(number, line.split("\t")), layout, file.name) for number, line in lines]
+        lines_before += len(texts)
         yield "\n".join([*texts, ""])
+
+
+def _regular_column(block: str, layout: _Layout) -> list[str] | None:
+    """The texts of a block of TSV, with no step per row; ``None`` unless every row is full and none is a header."""
+    marked = block.replace("\n", "\t\n\t")  # Each line end becomes a cell of its own.
+    count = (len(marked) - len(block)) // 2
+    cells = marked.split("\t")[:-1]
+    step = layout.width + 1
+    if len(cells) != count * step or cells[layout.width :: step].count("\n") != count:
+        return None
+    texts = cells[layout.place :: step]
+    return None if layout.names and layout.names[layout.place] in texts else texts
 
 
 def _open_table(file: OpenFile, separator: str | None) -> tuple[_Layout, Iterable[str]]:
@@ -76,7 +79,7 @@ def _layout(file: OpenFile, lines: list[str], separator: str) -> _Layout:
     head = [(number, line) for number, line in enumerate(lines[:HEAD_LINES], 1) if line.strip()]
     head = [(number, line) for number, line in head if not is_excel_hint(line)]
     if not head:
-        return _Layout(separator, 0, 1, "", len(lines))
+        return _Layout(separator, 0, 1, len(lines))
     widest_title = 0
     for number, line in head:
         names = _cells(line, separator)
@@ -85,7 +88,7 @@ def _layout(file: OpenFile, lines: list[str], separator: str) -> _Layout:
         if place is not None and filled > widest_title:
             if len(names) == 1 and separator != "\t":  # Then a comma in a sentence separates nothing.
                 separator = NO_SEPARATOR
-            return _Layout(separator, place, len(names), line, number)
+            return _Layout(separator, place, len(names), number, names, '"' in line)
         widest_title = max(widest_title, filled)
     number, line = head[0]
     names = _cells(line, separator)
@@ -93,9 +96,13 @@ def _layout(file: OpenFile, lines: list[str], separator: str) -> _Layout:
         advice = ". Without a header, give its position from 0, as in column=0; format='text' reads whole lines"
         raise no_column(file, names, more_advice=advice)
     place = int(str(file.column))
-    if find_column(names[place : place + 1], None) is not None:
-        return _Layout(separator, place, len(names), line, number)
-    return _Layout(separator, place, len(names), "", number - 1 if is_excel_hint(lines[0]) else 0)
+    if place >= len(names):
+        raise InputError(
+            f"{file.name} has no column {place}: positions count from 0, and its first row has {len(names)}"
+        )
+    if find_column([names[place]], None) is not None:
+        return _Layout(separator, place, len(names), number, names, '"' in line)
+    return _Layout(separator, place, len(names), number - 1 if is_excel_hint(lines[0]) else 0)
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -109,6 +116,9 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _text(row: Row, layout: _Layout, name: str) -> str:
+    if len(row.cells) == layout.width:
+        is_header = row.cells == layout.names and layout.width > 1  # Files that were joined repeat it.
+        return "" if is_header else row.cells[layout.place]
     check_width(row, layout.width, name)
     if layout.place < len(row.cells):
         return row.cells[layout.place]

@@ -9,19 +9,20 @@ from relang.text.reading.blocks import blocks_of_sentences
 from relang.text.reading.formats.base import OpenFile
 
 #: Spans that are no part of the text: notes, cross references, figures, other numberings and pronunciations.
-_ASIDES = "f|fe|ef|x|ex|fig|ca|va|vp|rq|fm|cat|ior|pro|ndx"
+_ASIDES = "f|fe|ef|efe|x|ex|fig|ca|va|vp|rq|fm|cat|ior|pro|ndx"
 #: Paragraphs that identify a book or refer to other passages.
 _REFERENCES = r"id|ide|usfm|sts|rem|restore|h\d?|toca?\d|cl|cp|mr|sr|r|periph"
 #: Paragraphs outside the verses: titles, headings, speakers, the introduction and side bars.
-_HEADINGS = r"i?mte?\d?|ms\d?|s\d?|sp|d|cd|qa|is\d?|ip[iqr]?|im[iq]?|iq\d?|ili\d?|iot|io\d?|iex|lit|esb"
+_HEADINGS = r"i?mte?\d?|ms\d?|s\d?|sp|d|cd|qa|is\d?|ip[iqr]?|im[iq]?|iq\d?|ili\d?|iot|io\d?|iex|lit|k\d|esb"
 #: Paragraphs, lines of poetry, list items and table cells, through which a verse goes on.
-_BODY = r"p[orc]?|m|pm[ocr]?|pi\d?|mi\d?|nb|cls|ph\d?|b|q\d?|q[rcd]|qm\d?|l[hf]|lim?\d?|tr|t[hc][rc]?\d(?:-\d)?|sd\d?"
+_BODY = r"p[orc\d]?|m|pm[ocr]?|pi\d?|mi\d?|nb|cls|ph\d?|b|q\d?|q[rcd]|qm\d?|l[hf]|lim?\d?|tr|t[hc][rc]?[\d-]+|sd\d?"
 
 # A note that was left open ends with its verse.
-_ASIDE = re.compile(rf"\\\+?({_ASIDES})\s(?:[^\\]++|\\(?!\+?\1\*|[cv]\s))*+(?:\\\+?\1\*)?")
+_ASIDE = re.compile(rf"\\\+?({_ASIDES})[\s+](?:[^\\]++|\\(?!\+?\1\*|[cv]\s))*+(?:\\\+?\1\*)?")
 _STRUCTURE = re.compile(rf"\\(c|v|esbe|ib|ie|pb|{_REFERENCES}|{_HEADINGS}|{_BODY})(?![\w*-])")
 _MILESTONE = re.compile(r"\\[\w-]+\s*(?:\|[^\\]*)?\\\*")
-_ATTRIBUTES = re.compile(r"\|[^\\|]*(?=\\\+?\w+\*)")
+# Some texts type | for a danda, so it begins attributes only before a name, or in a marker that has a default one.
+_ATTRIBUTES = re.compile(r'\|(?:\s*[\w-]+="[^\\|]*(?=\\)|[^\\|]*(?=\\\+?(?:w[ghal]?|rb|xt|jmp|ref|tl|k)\*))')
 # The space after an opening marker belongs to it.
 _CHARACTER_MARKER = re.compile(r"\\\+?[a-z][\w-]*(?:\*|\s?)")
 _NUMBER = re.compile(r"\s*(\d+)\S*")
