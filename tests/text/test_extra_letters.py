@@ -57,7 +57,7 @@ def test_tone_numbers():
 
 def test_of_the_bundled_texts_only_one_with_a_colon_for_length_has_any():
     counts = {code: chunk_counts(text) for code, text in udhr("all").items()}
-    found = {code: learn_extra_letters(chunks, "\n".join(chunks))["extra_letters"] for code, chunks in counts.items()}
+    found = {code: learn_extra_letters(chunks, "\n".join(chunks)).get("extra_letters") for code, chunks in counts.items()}
     assert {code: letters for code, letters in found.items() if letters} == {"ztu": ":"}
 
 

@@ -6,8 +6,8 @@ A letter stands inside many different words. A number, a code, an address or a m
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import filterfalse, repeat
 from string import digits
+from typing import Any
 
 import regex
 
@@ -30,7 +30,8 @@ _TIMES_ACCIDENT = 4
 _FOLLOWED = 0.25
 
 _CANDIDATE = rf"[\d{_SUPERSCRIPTS}{re.escape(_SIGNS)}]"
-_MAY_HAVE_ONE = re.compile(rf"{_CANDIDATE}(?<!^.)")
+#: A quick and lenient test for a candidate after a small letter, unless it is punctuation at the chunk's end.
+_AFTER_LETTER = re.compile(rf"{_CANDIDATE}(?<=[a-z\x80-\U0010ffff].)(?!(?<=[{_PUNCTUATION}])$)", re.MULTILINE)
 # These scripts put numbers between letters, for want of spaces.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{scx=Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _SMALL = rf"[[\p{{Ll}}\p{{Lo}}\p{{Lm}}\p{{M}}]--[{_UNSPACED}]]"
@@ -45,15 +46,16 @@ _COMMA_INSIDE = regex.compile(rf",(?<={_SMALL}.){_SMALL}", regex.V1)
 _NUMBER = re.compile(rf"[\d{_SUPERSCRIPTS}]+")
 
 
-def learn_extra_letters(chunk_counts: Mapping[str, int], text: str) -> dict[str, str]:
+def learn_extra_letters(chunk_counts: Mapping[str, int], text: str) -> dict[str, Any]:
     """The fields of an `Orthography` that say which digits and signs are letters. ``text`` has a chunk on each line."""
-    unusual = filterfalse(str.isalpha, map(str.rstrip, chunk_counts, repeat(",.")))  # Far quicker than the patterns.
-    words = [word[1] for word in map(_WORD.fullmatch, filter(_MAY_HAVE_ONE.search, unusual)) if word]
+    enough = max(_MIN_WORDS, _INSIDE_SHARE * len(chunk_counts))
+    if len(_AFTER_LETTER.findall(text)) < enough:  # As in nearly every text.
+        return {}
+    words = [word[1] for word in map(_WORD.fullmatch, filter(_AFTER_LETTER.search, chunk_counts)) if word]
     counts = _word_counts(words, _INSIDE)
     if sum(1 for word in words if _TONE.search(word)) >= _TONE_SHARE * len(chunk_counts):
         for digit, count in _word_counts(words, _TONE).items():
             counts[digit] = counts.get(digit, 0) + count
-    enough = max(_MIN_WORDS, _INSIDE_SHARE * len(chunk_counts))
     letters = [
         character
         for character, count in sorted(counts.items())
