@@ -1,6 +1,6 @@
 """The tokenizers: what each unit costs at each order, and how reliably an orthography is learned.
 
-Usage: ``python examples/benchmarks/units.py DATA [units] [orthography]``
+Usage: ``python examples/benchmarks/units.py DATA [units] [orthography] [letters]``
 """
 
 import math
@@ -64,7 +64,23 @@ def orthography(data: Path) -> None:
         print(f"{label}: {sum(shares) / len(shares):.2%} of tokens unknown after retyping, in {len(texts)} texts")
 
 
+def letters(data: Path) -> None:
+    """Which texts get a digit or sign as a letter, and how often a respelled text gets the one that it was given."""
+    texts = {f"udhr/{code}": text.splitlines() for code, text in relang.datasets.udhr("all").items()}
+    for pattern in ("flores/*.xz", "tatoeba/*.xz", "ebible/*.xz", "little/*/*.xz", "*/train.*.[a-z][a-z].xz"):
+        for path in sorted(data.glob(pattern)):
+            texts[str(path.relative_to(data))] = list(islice(read_lines(path), 5 * SAMPLE_LINES))
+    for size in (SAMPLE_LINES // 10, SAMPLE_LINES, 5 * SAMPLE_LINES):
+        found = {name: learn_orthography(chunk_counts(lines[:size])).extra_letters for name, lines in texts.items()}
+        print(f"first {size} lines of {len(texts)} texts:", {name: own for name, own in found.items() if own})
+    europe = relang.datasets.udhr("europe").values()
+    for letter, written in (("k", "8"), ("u", "+"), ("a", "a:")):
+        having = [text for text in europe if text.count(letter) >= 100]
+        learned = [learn_orthography(chunk_counts(text.replace(letter, written))).extra_letters for text in having]
+        print(f"{letter} written {written}: learned from {learned.count(written[-1])} of {len(having)} texts")
+
+
 if __name__ == "__main__":
-    for part in (units, orthography):
+    for part in (units, orthography, letters):
         if part.__name__ in (sys.argv[2:] or [part.__name__]):
             part(Path(sys.argv[1]))

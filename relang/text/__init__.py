@@ -43,7 +43,6 @@ from relang.text.tokenizers import (
     learn_tokenizer,
     tokenizer_from_data,
     with_true_unit,
-    word_tokenizer,
 )
 from relang.text.unicode import as_read, nfc
 
@@ -89,6 +88,5 @@ __all__ = [
     "tokenizer_from_data",
     "with_true_unit",
     "word_counts",
-    "word_tokenizer",
     "words_of_chunks",
 ]

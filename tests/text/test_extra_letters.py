@@ -45,6 +45,10 @@ def test_a_mark_that_never_ends_a_word_is_punctuation_there():
     assert clicks("!ila ha!i!") == ["!ila", "ha!i", "!"]
 
 
+def test_a_text_in_capitals():
+    assert letters_of(SWAHILI.replace("w", "8").upper()) == "8"
+
+
 def test_tone_numbers():
     def numbered(word):
         marks = unicodedata.normalize("NFD", word[0])
@@ -57,7 +61,9 @@ def test_tone_numbers():
 
 def test_of_the_bundled_texts_only_one_with_a_colon_for_length_has_any():
     counts = {code: chunk_counts(text) for code, text in udhr("all").items()}
-    found = {code: learn_extra_letters(chunks, "\n".join(chunks)).get("extra_letters") for code, chunks in counts.items()}
+    found = {
+        code: learn_extra_letters(chunks, "\n".join(chunks)).get("extra_letters") for code, chunks in counts.items()
+    }
     assert {code: letters for code, letters in found.items() if letters} == {"ztu": ":"}
 
 

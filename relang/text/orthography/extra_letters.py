@@ -48,6 +48,8 @@ _NUMBER = re.compile(rf"[\d{_SUPERSCRIPTS}]+")
 
 def learn_extra_letters(chunk_counts: Mapping[str, int], text: str) -> dict[str, Any]:
     """The fields of an `Orthography` that say which digits and signs are letters. ``text`` has a chunk on each line."""
+    if text.isupper() and text != text.lower():  # As speech transcripts often are.
+        return learn_extra_letters({chunk.lower(): count for chunk, count in chunk_counts.items()}, text.lower())
     enough = max(_MIN_WORDS, _INSIDE_SHARE * len(chunk_counts))
     if len(_AFTER_LETTER.findall(text)) < enough:  # As in nearly every text.
         return {}

@@ -1,7 +1,7 @@
 """Tokenizers: what turns a line into the tokens that a model counts, and tokens back into text.
 
 - `Tokenizer`: what every tokenizer can do. Each built-in one has a file here and a line in ``registry.py``.
-- `get_tokenizer`, `word_tokenizer`: the tokenizer for a ``tokenizer=`` argument.
+- `get_tokenizer`: the tokenizer for a ``tokenizer=`` argument.
 - `learn_tokenizer`: the same, having learned from a corpus.
 - `tokenizer_from_data`: the tokenizer that was saved in a file.
 """
@@ -15,7 +15,6 @@ from relang.text.tokenizers.registry import (
     get_tokenizer,
     learn_tokenizer,
     tokenizer_from_data,
-    word_tokenizer,
 )
 
 __all__ = [
@@ -31,5 +30,4 @@ __all__ = [
     "learn_tokenizer",
     "tokenizer_from_data",
     "with_true_unit",
-    "word_tokenizer",
 ]

@@ -113,14 +113,6 @@ def learn_tokenizer(corpus: Corpus, tokenizer: TokenizerLike = "words", *, encod
     return chosen if chosen.learned else chosen.learn(chunk_counts(corpus, encoding))
 
 
-def word_tokenizer(tokenizer: TokenizerLike) -> Tokenizer:
-    """`get_tokenizer`, refusing one for which each word is a sentence."""
-    chosen = get_tokenizer(tokenizer)
-    if chosen.word_sentences:
-        raise OptionError(f"tokenizer= is {chosen.name!r}, but words are needed here: use 'words' or 'whitespace'")
-    return chosen
-
-
 def tokenizer_from_data(data: Any, given: TokenizerLike | None = None, source: object = "the model") -> Tokenizer:
     """The tokenizer that was saved in a file.
 

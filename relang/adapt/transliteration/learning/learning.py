@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from scipy import sparse
 
@@ -17,11 +18,23 @@ from relang.adapt.transliteration.rule_set import RuleSet, check_confidence
 from relang.adapt.transliteration.transliterator import Transliterator
 from relang.errors import OptionError, check_integer
 from relang.lm.tokens import Encoded, Encoder, concatenate, encode_training, no_tokens
-from relang.text import Corpus, Parallel, Tokenizer, TokenizerLike, batches, read_lines, rereadable, word_tokenizer
+from relang.text import (
+    Corpus,
+    Parallel,
+    Tokenizer,
+    TokenizerLike,
+    batches,
+    get_tokenizer,
+    gives_subwords,
+    read_lines,
+    rereadable,
+)
 from relang.text.reading import reads_files
 
 #: By default, an entry must be more likely right than wrong.
 MIN_CONFIDENCE = 0.5
+#: So many lines show whether a function gives subwords.
+_SAMPLE_LINES = 200
 
 
 @reads_files()
@@ -100,7 +113,7 @@ def learn_transliterator(
     >>> learn_transliterator(texts["es"], related=texts["pt"])("Direito, educação e liberdade")
     'Derecho, educación y libertad'
     """
-    chosen = word_tokenizer(tokenizer)
+    chosen = get_tokenizer(tokenizer)
     seed = check_integer("seed", seed, 0)
     min_confidence = check_confidence(min_confidence)
     if rules is not None and not isinstance(rules, Transliterator):
@@ -165,6 +178,10 @@ def read_text(
 ) -> tuple[WordText, Tokenizer]:
     """A corpus with its orthography and its names, and the tokenizer that has learned from it."""
     corpus = rereadable(corpus, encoding)
+    if tokenizer.gives_characters or gives_subwords(
+        tokenizer, list(islice(read_lines(corpus, encoding), _SAMPLE_LINES))
+    ):
+        raise OptionError(f"tokenizer= is {tokenizer.name!r}, but words are needed here: use 'words' or 'whitespace'")
     learned, encoded = encode_training(corpus, tokenizer, encoding, role=role, progress=progress)
     return WordText.of(encoded, learned, read_lines(corpus, encoding, strip_gutenberg=True)), learned
 
