@@ -11,8 +11,7 @@ from relang.phylogeny.words.cells import is_missing
 from relang.phylogeny.words.entries import Choices, Entries, Entry, says_yes
 from relang.phylogeny.words.wide_tables import read_wide
 from relang.text import nfc
-from relang.text.tables import MISSING, Row, Table, column_key, one_spelling, place_of, some
-from relang.text.tables import read_table as _read_table
+from relang.text.tables import MISSING, Row, Table, column_key, one_spelling, place_of, read_table, some
 
 #: The usual names of each column, the most exact first, without case, spaces or underscores.
 _COLUMN_NAMES = {
@@ -44,7 +43,7 @@ def read_text_table(lines: Iterable[str], name: str, choices: Choices) -> Entrie
             return all(place_of(cells, [column]) is not None for column in choices.roles.values())
         return {"language", "concept"} <= _roles(cells, choices).keys() or column_key(cells[0]) == "concept"
 
-    table = _read_table(list(_without_lingpy_additions(lines)), name, is_header)
+    table = read_table(list(_without_lingpy_additions(lines)), name, is_header)
     has_ids = column_key(table.header[0]) == "id"
     rows = [row for row in table.rows if not (has_ids and row.cells[0].startswith("#"))]
     return _entries(Table(name, table.header, rows), choices)
@@ -167,10 +166,3 @@ def _read_long(table: Table, roles: dict[str, int], choices: Choices) -> Entries
         if glottocode:
             entries.glottocodes[language] = glottocode
     return entries
-
-
-def read_table(path, given, encoding):
-    """Until the command reads family tables with `read_families`."""
-    from relang.text.tables import read_families
-
-    return read_families(path, encoding).reset_index()

@@ -22,6 +22,8 @@ _NO_LANGUAGE = re.compile(
     r"family|genus|branch|group|dialect|village|location|locality|place|region|area|country|speaker|informant|consultant"
     r"|date|code|category|description|definition|domain|gloss|meaning|references?|.+(note|source|gloss)"
 )
+#: Headings of the column of concepts that may be in it too.
+_ALSO_CONCEPTS = {"language", "meaning", "word"}
 #: Fewer cells than this show nothing about their column.
 _MIN_CELLS = 3
 #: A language has a different word for nearly every concept.
@@ -104,7 +106,7 @@ def _check_rows(table: Table, rows: list[_Series], label_place: int, role: str, 
             )
     labels = [label for label, _ in groupby(column_key(row.name) for row in rows if row.name)]
     repeats = len(labels) - len(set(labels))
-    if heading in set(labels) - {"language", "meaning"} or (repeats > 1 and 4 * repeats > len(labels)):
+    if heading in set(labels) - _ALSO_CONCEPTS or (repeats > 1 and 4 * repeats > len(labels)):
         raise InputError(
             f"{table.name} has a second block of rows below the first. Put the blocks side by side, under one header"
         )

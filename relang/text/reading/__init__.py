@@ -24,7 +24,7 @@ from relang.text.reading.file_corpus import FileCorpus, read
 from relang.text.reading.formats import INPUT_FORMATS
 from relang.text.reading.named import MAX_TEXTS, Encodings, Texts, encodings_by_name, name_of, named_corpora
 from relang.text.reading.parallel import Parallel
-from relang.text.reading.sharding import FileShard, TrainingShard, joined, runs, shards, training_shards
+from relang.text.reading.sharding import TrainingShard, joined, runs, shards, training_shards
 from relang.text.reading.sources import file_listing, reads_files, sources_of
 
 __all__ = [
@@ -34,7 +34,6 @@ __all__ = [
     "Corpus",
     "Encodings",
     "FileCorpus",
-    "FileShard",
     "Parallel",
     "Texts",
     "TrainingShard",

@@ -28,6 +28,7 @@ from relang.text.reading.formats.usfm import passages
 Corpus: TypeAlias = str | Path | FileCorpus | Iterable[str] | Iterable[Path | FileCorpus]
 
 _FILE_ENDINGS = (*FORMAT_OF_ENDING, ".gz", ".bz2", ".xz", ".zst", ".arpa", ".tok")
+#: Sentences that come one by one are gathered into blocks of this size.
 _BLOCK_CHARACTERS = BLOCK_SIZE
 #: No path is longer.
 _MAX_NAME_LENGTH = 1000

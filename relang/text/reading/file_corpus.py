@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -64,6 +65,8 @@ def read(
     """
     if format is not None:
         check_choice("format", format, INPUT_FORMATS)
+    if isinstance(column, str) and re.fullmatch("0|[1-9][0-9]{0,5}", column):  # As the command gives a position.
+        column = int(column)
     if not isinstance(column, str | None):
         column = check_integer("column", column, 0)
     if isinstance(path, str | os.PathLike):
@@ -103,11 +106,9 @@ class FileCorpus:
         return self.describe_files(self.listing())
 
     def describe_files(self, listing: Listing) -> dict[str, str]:
-        """`files`, from a listing at hand. A file that is no corpus by its ending, such as a model, is only read."""
-        notes = {}
-        for file in listing.files:
-            is_corpus = self.format is not None or ending_of(file) not in REFUSAL_OF_ENDING
-            notes[str(file)] = f"read as {self.at(file).file_format()}" if is_corpus else "read"
+        """`files`, from a listing at hand."""
+        formats = {str(file): self.at(file).file_format() for file in listing.files}
+        notes = {file: "read" if name == "text" else f"read as {name}" for file, name in formats.items()}
         return notes | {str(file): f"left out: {reason}" for file, reason in listing.left_out.items()}
 
     def listing(self) -> Listing:

@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
-from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 from relang._util.workers import ExecutorLike
@@ -30,16 +29,6 @@ _BOILERPLATE_BYTES = 1 << 14
 
 #: A part of a training text. It is a corpus, to be read with ``strip_gutenberg``.
 TrainingShard: TypeAlias = Iterable[str]
-
-
-class FileShard:
-    """The lines of a file, read by whichever process iterates over them."""
-
-    def __init__(self, path: Path, encoding: str | None) -> None:
-        self.path, self.encoding = path.absolute(), encoding  # A worker has a working folder of its own.
-
-    def __iter__(self) -> Iterator[str]:
-        return read_lines(self.path, self.encoding)
 
 
 def shards(corpus: Corpus, encoding: str | None, executor: ExecutorLike) -> Iterable[Iterable[str]]:

@@ -92,10 +92,10 @@ def _layout(file: OpenFile, lines: list[str], separator: str) -> _Layout:
         widest_title = max(widest_title, filled)
     number, line = head[0]
     names = _cells(line, separator)
-    if not str(file.column).isdecimal():
+    if not isinstance(file.column, int):
         advice = ". Without a header, give its position from 0, as in column=0; format='text' reads whole lines"
         raise no_column(file, names, more_advice=advice)
-    place = int(str(file.column))
+    place = file.column
     if place >= len(names):
         raise InputError(
             f"{file.name} has no column {place}: positions count from 0, and its first row has {len(names)}"

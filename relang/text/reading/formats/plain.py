@@ -29,6 +29,7 @@ _STARTS = {
     r'<doc id="': "it is WikiExtractor's output: give format='wikiextractor'",
     r"WEBVTT\b": "it holds subtitles: give format='vtt'",
     r"\\id [A-Z\d]{3}\b": "it is USFM: give format='usfm'",
+    r"\\data\\$": "it is a language model",
     r"\{\\rtf": f"it is RTF: {_EXPORT}",
     r'File type = "ooTextFile': f"it is a Praat TextGrid: {_EXPORT}",
     r'\{\s*"[^"]*"\s*:.*\}$': "it is JSON Lines: give format='jsonl'",

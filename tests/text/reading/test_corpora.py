@@ -1,7 +1,8 @@
+"""What a corpus can be, and how its bytes become lines."""
+
 import gzip
 import io
-import os
-import stat
+import pickle
 import unicodedata
 from pathlib import Path
 
@@ -9,8 +10,8 @@ import pandas as pd
 import pytest
 
 import relang
-from relang.files.writing import write_text
 from relang.text import Parallel, read_lines
+from relang.text.reading import training_shards
 
 TEXT = "Él comió\n\nñandú\u2028y\vmás\n"
 LINES = ["Él comió", "", "ñandú\u2028y\vmás"]
@@ -101,31 +102,48 @@ def test_parallel_sides_never_slip():
         list(Parallel("a", "x\n\nz"))
 
 
+def test_a_stray_cr_does_not_shift_a_parallel_corpus():
+    Path("a").write_bytes(b"one\rmore\r\ntwo\r\n")
+    Path("b").write_bytes(b"un\rdous\r")
+    assert list(Parallel(Path("a"), Path("b"))) == [("one more", "un"), ("two", "dous")]
+
+
 @pytest.mark.parametrize(
-    ("failure", "raised"), [(KeyboardInterrupt, KeyboardInterrupt), (OSError(28, "full"), relang.OutputError)]
+    ("data", "encoding", "message"),
+    [
+        ("да нет\nон она".encode("utf-16-le"), None, "encoding='utf-16-le'"),
+        ("yes no\nhe she".encode("utf-16-be"), "cp1252", "encoding='utf-16-be'"),
+        ("कल घर चल बस".encode("utf-16-le"), None, "encoding='utf-16-le'"),
+        ("acción".encode("utf-8-sig"), "cp1252", "byte order mark of utf-8"),
+        ("acción".encode("utf-16"), None, "encoding='utf-16'"),
+        (gzip.compress(b"text"), None, r"end its name with \.gz"),
+        (b"PK\x03\x04...", None, "zip archive"),
+    ],
 )
-@pytest.mark.parametrize("name", ["out", "out.gz"])
-def test_a_failed_write_keeps_the_old_file(name, failure, raised):
-    Path(name).write_text("old")
-    with pytest.raises(raised), write_text(name) as file:
-        file.write("new")
-        raise failure
-    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [(name, "old")]
+def test_bytes_that_contradict_the_encoding_are_refused(data, encoding, message):
+    Path("a.txt").write_bytes(data)
+    with pytest.raises(relang.InputError, match=message):
+        list(read_lines(Path("a.txt"), encoding))
+    assert list(relang.read("a.txt", "text", encoding="latin-1"))
 
 
-def test_writing_keeps_links_and_permissions():
-    Path("private").write_text("old")
-    Path("private").chmod(0o600)
-    Path("link").symlink_to("private")
-    with write_text("link") as file:
-        file.write("new")
-    assert Path("private").read_text() == "new" and stat.S_IMODE(Path("private").stat().st_mode) == 0o600
+@pytest.mark.parametrize(
+    ("name", "row", "options"),
+    [("a.txt", "{}", {}), ("a.jsonl", '{{"gl": "{}"}}', {"column": "gl"}), ("a.tsv", "x\t{}", {"column": 1})],
+)
+def test_the_parts_of_a_file_for_workers_have_each_line_once(name, row, options, monkeypatch):
+    monkeypatch.setattr("relang.text.reading.sharding.STRIPED_BYTES", 0)
+    monkeypatch.setattr("relang.text.reading.decoding.BLOCK_SIZE", 1000)
+    own = [f"liña {number}" for number in range(9000)]
+    header = ["The Project Gutenberg eBook of X", *["Title"] * 50, "*** START OF THE PROJECT GUTENBERG EBOOK X ***"]
+    Path(name).write_text("".join(row.format(line) + "\n" for line in own[:4500] + header + own[4500:]), "utf-8")
+    parts = pickle.loads(pickle.dumps(training_shards(relang.read(name, **options), None, 4)))
+    assert len(parts) > 2
+    assert sorted(line for part in parts for line in read_lines(part, strip_gutenberg=True) if line) == sorted(own)
 
 
-def test_a_pipe_is_written_to_and_not_replaced():
-    os.mkfifo("pipe")
-    reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
-    with write_text("pipe") as file:
-        file.write("new")
-    assert os.read(reader, 9) == b"new"
-    os.close(reader)
+def test_an_error_in_a_part_of_a_file_has_the_true_line(monkeypatch):
+    monkeypatch.setattr("relang.text.reading.sharding.STRIPED_BYTES", 0)
+    Path("a.txt").write_bytes(b"a good line\n" * 20_000 + b"\xff\n")
+    with pytest.raises(relang.InputError, match="line 20,001"):
+        list(training_shards(Path("a.txt"), None, 2)[1])

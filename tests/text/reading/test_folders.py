@@ -1,8 +1,9 @@
-"""Folders, globs, CoNLL-U and Project Gutenberg's ebooks."""
+"""Folders, globs, and publishers' boilerplate."""
 
-import gzip
+import pickle
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import relang
@@ -51,27 +52,44 @@ def test_a_file_that_may_hold_text_among_other_things_is_refused_by_name(name):
     assert list(read_lines(Path("d/*.txt"))) == ["d/it.txt"]
 
 
-def row(number, form, misc="_"):
-    return "\t".join([number, form, *"_______", misc])
+def test_a_text_is_not_left_out_for_its_name_or_its_language_code():
+    texts = ["d/citation_forms.txt", "d/license_plates.txt", "d/train.bin", "d/train.ibo", "d/train.tif"]
+    write(*texts)
+    Path("d/train.png").write_bytes(b"\x89PNG\0")
+    assert list(read_lines(Path("d"))) == list(read_lines(list(map(Path, texts)))) == texts
+    write("d/train.log")
+    with pytest.raises(relang.InputError, match=r"train\.log is a log.*format='text'"):
+        list(read_lines(Path("d")))
+    assert "d/train.log" in relang.read("d", format="text")
 
 
-CONLLU = [
-    *("# newdoc", "# text = Él vino.", "# text_en = He came.", row("1", "Él"), row("2", "vino"), row("3", "."), ""),
-    *(row("1-2", "Del"), row("1", "De"), row("2", "el"), row("2.1", "es"), row("3", "mar", "SpaceAfter=No")),
-    row("4", "."),
-]
+def test_a_folder_may_mix_formats_and_hold_its_own_results():
+    Path("d").mkdir()
+    texts = relang.datasets.udhr(["gl", "es", "fi"])
+    Path("d/gl.txt").write_text(texts["gl"], encoding="utf-8")
+    pd.DataFrame({"text": texts["es"].splitlines()}).to_csv("d/es.csv.gz")
+    pd.DataFrame({"text": texts["fi"].splitlines()}).to_json("d/fi.jsonl", orient="records", lines=True)
+    expected = relang.cluster(texts)
+    for name in ("d/out.csv", "d/out.nwk", "d/out.pdf"):
+        expected.save(name)
+    result = relang.cluster(Path("d"))
+    assert result.newick() == expected.newick()
+    assert dict(result.files) == {
+        "d/es.csv.gz": "read as csv",
+        "d/fi.jsonl": "read as jsonl",
+        "d/gl.txt": "read",
+        **dict.fromkeys(["d/out.csv", "d/out.nwk", "d/out.pdf"], "left out: a result"),
+    }
 
 
-def test_conllu_is_read_as_its_sentences():
-    Path("es.conllu").write_text("\r\n".join(CONLLU), encoding="utf-8-sig")
-    Path("ca.CONLLU.gz").write_bytes(gzip.compress("\n".join(CONLLU).encode()))
-    with Path("es.conllu").open(encoding="utf-8") as opened:
-        for corpus in (Path("es.conllu"), Path("ca.CONLLU.gz"), opened):
-            assert list(read_lines(corpus)) == ["Él vino.", "Del mar."]
-    assert list(named_corpora(Path())) == ["ca", "es"]
-    write("plain.conllu")
-    with pytest.raises(relang.InputError, match=r"plain\.conllu, line 1: not CoNLL-U"):
-        list(read_lines(Path("plain.conllu")))
+def test_a_declared_corpus_is_an_input_that_no_output_replaces_and_no_pickle_names():
+    Path("clinic.tsv").write_text("1\tsol mar\n")
+    model = relang.train(relang.read("clinic.tsv", column=1))
+    assert model.vocabulary == {"sol", "mar"}
+    assert b"clinic" not in pickle.dumps(model)
+    Path("m.arpa").symlink_to("clinic.tsv")
+    with pytest.raises(relang.OutputError, match="also an input"):
+        model.save("m.arpa")
 
 
 HEADER = ["The Project Gutenberg EBook of X", "", "Title: X", "*** START OF THIS PROJECT GUTENBERG EBOOK X ***"]
@@ -80,6 +98,7 @@ LICENCE = [
     "End of Project Gutenberg's X",
     "***END OF THE PROJECT GUTENBERG EBOOK X***",
     "Terms",
+    "This eBook is for the use of anyone anywhere",
     "of the Project Gutenberg-tm License, and",
     "news of new eBooks.",
 ]
@@ -108,3 +127,14 @@ def test_gutenberg_boilerplate_is_not_trained_on():
     assert set(word_counts(EBOOK)) == relang.train(EBOOK).vocabulary == {"uno", "gutenberg", "dos"}
     lines = ["End of Project Gutenberg's day", "* x"]
     assert list(read_lines(lines, strip_gutenberg=True)) == lines
+
+
+@pytest.mark.parametrize("mention", ["From Project Gutenberg.", "The Project Gutenberg eBook of X is my source."])
+def test_lines_near_an_ebook_are_not_cut(mention):
+    own = [mention, *["mine"] * 40]
+    lines = [*own, *HEADER, "uno", LICENCE[1], *own, "www.gutenberg.org"]
+    assert list(filter(None, read_lines(lines, strip_gutenberg=True))) == [*own, "uno", *own, "www.gutenberg.org"]
+
+
+def test_ebibles_mark_of_a_joined_verse_is_not_trained_on():
+    assert relang.train("sol\n<range>\nmar").vocabulary == {"sol", "mar"}

@@ -1,5 +1,6 @@
 """Word lists as other tools write them."""
 
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,16 @@ WORDS = get_tokenizer("words")
         ("lexicon.txt", "!SIL sil\n<UNK> spn\nsol s o l\nmar m a r\ncasa k a s a\n"),
         ("lexiconp.txt", "sol 1.0 s o l\nmar 0.5 m a r\nmar 0.5 m a\ncasa 1.0 k a s a\n"),
         ("cmu.dict", ";;; a comment\nSOL  S OW1 L\nSOL(2)  S AA1 L\nMAR  M AA1 R\nCASA  K AA1 S AH0\n"),
+        ("wordlist.tsv", '# A list\n#\n#gone\t4\nsol\nmar\t1,200\ta remark, "so\n\n casa \t1]\n'),
+        ("keyman.txt", "# A list of words\nsol\nmar\t2\ncasa\n"),
+        ("columns.csv", "My words,,\nid,pos,Word\n1,n,sol\n2,n,mar\n3,n,casa\n"),
+        ("gl.dict", "sol\ts o l\nmar\t0.9\t0.1\t1.0\t1.0\tm a r\ncasa\t0.9\t0.1\t1.0\t1.0\tk a s a\n"),
+        ("phones.txt", "sol s o l\nmar m a r\ncasa k a s a\n"),
+        ("pieces.txt", "sol ▁sol\nmar ▁m ar\ncasa ▁cas a\n"),
+        ("sphinx.dic", "sol S OW L\nmar M AA R\ncasa K AA S AH\n"),
+        ("gl.dic", "3\n\tA comment\nsol/AB\nmar po:noun\ncasa/10,12\tst:casa\n"),
+        ("vocab.json", '{"<pad>": 0, "<unk>": 1, "sol": 2, "mar": 3, "casa": 4}'),
+        ("film.srt", "1\n00:00:01,000 --> 00:00:02,000\nsol mar casa\n"),
         ("glossed.tsv", "sol\tsun\nmar\tthe sea\ncasa\thouse\n"),
     ],
 )
@@ -55,3 +66,27 @@ def test_a_row_that_does_not_fit_its_table_is_named():
     Path("a.txt").write_text("sol 1\nmar\ncasa 3")
     with pytest.raises(relang.InputError, match="the row 'mar"):
         read_vocabulary(Path("a.txt"), WORDS)
+
+
+def test_a_mapping_gives_its_keys():
+    assert read_vocabulary(Counter(["Sol", "mar", "mar"]), WORDS) == {"sol", "mar"}
+
+
+def test_a_functions_tokens_are_taken_as_given():
+    assert read_vocabulary(["\xa0", "\u0340"], get_tokenizer(list)) == {"\xa0", "\u0340"}
+
+
+def test_a_hunspell_dictionary_is_in_the_encoding_of_its_affix_file():
+    Path("gl.aff").write_bytes("# Galego, ñ\nSET ISO8859-1\n".encode("latin-1"))
+    Path("gl.dic").write_bytes("2\nrío/A\nkm\\/h\n".encode("latin-1"))
+    assert read_vocabulary(Path("gl.dic"), WORDS) == {"río", "km/h"}
+
+
+def test_a_layout_in_doubt_is_refused_and_a_keyword_settles_it():
+    Path("a.txt").write_text("ba b a\nab a b\nb b\n")
+    with pytest.raises(relang.InputError, match=r"format='lexicon'.*format='text'"):
+        read_vocabulary("да не мы\nон не ты\n", WORDS)
+    assert read_vocabulary(relang.read("a.txt", "lexicon"), WORDS) == {"ba", "ab", "b"}
+    assert read_vocabulary(relang.read("a.txt", "text"), WORDS) == {"ba", "ab", "a", "b"}
+    Path("a.csv").write_text("en,gl\nsun,sol\n")
+    assert read_vocabulary(relang.read("a.csv", column="gl"), WORDS) == {"sol"}
