@@ -26,14 +26,19 @@ def on_one_thread(function: Callable[..., Output], /, *arguments: Any, **keyword
         _most_threads.reset(token)
 
 
+def thread_count() -> int:
+    """How many threads to use: one for each core, or ``NUMBA_NUM_THREADS``."""
+    return min(numba.config.NUMBA_NUM_THREADS, _most_threads.get())  # type: ignore[attr-defined]
+
+
 def thread_map(function: Callable[[Item], Output], items: Iterable[Item], *, in_turn: bool = False) -> Iterator[Output]:
-    """Like ``map``, on a thread for each core (or ``NUMBA_NUM_THREADS``). Only a few items are read ahead.
+    """Like ``map``, on `thread_count` threads. Only a few items are read ahead.
 
     With ``in_turn``, one thread makes all the calls, in order, while the caller's produces the next items.
     """
     items = iter(items)
     head = list(islice(items, 2))
-    threads = min(numba.config.NUMBA_NUM_THREADS, _most_threads.get())  # type: ignore[attr-defined]
+    threads = thread_count()
     if len(head) < 2 or threads == 1:
         yield from map(function, chain(head, items))
         return

@@ -6,7 +6,7 @@
 """
 
 from relang.backends.base import BuiltIn, Mixer, Scorer, Trainer
-from relang.backends.choice import BackendLike, choose_mixer, choose_scorer, choose_trainer
+from relang.backends.choice import BackendLike, choose_mixer, choose_scorer, choose_trainer, train_with_toolkit
 from relang.backends.diagnosis import check
 from relang.backends.kenlm import KenLM
 from relang.backends.srilm import SRILM
@@ -25,4 +25,5 @@ __all__ = [
     "choose_mixer",
     "choose_scorer",
     "choose_trainer",
+    "train_with_toolkit",
 ]

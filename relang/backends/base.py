@@ -11,7 +11,7 @@ from relang._util.types import Floats, Ints
 from relang.backends.training_text import TrainingText
 from relang.errors import BackendError
 from relang.lm import fit_weights
-from relang.lm.ngrams import Backoff, estimate_with_unknown
+from relang.lm.ngrams import Backoff, estimate
 from relang.lm.tokens import Encoded
 
 
@@ -82,7 +82,7 @@ class BuiltIn(Trainer, Mixer):
     name = "builtin"
 
     def train(self, text: TrainingText, smoothing: str) -> Backoff:
-        return estimate_with_unknown(text.counts, smoothing)
+        return estimate(text.counts, smoothing)
 
     def mixture_weights(self, log10_probs: Floats) -> Floats:
         return fit_weights(log10_probs)

@@ -1,15 +1,16 @@
 """Which backend does a job."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from relang._util.types import Floats, Ints
 from relang.backends.base import BuiltIn, Mixer, Scorer, Trainer, refuse
+from relang.backends.corrections import without_rare_ngrams
 from relang.backends.kenlm import KenLM
 from relang.backends.srilm import SRILM
 from relang.backends.training_text import TrainingText
-from relang.errors import check_choice, check_integer
+from relang.errors import BackendError, check_choice, check_integer
 from relang.lm.ngrams import MAX_ORDER, SMOOTHINGS, Backoff
 
 #: ``"auto"``, ``"srilm"``, ``"kenlm"``, ``"builtin"``, or an instance such as ``SRILM(train_flags=[...])``.
@@ -19,15 +20,8 @@ BackendLike: TypeAlias = str | Trainer
 BACKENDS: dict[str, Callable[[], Trainer]] = {"srilm": SRILM, "kenlm": KenLM, "builtin": BuiltIn}
 
 
-def choose_trainer(
-    backend: BackendLike,
-    order: int,
-    smoothing: str = "kneser-ney",
-    *,
-    text: TrainingText | None = None,
-    many: bool = False,
-) -> Trainer:
-    """The backend that trains such a model. Calling this first makes a bad argument fail before any work.
+def choose_trainer(backend: BackendLike, order: int, smoothing: str = "kneser-ney", *, many: bool = False) -> Trainer:
+    """The first backend to try for such a model. Calling this first makes a bad argument fail before any work.
 
     Parameters
     ----------
@@ -35,23 +29,39 @@ def choose_trainer(
         ``"auto"`` passes over a backend that is missing or cannot do the job. For any other, that is an error.
     order, smoothing
         The kind of model.
-    text
-        The training text, if it is at hand.
     many
-        Whether many small models are to be trained. ``"auto"`` then takes the built-in backend, since a toolkit needs
-        a new process for each, which takes far longer than the training.
+        Whether the work comes in many pieces, such as small models or the parts of a large one. ``"auto"`` then takes
+        the built-in backend, since a toolkit needs a new process for each model, and cannot train a part.
     """
     check_choice("smoothing", smoothing, SMOOTHINGS)
     check_integer("order", order, 1, MAX_ORDER)
-
-    def why_not(trainer: Trainer) -> str | None:
-        reason = trainer.why_not_train(order, smoothing)
-        return reason or (None if text is None else trainer.why_not_train_on(text))
-
     if (named := _named(backend)) is None:
-        return BuiltIn() if many else next(one for one in _candidates() if not why_not(one))
-    refuse(why_not(named))
+        return BuiltIn() if many else next(one for one in _candidates() if not one.why_not_train(order, smoothing))
+    refuse(named.why_not_train(order, smoothing))
     return named
+
+
+def train_with_toolkit(
+    backend: BackendLike, text: TrainingText, smoothing: str, min_counts: Sequence[int] = ()
+) -> tuple[Trainer, Backoff | None]:
+    """The backend that trains a model of this text and, unless that is the built-in one, the model.
+
+    ``"auto"`` also passes over a toolkit that objects to the text, or whose program fails.
+    """
+    named = _named(backend)
+    for trainer in _candidates() if named is None else [named]:
+        if isinstance(trainer, BuiltIn):
+            break
+        try:
+            refuse(trainer.why_not_train(text.order, smoothing) or trainer.why_not_train_on(text))
+            model = trainer.train(text, smoothing)
+        except BackendError:
+            if named is not None:
+                raise
+            continue
+        cuts_ngrams = max(min_counts[1:], default=1) > 1
+        return trainer, without_rare_ngrams(model, text.counts, min_counts) if cuts_ngrams else model
+    return trainer, None
 
 
 def choose_mixer(backend: BackendLike) -> Mixer:

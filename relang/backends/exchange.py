@@ -10,8 +10,9 @@ import numpy as np
 
 from relang._util.arrays import ranges
 from relang._util.types import Floats, Ints
+from relang.backends.corrections import add_to_unknown
 from relang.errors import InputError
-from relang.lm.ngrams import Backoff, add_to_unknown, union_index
+from relang.lm.ngrams import Backoff, union_index
 from relang.lm.tokens import BOS, EOS, SPECIALS, UNK, Encoded, word_ids
 
 _TOKENS_AT_ONCE = 500_000
@@ -58,7 +59,7 @@ def in_own_words(model: Backoff, words: Sequence[str], names: Sequence[str], ord
     used = all(listed[last_words].all() for last_words in model.index.words[1:])
     if model.order != order or not used or np.count_nonzero(listed) <= 2:
         raise InputError("it has another order, or other words than the text")
-    unseen, text_has_unknown = model.probs[0][UNK], UNK in ids
+    unseen = model.probs[0][UNK]
     if len(ids) == len(words) and np.array_equal(ids[1:], np.arange(1, len(words))):  # As a rule, no id has to change.
         return Backoff(words, model.index, model.probs, model.bows)
     index, [rows] = union_index(len(words), [model.index], [ids.clip(0)])
@@ -69,4 +70,4 @@ def in_own_words(model: Backoff, words: Sequence[str], names: Sequence[str], ord
             wanted = listed if level == 0 else slice(None)
             new[rows[level][wanted]] = old[wanted]
     renamed = Backoff(words, index, probs, bows)
-    return add_to_unknown(renamed, unseen) if text_has_unknown else renamed
+    return add_to_unknown(renamed, unseen) if UNK in ids else renamed

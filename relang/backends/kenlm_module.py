@@ -13,9 +13,9 @@ from relang._util.types import Floats, Ints
 from relang.errors import BackendError, InputError
 from relang.files import workspace
 from relang.lm import SingleModel
-from relang.lm.formats import FLOOR, Metadata, split_metadata
+from relang.lm.formats import FLOOR, Metadata, read_words, split_metadata
 from relang.lm.ngrams import NEVER, Backoff
-from relang.lm.tokens import BOS, SPECIALS, UNK, own_names, vocabulary_of
+from relang.lm.tokens import BOS, SPECIALS, UNK
 from relang.text import TokenizerLike
 from relang.text.reading import unreadable
 
@@ -59,21 +59,22 @@ class BinaryModel(SingleModel):
         except OSError as error:
             raise unreadable(path, error) from error
         self._loaded = _load(path)
-        listed, data = split_metadata(_listed_words(self._content, path), path)
+        listed, data = split_metadata(_listed_words(self._content, path), path, self._content)
         decoded = _decoded(listed, None if data else encoding, path)
-        spellings = dict(zip(own_names(decoded, normalise=data.get("nfc") is not False), listed, strict=True))
-        words = vocabulary_of(spellings)
+        names, words = read_words(decoded, data)
+        spellings = dict(zip(names, listed, strict=True))
         metadata = Metadata.from_data(data, words, tokenizer, path)
         order = 1 if metadata.settings.get("order") == 1 else self._loaded.order  # It was saved with no bigrams.
         super().__init__(words, order, metadata.tokenizer, metadata.backend, metadata.settings, metadata.version)
-        self.borrowed_words = metadata.borrowed_words
+        self._take_word_facts(metadata)
         self._spellings = np.array([_for_the_module(spellings.get(word, word.encode())) for word in words], object)
 
     def to_backoff(self) -> Backoff:
         raise BackendError("a KenLM binary cannot be listed as n-grams: use the same model as an ARPA or .relang file")
 
     def _score_ids(self, ids: Ints) -> Floats:
-        words, predicted, scores = self._spellings[ids].tolist(), ids != BOS, np.zeros(len(ids))
+        words = self._spellings[ids].tolist()
+        predicted = ids != BOS
         starts = np.flatnonzero(~predicted).tolist()
         before_first = (starts or [len(ids)])[0]
         tokens = chain(
@@ -83,6 +84,7 @@ class BinaryModel(SingleModel):
                 for start, end in pairwise([*starts, len(ids)])
             ),
         )
+        scores = np.zeros(len(ids))
         scores[predicted] = np.fromiter(map(itemgetter(0), tokens), float)
         # KenLM takes the ARPA format's zero, -99, literally, and gives -100 where a model has no <unk>.
         return np.where(scores < NEVER + 20, FLOOR, scores)

@@ -11,20 +11,13 @@ import numpy as np
 from relang._util.types import Floats, Ints
 from relang.backends import exchange
 from relang.backends.base import Mixer, Scorer, Trainer
+from relang.backends.corrections import with_lower_orders
 from relang.backends.training_text import TrainingText
 from relang.errors import BackendError, InputError, OptionError
 from relang.files import Run, find_program, missing_interpreter, run, workspace
 from relang.lm.formats import arpa_blocks, read_model
-from relang.lm.ngrams import (
-    Backoff,
-    Counts,
-    continuation_counts,
-    estimate_unigrams,
-    formula_discounts,
-    kneser_ney_discounts,
-    with_lower_orders,
-)
-from relang.lm.tokens import BOS, SPECIALS
+from relang.lm.ngrams import Backoff, Counts, Discounts, continuation_counts, smooth_unigrams
+from relang.lm.tokens import BOS, SPECIALS, UNK
 
 #: Flags such as ``-gt3min`` have one digit. Without it they apply to every order.
 _MAX_ORDER = 9
@@ -35,6 +28,7 @@ _SMOOTHING_FLAGS = {
     "witten-bell": ("-wbdiscount", "-interpolate"),
     "good-turing": ("-wbdiscount1",),
 }
+_DISCOUNT_FILE = "mincount 1\ndiscount1 {:.9f}\ndiscount2 {:.9f}\ndiscount3+ {:.9f}\n"
 _TOKEN_LINE = re.compile(r"^\tp\( .* \[ (-?[0-9.]+(?:e[-+]?[0-9]+)?|-inf) \]\s*$", re.MULTILINE)
 _BEST_LAMBDA = re.compile(r"non-oov words, best lambda \(((?: ?[0-9.]+(?:e[-+]?[0-9]+)?)+) ?\)")
 
@@ -74,7 +68,8 @@ class SRILM(Trainer, Scorer, Mixer):
     def __init__(self, train_flags: Sequence[str] = (), score_flags: Sequence[str] = ()) -> None:
         if isinstance(train_flags, str) or isinstance(score_flags, str):
             raise OptionError('give SRILM\'s flags as a list, as in ["-prune", "1e-8"]')
-        self.train_flags, self.score_flags = list(map(str, train_flags)), list(map(str, score_flags))
+        self.train_flags = list(map(str, train_flags))
+        self.score_flags = list(map(str, score_flags))
 
     @staticmethod
     def find(program: str) -> Path | None:
@@ -100,11 +95,15 @@ class SRILM(Trainer, Scorer, Mixer):
         return None
 
     def train(self, text: TrainingText, smoothing: str) -> Backoff:
-        names, order = exchange.aliases(len(text.words), training=True), text.order
+        names = exchange.aliases(len(text.words), training=True)
+        order = text.order
         with workspace() as folder:
             _write_sentences(folder / "text", map(exchange.spelled_out, text.batches()), names)
-            # SRILM adds the words of the text. Those that it lacks are listed, so that they get their share.
-            (folder / "vocab").write_text("".join(f"{name}\n" for name in names[len(SPECIALS) :]), encoding="ascii")
+            # SRILM takes a word that this list lacks for its own <unk>. A word that the text lacks gets its share.
+            listed = names[len(SPECIALS) :]
+            if any(UNK in batch.ids for batch in text.batches()):
+                listed.append(names[UNK])
+            (folder / "vocab").write_text("".join(f"{name}\n" for name in listed), encoding="ascii")
             flags: list[object] = ["-order", order, "-text", "text", "-vocab", "vocab", "-unk", "-lm", "model.arpa"]
             flags += _SMOOTHING_FLAGS[smoothing]
             if smoothing != "good-turing":
@@ -121,7 +120,8 @@ class SRILM(Trainer, Scorer, Mixer):
             return model
         # Despite -interpolate, SRILM may give all that it takes from the unigrams to the unseen words (srilm-faq, C4).
         word_counts = (continuation_counts(text.counts) if smoothing == "kneser-ney" else text.counts.counts)[0]
-        return with_lower_orders(model, [estimate_unigrams(text.words, word_counts, smoothing)])
+        _, unigrams = smooth_unigrams(word_counts, smoothing)
+        return with_lower_orders(model, [unigrams])
 
     def scorer(self, model: Backoff) -> Callable[[Ints], Floats]:
         return partial(self._score, model)
@@ -129,7 +129,8 @@ class SRILM(Trainer, Scorer, Mixer):
     def _score(self, model: Backoff, ids: Ints) -> Floats:
         """SRILM's scores. It would skip an empty or a very long sentence, so those are scored in process."""
         lengths = np.diff(np.flatnonzero(ids == BOS), append=len(ids))
-        given, scores = np.repeat((lengths > 2) & (lengths <= _MAX_SENTENCE), lengths), model.score(ids)
+        given = np.repeat((lengths > 2) & (lengths <= _MAX_SENTENCE), lengths)
+        scores = model.score(ids)
         if not given.any():
             return scores
         names = exchange.aliases(len(model.words), training=False)
@@ -139,7 +140,8 @@ class SRILM(Trainer, Scorer, Mixer):
             _write_sentences(folder / "text", [ids[given]], names)
             flags = ["-order", model.order, "-lm", "model.arpa", "-unk", "-ppl", "text", "-debug", 2]
             result = self._run("ngram", [*flags, *self.score_flags], folder)
-        found, predicted = token_scores(result.output), given & (ids != BOS)
+        found = token_scores(result.output)
+        predicted = given & (ids != BOS)
         if len(found) != predicted.sum() or not np.isfinite(found).all():
             raise result.failure(f"gave {np.isfinite(found).sum():,} probabilities for {predicted.sum():,} tokens")
         scores[predicted] = found
@@ -207,9 +209,8 @@ def _fixed_discounts(counts: Counts, folder: Path) -> list[str]:
     """Flags that give SRILM the discounts of the orders where it would refuse to estimate them."""
     flags = []
     for n, level_counts in enumerate(continuation_counts(counts), 1):
-        discounts = kneser_ney_discounts(level_counts)
-        if discounts != formula_discounts(level_counts) or not (level_counts == 4).any():
-            lines = "mincount 1\ndiscount1 {:.9f}\ndiscount2 {:.9f}\ndiscount3+ {:.9f}\n".format(*discounts)
-            (folder / f"discounts{n}").write_text(lines, encoding="ascii")
+        discounts = Discounts.of(level_counts)
+        if discounts.kneser_ney() != discounts.by_formula() or not discounts.n[4]:
+            (folder / f"discounts{n}").write_text(_DISCOUNT_FILE.format(*discounts.kneser_ney()), encoding="ascii")
             flags += [f"-kn{n}", f"discounts{n}"]
     return flags

@@ -1,11 +1,12 @@
 """`train` and `load`: the two ways to get a model."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from relang._util.progress import progress_bar
+from relang._util.memory import parse_memory
+from relang._util.stages import LocalStages, Stages, stages_on
 from relang._util.workers import ExecutorLike
 from relang.backends import (
     SRILM,
@@ -16,19 +17,26 @@ from relang.backends import (
     choose_scorer,
     choose_trainer,
     kenlm_module,
+    train_with_toolkit,
 )
-from relang.errors import BackendError, OptionError, check_integer
-from relang.files import PathLike
-from relang.lm import LanguageModel, NgramModel, word_list
-from relang.lm.formats import read_model
-from relang.lm.ngrams import Backoff, cuts_ngrams, without_rare_ngrams
-from relang.lm.tokens import SPECIALS, Encoded, SpooledText, WordChoice, no_tokens, unescape
-from relang.text import Corpus, Tokenizer, TokenizerLike, files_of, get_tokenizer
-from relang.text.reading import reads_files
-from relang.training.on_workers import ShardedText
+from relang.errors import BackendError
+from relang.files import MODELS, PathLike, format_of
+from relang.lm import LanguageModel, NgramModel, read_language_model, usual_capitals
+from relang.lm.formats import Metadata, check_kenlm_output, read_model, unread_model, write_model, write_ngrams
+from relang.lm.ngrams import Backoff, check_ngram_count
+from relang.lm.tokens import Encoded, SpooledText, no_tokens
+from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer, read_text_blocks
+from relang.text.reading import reads_files, training_shards
+from relang.training.model_in_parts import ModelInParts
+from relang.training.options import TrainingOptions
+from relang.training.pipeline import train_in_parts
+from relang.training.reading import ShardedText, store_text
+
+#: The memory that a toolkit's model takes on its way in, for each token and order, as measured on words with KenLM.
+_TOOLKIT_BYTES = 30
 
 
-@reads_files()
+@reads_files(output_formats=MODELS)
 def train(
     corpus: Corpus,
     order: int | None = None,
@@ -40,12 +48,14 @@ def train(
     max_words: int | None = None,
     min_count: int | Sequence[int] = 1,
     encoding: str | None = None,
+    memory: str | int | None = None,
+    output: PathLike | None = None,
     executor: ExecutorLike = None,
     progress: bool = True,
 ) -> NgramModel:
     """Train an n-gram language model.
 
-    The text is streamed, so memory follows the number of distinct n-grams and not the number of tokens.
+    The text is streamed. What does not fit in memory goes to temporary files under ``TMPDIR``.
 
     Parameters
     ----------
@@ -69,8 +79,14 @@ def train(
         drops the rarer n-grams, as in ``(1, 2, 2)``. Its last entry holds for the orders above.
     encoding
         The encoding of the files. The default is UTF-8.
+    memory
+        About how much memory the n-grams may take, such as ``"500M"`` or ``"4G"``, or a number of bytes. Python and
+        the words come on top. The default is half of what the machine has free. On Dask, it is for each worker.
+    output
+        A file to write the model to, part by part, as `LanguageModel.save` would. The result then maps that file if it
+        is a ``.relang`` file, and reads an ARPA file when it is first used.
     executor
-        A ``concurrent.futures.Executor`` or a Dask ``Client``, whose workers count the text with the built-in backend.
+        A ``concurrent.futures.Executor`` or a Dask ``Client``, whose workers train with the built-in backend.
         They must find the files at the same paths. The model is the same as without it.
     progress
         Whether to show a progress bar.
@@ -86,6 +102,8 @@ def train(
         If the corpus cannot be read, or has no tokens.
     OptionError
         If an argument has a value that is not allowed.
+    OutputError
+        If ``output`` or a temporary file cannot be written.
     BackendError
         If a backend that was named is missing or cannot train this model, or if a toolkit or a worker fails.
 
@@ -112,31 +130,28 @@ def train(
     order = unlearned.default_order if order is None else order
     trainer = choose_trainer(backend, order, smoothing, many=executor is not None)
     if executor is not None and not isinstance(trainer, BuiltIn):
-        raise BackendError(f"{trainer.name} cannot count on an executor's workers: use backend='builtin' or 'auto'")
+        raise BackendError(f"{trainer.name} cannot train on an executor's workers: use backend='builtin' or 'auto'")
     scorer_for = choose_scorer(backend)
-    if max_words is not None and vocabulary is not None:
-        raise OptionError("give either vocabulary= or max_words=, which chooses the vocabulary")
-    options = _Options(
-        smoothing,
-        _min_counts(min_count, order),
-        None if max_words is None else check_integer("max_words", max_words, 1),
-        vocabulary,
-        encoding,
-    )
-    if (files := files_of(vocabulary)) and not any(path.is_fifo() or path.is_char_device() for path in files):
-        options.word_choice(unlearned)  # A bad file fails before the corpus is read. A pipe can be read only once.
+    options = TrainingOptions.checked(order, smoothing, min_count, max_words, vocabulary, encoding)
+    options.check_vocabulary(unlearned)
+    if output is not None and format_of(Path(output), MODELS) == "kenlm":
+        check_kenlm_output(output, order)
 
-    if executor is None:
-        learned, trainer, table = _train_here(corpus, unlearned, options, backend, progress)
-    else:
-        text = ShardedText(corpus, encoding, executor, progress)
-        learned = text.learn(unlearned)
-        table = text.train(learned, options.word_choice(learned), smoothing, options.min_counts)
-
-    settings = options.settings(table) | {"tokenizer": tokenizer if isinstance(tokenizer, str) else learned}
-    if isinstance(trainer, SRILM) and (trainer.train_flags or trainer.score_flags):
-        settings["backend"] = trainer
-    return NgramModel(table, learned, trainer.name, settings, scorer_for(table))
+    with stages_on(executor, None if memory is None else parse_memory(memory), progress) as stages:
+        if executor is None:
+            assert isinstance(stages, LocalStages)
+            trained = _train_here(stages, corpus, unlearned, options, backend, progress)
+        else:
+            trained = _train_on_workers(stages, corpus, unlearned, options)
+        words = trained.model.words
+        settings = options.settings(words)
+        settings["tokenizer"] = tokenizer if isinstance(tokenizer, str) else trained.tokenizer
+        if isinstance(trained.trainer, SRILM) and (trained.trainer.train_flags or trained.trainer.score_flags):
+            settings["backend"] = trained.trainer
+        capitals = usual_capitals(trained.first_lines, trained.tokenizer, set(words))
+        metadata = Metadata(trained.tokenizer, settings, trained.trainer.name, capitals=capitals)
+        table = _whole(trained.model) if output is None else _written(trained.model, metadata, Path(output))
+    return NgramModel.from_metadata(table, metadata, scorer_for(table))
 
 
 def train_encoded(
@@ -146,74 +161,91 @@ def train_encoded(
 
     The model scores in process, and its ``backend`` says what trained it.
     """
+    choose_trainer(backend, order, smoothing)
     training_text = TrainingText.of(text, order)
-    trainer = choose_trainer(backend, order, smoothing, text=training_text)
+    trainer, table = train_with_toolkit(backend, training_text, smoothing)
     settings = {"order": int(order), "smoothing": smoothing, "tokenizer": tokenizer}
-    return NgramModel(trainer.train(training_text, smoothing), tokenizer, trainer.name, settings)
+    return NgramModel(table or trainer.train(training_text, smoothing), tokenizer, trainer.name, settings)
 
 
-@dataclass(frozen=True)
-class _Options:
-    """The arguments of `train` that shape the model. ``min_counts`` has an entry for each order."""
+class _Trained(NamedTuple):
+    """A model, the backend that ran, the learned tokenizer, and the start of the text."""
 
-    smoothing: str
-    min_counts: list[int]
-    max_words: int | None
-    vocabulary: Corpus | None
-    encoding: str | None
-
-    def word_choice(self, tokenizer: Tokenizer) -> WordChoice:
-        given = None if self.vocabulary is None else word_list(self.vocabulary, tokenizer, self.encoding)
-        if given is not None and tokenizer.separator:  # A list of characters has no way to name the space.
-            given |= {tokenizer.separator}
-        return WordChoice(self.min_counts[0], self.max_words, given)
-
-    def settings(self, table: Backoff) -> dict[str, Any]:
-        settings: dict[str, Any] = {"order": len(self.min_counts), "smoothing": self.smoothing}
-        if self.vocabulary is not None:
-            settings["vocabulary"] = sorted(map(unescape, table.words[len(SPECIALS) :]))
-        if self.max_words is not None:
-            settings["max_words"] = self.max_words
-        if max(self.min_counts) > 1:
-            settings["min_count"] = self.min_counts
-        return settings
+    model: Backoff | ModelInParts
+    trainer: Trainer
+    tokenizer: Tokenizer
+    first_lines: Iterable[str]
 
 
 def _train_here(
-    corpus: Corpus, tokenizer: Tokenizer, options: _Options, backend: BackendLike, progress: bool
-) -> tuple[Tokenizer, Trainer, Backoff]:
-    """The learned tokenizer, the backend that ran, and what it trained."""
-    order = len(options.min_counts)
+    stages: LocalStages,
+    corpus: Corpus,
+    tokenizer: Tokenizer,
+    options: TrainingOptions,
+    backend: BackendLike,
+    progress: bool,
+) -> _Trained:
     with SpooledText(corpus, tokenizer, options.encoding, role="the corpus", progress=progress) as spooled:
-        learned = spooled.learn()
-        word_counts = spooled.word_counts(learned)
-        chosen = options.word_choice(learned).choose(word_counts)
-
-        def batches() -> Iterator[Encoded]:
-            with progress_bar(label="counting", show=progress, unit="lines") as bar:
-                for batch in spooled.batches(learned, chosen.counted):
-                    yield batch.with_words(chosen.words)
-                    bar.update(batch.lines)
-
-        if not word_counts and not any(len(batch.ids) for batch in batches()):  # It may have nothing but <unk>.
+        tokenizer = spooled.learn()
+        first_lines = spooled.head
+        text = _in_chosen_words(spooled, tokenizer, options)
+        if not text.tokens and not any(len(batch.ids) for batch in text.batches()):  # It may have nothing but <unk>.
             raise no_tokens(corpus, "the corpus")
-        text = TrainingText(chosen.words, batches, sum(word_counts.values()), order)
-        trainer = choose_trainer(backend, order, options.smoothing, text=text)
-        table = trainer.train(text, options.smoothing)
-        if cuts_ngrams(options.min_counts):
-            table = without_rare_ngrams(table, text.counts, options.min_counts)
-    return learned, trainer, table
+        if _TOOLKIT_BYTES * text.tokens * text.order > stages.memory:
+            backend = choose_trainer(backend, text.order, options.smoothing, many=True)
+            if stages.memory_was_given and not isinstance(backend, BuiltIn):
+                raise BackendError(f"{backend.name}'s model may not fit in memory=: use backend='builtin' or 'auto'")
+        trainer, table = train_with_toolkit(backend, text, options.smoothing, options.min_counts)
+        if table is not None:
+            return _Trained(table, trainer, tokenizer, first_lines)
+        stored = store_text(stages, text)
+    del spooled, text  # Their tables of words are large.
+    model = train_in_parts(stages, stored, options.smoothing, options.min_counts)
+    return _Trained(model, trainer, tokenizer, first_lines)
 
 
-def _min_counts(min_count: int | Sequence[int], order: int) -> list[int]:
-    if not isinstance(min_count, Iterable):
-        return [check_integer("min_count", min_count, 1)] + [1] * (order - 1)
-    counts = [check_integer("min_count", count, 1) for count in min_count]
-    if not 1 <= len(counts) <= order or counts[1:] != sorted(counts[1:]):
-        raise OptionError(
-            f"min_count={min_count!r} needs 1 to {order} entries, which from the second must not decrease"
-        )
-    return counts + counts[-1:] * (order - len(counts))
+def _in_chosen_words(spooled: SpooledText, tokenizer: Tokenizer, options: TrainingOptions) -> TrainingText:
+    word_counts = spooled.word_counts(tokenizer)
+    chosen = options.word_choice(tokenizer).choose(word_counts)
+
+    def batches() -> Iterator[Encoded]:
+        return (batch.with_words(chosen.words) for batch in spooled.batches(tokenizer, chosen.counted))
+
+    return TrainingText(chosen.words, batches, sum(word_counts.values()), options.order)
+
+
+def _train_on_workers(stages: Stages, corpus: Corpus, tokenizer: Tokenizer, options: TrainingOptions) -> _Trained:
+    shards = training_shards(corpus, options.encoding, stages.workers.count())
+    text = ShardedText(stages, shards, options.encoding)
+    tokenizer = text.learn(tokenizer)
+    stored = text.store(tokenizer, options.word_choice(tokenizer), options.order)
+    if not stored.runs:
+        raise no_tokens(corpus, "the corpus")
+    model = train_in_parts(stages, stored, options.smoothing, options.min_counts)
+    lines = chain.from_iterable(read_text_blocks(shard, options.encoding, strip_gutenberg=True) for shard in shards)
+    return _Trained(model, BuiltIn(), tokenizer, lines)
+
+
+def _whole(model: Backoff | ModelInParts) -> Backoff:
+    return model if isinstance(model, Backoff) else model.whole()
+
+
+def _written(model: Backoff | ModelInParts, metadata: Metadata, path: Path) -> Backoff:
+    """Write a model, and give one that takes no memory until it is used. KenLM's format has no such form."""
+    file_format = format_of(path, MODELS)
+    if file_format == "kenlm":
+        table = _whole(model)
+        write_model(path, file_format, table, metadata)
+        return table
+    if file_format == "relang":
+        check_ngram_count(max(model.sizes))
+    if isinstance(model, Backoff):
+        write_model(path, file_format, model, metadata)
+    else:
+        write_ngrams(path, file_format, model.words, model.sizes, metadata, model.blocks())
+    if file_format == "relang" and path.is_file():
+        return read_model(path, tokenizer=metadata.tokenizer)[0]
+    return unread_model(path, model.words, model.sizes)
 
 
 @reads_files(paths=["path"])
@@ -264,10 +296,7 @@ def load(
     >>> load("model.arpa.gz").tokenizer.name
     'words'
     """
-    path, scorer_for = Path(path), choose_scorer(backend)
-    if kenlm_module.is_binary(path):
-        return kenlm_module.BinaryModel(path, tokenizer, encoding)
-    table, saved = read_model(path, encoding, tokenizer)
-    model = NgramModel(table, saved.tokenizer, saved.backend, saved.settings, scorer_for(table), saved.version)
-    model.borrowed_words = saved.borrowed_words
-    return model
+    scorer_for = choose_scorer(backend)
+    if kenlm_module.is_binary(Path(path)):
+        return kenlm_module.BinaryModel(Path(path), tokenizer, encoding)
+    return read_language_model(Path(path), encoding, tokenizer, scorer_for)

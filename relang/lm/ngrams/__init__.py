@@ -1,34 +1,40 @@
-"""N-grams in arrays: counts, smoothing, back-off and pruning."""
+"""N-grams in arrays: counts, smoothing, back-off and pruning.
 
+- An `NgramIndex` numbers a set of n-grams. `index_ngrams`, `union_index` and `shared_index` make one.
+- `count_ngrams` gives `Counts`, and `estimate` smooths them into a `Backoff`, the arrays of an ARPA file.
+- `Backoff` has the back-off recurrence. `Scorer` and `Automaton` are its forms for compiled code.
+- The modules ``parts`` and ``pruning`` have the steps of training in parts, and of making a model smaller.
+"""
+
+from relang.lm.ngrams import parts, pruning
 from relang.lm.ngrams.automaton import Automaton, advance, advance_phrase
 from relang.lm.ngrams.backoff import NEVER, Backoff, normalised, one_level_down
 from relang.lm.ngrams.closure import with_ngrams, with_suffixes
-from relang.lm.ngrams.compact_counts import CompactCounts
-from relang.lm.ngrams.counts import BATCH_TOKENS, Counts, add_counts, count_batches, count_ngrams
-from relang.lm.ngrams.index import MAX_NGRAMS, MAX_ORDER, NgramIndex, index_ngrams, shared_index, union_index
-from relang.lm.ngrams.lookup import Scorer, Trie
-from relang.lm.ngrams.reshaping import (
-    add_to_unknown,
-    cuts_ngrams,
-    estimate_unigrams,
-    estimate_with_unknown,
-    resized,
-    with_lower_orders,
-    without_rare_ngrams,
-)
-from relang.lm.ngrams.smoothing import (
+from relang.lm.ngrams.counts import BATCH_TOKENS, Counts, count_batches, count_ngrams
+from relang.lm.ngrams.discounts import (
     FALLBACK_DISCOUNTS,
     NO_MASS,
-    SMOOTHINGS,
-    continuation_counts,
-    estimate,
-    formula_discounts,
+    Discounts,
     good_turing_discounts,
     katz_totals,
-    kneser_ney_discounts,
     kneser_ney_taken,
-    least_count,
 )
+from relang.lm.ngrams.index import (
+    MAX_NGRAMS,
+    MAX_ORDER,
+    NgramIndex,
+    check_ngram_count,
+    consecutive_ngrams,
+    fill_level,
+    index_ngrams,
+    resized,
+    shared_index,
+    starts_of,
+    union_index,
+)
+from relang.lm.ngrams.lookup import Scorer, Trie, find_rows
+from relang.lm.ngrams.smoothing import SMOOTHINGS, continuation_counts, estimate, least_count, smooth_unigrams
+from relang.lm.ngrams.windows import sorting_order
 
 __all__ = [
     "BATCH_TOKENS",
@@ -40,36 +46,36 @@ __all__ = [
     "SMOOTHINGS",
     "Automaton",
     "Backoff",
-    "CompactCounts",
     "Counts",
+    "Discounts",
     "NgramIndex",
     "Scorer",
     "Trie",
-    "add_counts",
-    "add_to_unknown",
     "advance",
     "advance_phrase",
+    "check_ngram_count",
+    "consecutive_ngrams",
     "continuation_counts",
     "count_batches",
     "count_ngrams",
-    "cuts_ngrams",
     "estimate",
-    "estimate_unigrams",
-    "estimate_with_unknown",
-    "formula_discounts",
+    "fill_level",
+    "find_rows",
     "good_turing_discounts",
     "index_ngrams",
     "katz_totals",
-    "kneser_ney_discounts",
     "kneser_ney_taken",
     "least_count",
     "normalised",
     "one_level_down",
+    "parts",
+    "pruning",
     "resized",
     "shared_index",
+    "smooth_unigrams",
+    "sorting_order",
+    "starts_of",
     "union_index",
-    "with_lower_orders",
     "with_ngrams",
     "with_suffixes",
-    "without_rare_ngrams",
 ]

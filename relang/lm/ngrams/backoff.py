@@ -10,11 +10,13 @@ import numpy as np
 from relang._util.arrays import split
 from relang._util.types import Floats, Ints
 from relang.lm.ngrams.index import NgramIndex
-from relang.lm.ngrams.lookup import Scorer
+from relang.lm.ngrams.lookup import Scorer, Trie
 from relang.lm.tokens import BOS
 
 #: The log10 probability that ARPA files give to what cannot occur, such as ``<s>``.
 NEVER = -99.0
+#: Probabilities that sum to more than this leave nothing but rounding error.
+_ALL = 1 - 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,15 @@ class Backoff:
     index: NgramIndex
     probs: list[Floats]
     bows: list[Floats]
+
+    @classmethod
+    def from_scorer(cls, words: Sequence[str], scorer: Scorer) -> "Backoff":
+        """The model whose levels are views of these flat arrays."""
+        sizes = scorer.sizes.tolist()
+        index = NgramIndex.from_trie(sizes, Trie(scorer.starts, scorer.words))
+        model = cls(words, index, split(scorer.probs, sizes), split(scorer.bows, sizes[:-1]))
+        vars(model)["scorer"] = scorer
+        return model
 
     @property
     def order(self) -> int:
@@ -140,16 +151,25 @@ def normalised(words: Sequence[str], index: NgramIndex, probs: Sequence[Floats])
     model = Backoff(words, index, [probs[0] - np.log10(unigrams.sum())], [])
     model.probs[0][BOS] = NEVER
     for level in range(1, index.order):
-        contexts, count = index.prefixes(level), len(index.keys[level - 1])
-        listed = np.bincount(contexts, 10 ** probs[level], count)
-        below = np.bincount(contexts, 10 ** one_level_down(model, level), count)
-        # Where either side has nothing left for other words, the listed words are rescaled to leave them as much as
-        # the level below does.
-        full = (listed > 1 - 1e-12) | (below > 1 - 1e-12)
-        scale = np.divide(below, listed, out=np.ones(count), where=full)
-        model.bows.append(np.log10(np.divide(1 - listed, 1 - below, out=np.ones(count), where=~full)))
-        model.probs.append(probs[level] + np.log10(scale)[contexts])
+        below = 10 ** one_level_down(model, level)
+        scales, weights = backoff_weights(index.prefixes(level), index.sizes[level - 1], 10 ** probs[level], below)
+        model.bows.append(np.log10(weights))
+        model.probs.append(probs[level] + np.log10(scales)[index.prefixes(level)])
     return model
+
+
+def backoff_weights(contexts: Ints, size: int, probs: Floats, below: Floats) -> tuple[Floats, Floats]:
+    """For each of ``size`` contexts, a factor for its listed probabilities and its back-off weight. No logarithms.
+
+    Each n-gram has its context, p(w | h) in ``probs`` and p(w | h') in ``below``. The weight is
+    (1 - sum of p(w | h)) / (1 - sum of p(w | h')), and the factor is 1. But where either side has nothing left for
+    other words, the weight is 1, and the factor leaves them as much as the level below does.
+    """
+    listed = np.bincount(contexts, probs, size)
+    listed_below = np.bincount(contexts, below, size)
+    full = (listed > _ALL) | (listed_below > _ALL)
+    scales = np.divide(listed_below, listed, out=np.ones(size), where=full)
+    return scales, np.divide(1 - listed, 1 - listed_below, out=np.ones(size), where=~full)
 
 
 def one_level_down(model: Backoff, level: int) -> Floats:

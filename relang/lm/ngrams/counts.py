@@ -1,57 +1,54 @@
-"""N-gram counts, from texts or from other counts, in memory that follows the number of distinct n-grams."""
+"""N-gram counts: of a whole text, or of the part of its n-grams that start with some of the words."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import TypeVar
+from typing import NamedTuple
 
 import numpy as np
+from numpy import uint64
 
-from relang._util.arrays import Numbering, unique_keys
-from relang._util.parallel import thread_map
+from relang._util.jit import kernel, kernel_input
 from relang._util.types import Ints
-from relang.lm.ngrams.count_table import CountTable
-from relang.lm.ngrams.index import NgramIndex
-from relang.lm.tokens import BOS, Encoded, WordTable, vocabulary_of, word_ids
+from relang.lm.ngrams.index import NgramIndex, check_ngram_count, starts_of
+from relang.lm.ngrams.lookup import Trie
+from relang.lm.ngrams.windows import Windows, collect, overlapping_runs, sorting_order, windows_of
+from relang.lm.tokens import BOS, EOS, Encoded
 
-Item = TypeVar("Item")
-
-#: Tokens that are counted at once.
-BATCH_TOKENS = 1 << 18
+#: Tokens of a text in memory that are taken at once.
+BATCH_TOKENS = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
 class Counts:
-    """How often each n-gram of an index occurs. Only unigrams may have a count of zero; ``<s>`` always does.
-
-    Counts of one order add with ``+``, whatever their vocabularies, to those of the texts joined.
-    """
+    """How often each n-gram of an index occurs. Only unigrams may have a count of zero; ``<s>`` always does."""
 
     words: Sequence[str]
     index: NgramIndex
     counts: list[Ints]
 
-    def __add__(self, other: "Counts") -> "Counts":
-        return add_counts([self, other])
 
-    def with_words(self, words: Sequence[str]) -> "Counts":
-        """The counts of the same text in another vocabulary, with ``<unk>`` for the words that it lacks."""
-        if words == self.words:
-            return Counts(words, self.index, self.counts)
-        counter = _Counter(words, self.index.order)
-        counter.add_counts(self, WordTable(words).ids(self.words))
-        return counter.result()
+class CountedLevel(NamedTuple):
+    """The n-grams of one order in one part, sorted.
 
+    Attributes
+    ----------
+    starts, words
+        As in `NgramIndex`, with rows numbered from the part's first.
+    counts
+        How often each n-gram occurs.
+    suffixes
+        For each n-gram that is one word longer and whose suffix is in this part, the row of that suffix. They are in
+        the order of the longer n-grams.
+    suffixes_by_part
+        How many of those longer n-grams each part has.
+    """
 
-def add_counts(parts: Iterable[Counts]) -> Counts:
-    """The sum of one or more counts of one order, which are read as a stream."""
-    first, parts = _peek(parts)
-    counter = _Counter(first.words, first.index.order)
-    del first
-    for part in parts:
-        counter.add_counts(part, counter.ids_of(part.words))
-    return counter.result()
+    starts: Ints
+    words: Ints
+    counts: Ints
+    suffixes: Ints
+    suffixes_by_part: Ints
 
 
 def count_ngrams(text: Encoded, order: int) -> Counts:
@@ -60,89 +57,114 @@ def count_ngrams(text: Encoded, order: int) -> Counts:
 
 
 def count_batches(texts: Iterable[Encoded], order: int) -> Counts:
-    """`count_ngrams` for one or more texts, which are read as a stream. It is fastest if they share their ``words``."""
-    first, texts = _peek(texts)
-    counter = _Counter(first.words, order)
-    counter.add_texts(texts)
-    return counter.result()
+    """`count_ngrams` for a stream of one or more texts that share their ``words``."""
+    texts = iter(texts)
+    first = next(texts)
+    words = first.words
+    pieces = (piece for text in chain([first], texts) for piece in _windows(text.with_words(words), order))
+    levels = count_part(pieces, order, np.array([0, len(words)]), 0, 4 * BATCH_TOKENS)
+    nothing = np.empty(0, np.int32)
+    starts = np.concatenate([nothing, *(level.starts for level in levels[1:])])
+    last_words = np.concatenate([nothing, *(level.words for level in levels[1:])])
+    index = NgramIndex.from_trie([len(level.words) for level in levels], Trie(starts, last_words))
+    index.suffixes = [np.zeros(len(words), np.int64), *(level.suffixes.astype(np.int64) for level in levels[:-1])]
+    return Counts(words, index, [level.counts for level in levels])
 
 
-def _peek(items: Iterable[Item]) -> tuple[Item, Iterator[Item]]:
-    """The first of one or more items, and all of them."""
-    items = iter(items)
-    first = next(items)
-    return first, chain(iter([first]), items)
+def _windows(text: Encoded, order: int) -> Iterator[Windows]:
+    weights = np.repeat(text.sentence_weights(), np.diff(text.sentence_starts()))
+    for number, run in enumerate(overlapping_runs(text.ids, order, BATCH_TOKENS)):
+        yield Windows(windows_of(run, order), weights[number * BATCH_TOKENS : (number + 1) * BATCH_TOKENS])
 
 
-class _Counter:
-    """A running sum of n-grams. It keeps the ids of ``words`` unless it is given another vocabulary too."""
+def count_part(pieces: Iterable[Windows], order: int, bounds: Ints, part: int, most: int) -> list[CountedLevel]:
+    """Count one part, from all the windows that start with its words, ``bounds[part]:bounds[part + 1]``.
 
-    def __init__(self, words: Sequence[str], order: int) -> None:
-        self._words = words
-        self._all_words: Numbering | None = None
-        self._unigrams: Ints = np.zeros(len(words), np.int64)
-        self._tables = [CountTable() for _ in range(1, order)]
+    See `collect` for ``most``.
+    """
+    tokens, weights = collect(pieces, order, most)
+    check_ngram_count(len(tokens))
+    places = sorting_order(tokens, range(1, order + 1))
+    tokens = tokens.take(places, axis=0)
+    weights = weights.take(places)
 
-    def ids_of(self, words: Sequence[str]) -> Ints:
-        """The counter's id for each word of a vocabulary."""
-        if words is self._words and self._all_words is None:
-            return np.arange(len(words), dtype=np.int32)
-        self._all_words = self._all_words or Numbering(word_ids(self._words))
-        return self._all_words.numbers(words)
+    first_words = np.arange(bounds[part], bounds[part + 1], dtype=np.int32)
+    room = max(len(tokens), len(first_words)) + 1  # Memory is taken only as far as a level is filled.
+    words, followers = np.zeros((2, order, room), np.int32)
+    counts = np.zeros((order, room), np.int64)
+    sizes = np.zeros(order, np.int64)
+    rows = np.empty((len(tokens), order), np.int32)
+    _list_ngrams(tokens, weights, int(bounds[part]), words, followers, counts, sizes, rows)
+    sizes[0] = len(first_words)
+    words[0, : sizes[0]] = first_words
+    counts[0, : sizes[0]][first_words == BOS] = 0
 
-    def add_texts(self, texts: Iterable[Encoded]) -> None:
-        # The top level is about half of the work, and nothing waits for its rows, so a second thread counts it.
-        batches = chain.from_iterable(map(self._add_lower_levels, texts))
-        deque(thread_map(lambda batch: self._tables[-1].add(*batch), batches, in_turn=True), maxlen=0)
+    places = sorting_order(tokens, range(1))
+    suffixes = np.empty((order, room), np.int32)
+    by_part = np.zeros((order, len(bounds) - 1), np.int64)
+    words_before = tokens[:, 0].take(places)
+    del tokens, weights
+    rows = rows.take(places, axis=0)
+    _list_suffixes(words_before, rows, kernel_input(bounds, np.int64), suffixes, by_part, *np.zeros((2, order), int))
+    del words_before, rows, places
 
-    def _add_lower_levels(self, text: Encoded) -> Iterator[tuple[Ints, Ints, Ints]]:
-        """Count all levels but the top, and yield the prefixes, words and weights for that one, batch by batch."""
-        own_ids, context = self.ids_of(text.words), len(self._tables)
-        weights = None if text.weights is None else np.repeat(text.weights, np.diff(text.sentence_starts()))
-        for start in range(0, len(text.ids), BATCH_TOKENS):
-            # A batch starts with the last tokens of the one before, which are its context and count for nothing.
-            batch = slice(max(start - context, 0), start + BATCH_TOKENS)
-            ids = rows = own_ids.take(text.ids[batch])
-            amounts = np.ones(len(ids), np.int64) if weights is None else weights[batch].astype(np.int64)
-            amounts[: start - batch.start] = 0
-            self._add_unigrams(ids, amounts)
-            for level, table in enumerate(self._tables[:-1], 1):
-                rows = table.add(rows[:-1], ids[level:], amounts[level:])
-            if self._tables:
-                yield rows[:-1], ids[context:], amounts[context:]
+    return [
+        CountedLevel(
+            starts_of(followers[level - 1, : sizes[level - 1]] if level else sizes[:1]),
+            words[level, :size].copy(),
+            counts[level, :size].copy(),
+            suffixes[level, : by_part[level].sum()].copy(),
+            by_part[level],
+        )
+        for level, size in enumerate(sizes)
+    ]
 
-    def add_counts(self, part: Counts, ids: Ints) -> None:
-        if part.index.order != len(self._tables) + 1:
-            raise ValueError("counts of different orders cannot be added")
-        self._add_unigrams(ids, part.counts[0])
-        rows = ids
-        for level, table in enumerate(self._tables, 1):
-            rows = table.add(part.index.per_row(level, rows), ids.take(part.index.words[level]), part.counts[level])
 
-    def _add_unigrams(self, ids: Ints, amounts: Ints) -> None:
-        if (missing := len(self._all_words or self._words) - len(self._unigrams)) > 0:
-            self._unigrams = np.append(self._unigrams, np.zeros(missing, np.int64))
-        np.add.at(self._unigrams, ids, amounts)
+@kernel
+def _list_ngrams(
+    tokens: Ints, weights: Ints, first_word: int, words: Ints, followers: Ints, counts: Ints, sizes: Ints, rows: Ints
+) -> None:
+    """Give a row to each distinct n-gram of sorted windows. ``rows`` gets each window's at each level, or -1."""
+    for window in range(len(tokens)):
+        row = uint64(tokens[window, 1] - first_word)  # Unsigned subscripts skip numba's test for negative ones.
+        counts[0, row] += weights[window]
+        rows[window, 0] = row
+        is_new = (window == 0) | (tokens[window, 1] != tokens[window - 1, 1])
+        for level in range(1, len(sizes)):
+            word = tokens[window, level + 1]
+            if word == BOS:
+                rows[window, level] = -1
+                break
+            is_new |= word != tokens[window - 1, level + 1]
+            followers[level - 1, row] += is_new
+            sizes[level] += is_new
+            row = uint64(sizes[level] - 1)
+            words[level, row] = word
+            counts[level, row] += weights[window]
+            rows[window, level] = row
 
-    def result(self) -> Counts:
-        """The sums, sorted into an index. This uses the counter up."""
-        words, ids = self._words, np.arange(len(self._words))
-        if self._all_words is not None:
-            words = vocabulary_of(self._all_words)
-            ids = WordTable(words).ids(list(self._all_words)).astype(np.int64)
-        sums, higher_keys = [np.zeros(len(words), np.int64)], []
-        sums[0][ids[: len(self._unigrams)]] = self._unigrams
-        sums[0][BOS] = 0
-        rows = ids  # In the index, for each row of the counter's level below.
-        levels = [table.pop_all() for table in self._tables]
-        while levels:
-            prefixes, last_words, counts = levels.pop(0)
-            keys = rows.take(prefixes)
-            keys *= len(words)
-            keys += ids.take(last_words)
-            del prefixes, last_words
-            keys, rows = unique_keys(keys)
-            higher_keys.append(keys)
-            sums.append(np.empty(len(keys), np.int64))
-            sums[-1][rows] = counts
-        return Counts(words, NgramIndex(len(words), higher_keys), sums)
+
+@kernel
+def _list_suffixes(
+    words_before: Ints, rows: Ints, bounds: Ints, suffixes: Ints, by_part: Ints, sizes: Ints, last_rows: Ints
+) -> None:
+    """List a row once for each word that stands before it, given windows that are sorted by that word."""
+    part = 0
+    for window in range(len(rows)):
+        word = words_before[window]
+        if word == EOS:
+            continue
+        while word >= bounds[part + 1]:
+            part += 1
+        if window == 0 or word != words_before[window - 1]:
+            for level in range(len(sizes)):
+                last_rows[level] = -1
+        for level in range(len(sizes) - 1):
+            row = rows[window, level]
+            if row < 0:
+                break
+            is_new = row != last_rows[level]
+            last_rows[level] = row
+            suffixes[level, uint64(sizes[level])] = row
+            sizes[level] += is_new
+            by_part[level, part] += is_new

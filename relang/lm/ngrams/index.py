@@ -26,6 +26,13 @@ def check_ngram_count(count: int) -> None:
         raise LimitError(f"there are more than {MAX_NGRAMS:,} n-grams of one order: use a lower order or less text")
 
 
+def starts_of(followers: Ints) -> Ints:
+    """One level's `NgramIndex.starts`, given how many of its rows each prefix has."""
+    starts = np.zeros(len(followers) + 1, np.int32)
+    np.cumsum(followers, dtype=np.int32, out=starts[1:])
+    return starts
+
+
 class NgramIndex:
     """Gives each n-gram a row in the table of its order. Level ``k`` holds the n-grams of ``k + 1`` tokens.
 
@@ -76,7 +83,7 @@ class NgramIndex:
     def trie(self) -> Trie:
         trie = Trie(np.empty(sum(self.sizes[:-1]) + self.order - 1, np.int32), np.empty(sum(self.sizes[1:]), np.int32))
         for keys, starts, words in zip(self.keys[1:], *self._levels(trie), strict=True):
-            _fill_level(keys, self.size, starts, words)
+            fill_level(keys, self.size, starts, words)
         return trie
 
     def _levels(self, trie: Trie) -> tuple[list[Ints], list[Ints]]:
@@ -113,7 +120,9 @@ class NgramIndex:
         return np.repeat(values, np.diff(self.starts[level]))
 
     def ngrams(self, level: int, rows: Ints | slice = slice(None)) -> Ints:
-        """The word ids of some rows, one n-gram to a row of the result."""
+        """The word ids of some rows, one n-gram to a row of the result. A slice must have no step."""
+        if isinstance(rows, slice):
+            return consecutive_ngrams(self.starts[: level + 1], self.words[: level + 1], rows)
         columns = []
         for keys in self.keys[level::-1]:
             rows, words = np.divmod(keys[rows], self.size)
@@ -180,7 +189,22 @@ class NgramIndex:
         return rows
 
 
-def _fill_level(keys: Ints, size: int, starts: Ints, words: Ints) -> None:
+def consecutive_ngrams(starts: Sequence[Ints], words: Sequence[Ints], rows: slice) -> Ints:
+    """The word ids of consecutive rows of a trie's last level. Their prefixes are consecutive too."""
+    first, end, _ = rows.indices(len(words[-1]))
+    ngrams = np.empty((end - first, len(words)), np.int32)
+    spans = np.arange(len(ngrams) + 1)  # The rows ``first:end`` of a level lie over these spans of the n-grams.
+    for level in reversed(range(len(words)) if len(ngrams) else []):
+        last_words = words[level][first:end]
+        ngrams[:, level] = last_words if level == len(words) - 1 else last_words.repeat(np.diff(spans))
+        low = int(starts[level].searchsorted(np.int32(first), "right")) - 1
+        high = int(starts[level].searchsorted(np.int32(end), "left"))
+        spans = spans.take(starts[level][low : high + 1] - first, mode="clip")
+        first, end = low, high
+    return ngrams
+
+
+def fill_level(keys: Ints, size: int, starts: Ints, words: Ints) -> None:
     """Write sorted keys as one level of a trie."""
     starts[:] = 0
     for first in range(0, len(keys), _KEYS_AT_ONCE):
@@ -189,6 +213,12 @@ def _fill_level(keys: Ints, size: int, starts: Ints, words: Ints) -> None:
         words[rows] = keys[rows] - prefixes * size
         starts[prefixes[0] + 1 : prefixes[-1] + 2] += np.bincount(prefixes - prefixes[0])
     np.cumsum(starts, out=starts)
+
+
+def resized(index: NgramIndex, size: int) -> NgramIndex:
+    """The same n-grams in a vocabulary that is longer or shorter at its end."""
+    change = size - index.size
+    return NgramIndex(size, [index.keys[level] + change * index.prefixes(level) for level in range(1, index.order)])
 
 
 class Indexed(Protocol):
@@ -237,7 +267,7 @@ def union_index(size: int, indexes: Sequence[NgramIndex], ids: Sequence[Ints]) -
         keys = sorted_distinct(keys)
         starts = np.empty((len(higher_keys[-1]) if higher_keys else size) + 1, np.int32)
         words = np.empty(len(keys), np.int32)
-        _fill_level(keys, size, starts, words)
+        fill_level(keys, size, starts, words)
         for index, own in parts:
             wanted = own[0].astype(np.int32)[index.words[level]]
             own.append(find_rows(starts, words, index.per_row(level, own[-1]), wanted))

@@ -1,140 +1,62 @@
-"""The built-in estimator: from counts to a back-off model.
+"""The built-in estimator: from counts to a back-off model, one order after another.
 
 The methods are described by Chen and Goodman (1998), *An Empirical Study of Smoothing Techniques for Language
 Modeling*. The details follow SRILM and KenLM, so that every backend gives the same model.
+
+Toolkits disagree about ``<unk>`` in training text. So it is smoothed as an ordinary word, beside an extra word that was
+never seen, and then gets that word's probability too.
+
+What one order hands to the next is its *predictions*: an array with a column for each n-gram h w. The first row has
+p(w | h), not as a logarithm. If the text holds ``<unk>``, a second row has the probability of the unseen word after h.
 """
 
-from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from relang._util.jit import kernel, kernel_input
-from relang._util.types import Floats, Ints
-from relang.lm.ngrams.backoff import NEVER, Backoff, normalised
+from relang._util.types import Bools, Floats, Ints
+from relang.lm.ngrams.backoff import NEVER, Backoff, backoff_weights
 from relang.lm.ngrams.counts import Counts
-from relang.lm.tokens import BOS
+from relang.lm.ngrams.discounts import Discounts, katz_totals
+from relang.lm.tokens import BOS, UNK
 
 SMOOTHINGS = ("kneser-ney", "witten-bell", "good-turing")
-
-#: Kneser-Ney discounts for counts of 1, 2 and more, at an order whose counts of counts give none.
-FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
-
-#: Good-Turing leaves counts above this as they are.
-_KATZ_MAX_COUNT = 7
-#: A context with less than this left for unseen words has nothing left.
-NO_MASS = 3e-6
-#: Counts that are taken at once, to stay in the processor's cache.
-_AT_ONCE = 1 << 16
 
 
 def estimate(counts: Counts, smoothing: str) -> Backoff:
     """Smooth counts by one of ``SMOOTHINGS``."""
-    if smoothing == "good-turing":
-        return _katz(counts)
-    if smoothing == "witten-bell":
-        # A count of c keeps c and gives 1 to the order below.
-        return _interpolated(counts, [(level, (0, 0, 0), (1, 1, 1)) for level in counts.counts])
-    adjusted = continuation_counts(counts)
-    discounts = list(map(kneser_ney_discounts, adjusted))
-    return _interpolated(counts, zip(adjusted, discounts, discounts, strict=True))
+    index = counts.index
+    adjusted = continuation_counts(counts) if smoothing == "kneser-ney" else counts.counts
+    predictions, unigrams = smooth_unigrams(adjusted[0], smoothing)
+    probs = [unigrams]
+    bows = []
+    listed: list[Bools | slice] = [slice(None)]
+    for level in range(1, index.order):
+        least = least_count(smoothing, level)
+        listed.append(counts.counts[level] >= least if least else slice(None))
+        ngrams = LevelCounts(index.starts[level], index.words[level], adjusted[level], listed[-2], listed[-1])
+        below = predictions.take(index.suffixes[level], axis=1)
+        predictions, level_probs, level_bows = Smoother(smoothing, level, Discounts.of(ngrams.counts))(ngrams, below)
+        probs.append(level_probs)
+        bows.append(level_bows)
+    if least_count(smoothing, index.order - 1):
+        index = index.subset([counts.counts[level] >= least_count(smoothing, level) for level in range(1, index.order)])
+    return Backoff(counts.words, index, probs, bows)
 
 
 def continuation_counts(counts: Counts) -> list[Ints]:
-    """Kneser-Ney's counts: below the top order, the distinct words before an n-gram, unless it starts with <s>."""
-    adjusted = []
-    for level, raw in enumerate(counts.counts[:-1]):
-        preceded = np.bincount(counts.index.suffixes[level + 1], minlength=len(raw))
-        adjusted.append(np.where(preceded > 0, preceded, raw))
-    return [*adjusted, counts.counts[-1]]
+    """Kneser-Ney's counts for every level. Those of the top order stay as they are."""
+    return [*map(continued, counts.counts[:-1], counts.index.suffixes[1:]), counts.counts[-1]]
 
 
-def kneser_ney_discounts(counts: Ints) -> tuple[float, ...]:
-    """The discounts for counts of 1, 2 and more at one order."""
-    discounts = formula_discounts(counts)
-    # A discount of zero could leave a context nothing for unseen words.
-    return discounts if discounts and min(discounts) > NO_MASS else FALLBACK_DISCOUNTS
+def continued(counts: Ints, suffixes: Ints) -> Ints:
+    """The number of distinct words before each n-gram, or its own count if there is none, as before ``<s>``.
 
-
-def kneser_ney_taken(counts: Ints) -> Floats:
-    """What the discounts of one order take from each of its counts."""
-    return np.array([0, *kneser_ney_discounts(counts)]).take(counts, mode="clip")
-
-
-def formula_discounts(counts: Ints) -> tuple[float, ...] | None:
-    """Chen and Goodman's estimates, which may be negative; ``None`` where they would divide by zero."""
-    n = _counts_of_counts(counts, 4)
-    if not (n[1] and n[2] and n[3]):
-        return None
-    y = n[1] / (n[1] + 2 * n[2])
-    return tuple(c - (c + 1) * y * n[c + 1] / n[c] for c in (1, 2, 3))
-
-
-def good_turing_discounts(counts: Ints) -> Floats:
-    """The share of its count that an n-gram keeps, by count; the last entry is for all higher counts."""
-    n = _counts_of_counts(counts, _KATZ_MAX_COUNT + 1)
-    kept = np.ones(_KATZ_MAX_COUNT + 2)
-    top = next((k for k in range(_KATZ_MAX_COUNT, 0, -1) if n[k + 1]), 0)
-    if not n[1] or (common := (top + 1) * n[top + 1] / n[1]) == 1:
-        return kept
-    for c in range(1, top + 1):
-        if n[c] and (ratio := (c + 1) * n[c + 1] / (c * n[c])) <= 1:
-            share = (ratio - common) / (1 - common)
-            kept[c] = share if share > NO_MASS else 1
-    return kept
-
-
-def katz_totals(totals: Ints | Floats, kept: Ints | Floats) -> Floats:
-    """Each context's total count, raised where what its n-grams have ``kept`` would leave nothing for other words."""
-    # Discounts can exceed 1 on very little text, so raising the total by 1 may have to be done more than once.
-    return np.where(kept > totals * (1 - NO_MASS), np.floor(kept / (1 - NO_MASS)) + 1, totals)
-
-
-def _counts_of_counts(counts: Ints, highest: int) -> list[int]:
-    """How many n-grams have each count from 0 to ``highest``, and how many have a higher one."""
-    found = np.zeros(highest + 2, np.int64)
-    for start in range(0, len(counts), _AT_ONCE):
-        found += np.bincount(np.minimum(counts[start : start + _AT_ONCE], highest + 1), minlength=highest + 2)
-    return found.tolist()
-
-
-def _interpolated(counts: Counts, levels: Iterable[tuple[Ints, Sequence[float], Sequence[float]]]) -> Backoff:
-    """The model in which each n-gram loses part of its count, and gives something to the order below.
-
-    Each level has its counts, what a count of 1, 2 and more loses, and what it gives.
+    ``suffixes`` has the row of the suffix of each n-gram that is one word longer.
     """
-    index = counts.index
-    probs: list[Floats] = []
-    bows: list[Floats] = []
-    below: Floats = np.array([1 / (index.size - 1)])  # Uniform over all words but <s>.
-    for level, (level_counts, lost, given) in enumerate(levels):
-        arrays = (kernel_input(level_counts, np.int64), np.array([[0, *lost], [0, *given]], float))
-        probs.append(np.empty(index.sizes[level]))
-        bows.append(np.empty(len(below)))
-        suffixes = kernel_input(index.suffixes[level], np.int64)
-        _interpolate_level(index.starts[level], *arrays, suffixes, below, probs[-1], bows[-1])
-        below = probs[-1]
-    for values in probs + bows:
-        np.log10(values, out=values)
-    probs[0][BOS] = NEVER
-    return Backoff(counts.words, index, probs, bows[1:])
-
-
-@kernel
-def _interpolate_level(
-    starts: Ints, counts: Ints, discounts: Floats, suffixes: Ints, below: Floats, probs: Floats, bows: Floats
-) -> None:
-    for row in range(len(probs)):  # In a loop of its own, where the cache misses overlap.
-        probs[row] = below[suffixes[row]]
-    for context in range(len(bows)):
-        total = spare = 0.0
-        for row in range(starts[context], starts[context + 1]):
-            kind = counts[row] if counts[row] < 3 else 3
-            total += counts[row] - discounts[0, kind] + discounts[1, kind]
-            spare += discounts[1, kind]
-        for row in range(starts[context], starts[context + 1]):
-            kind = counts[row] if counts[row] < 3 else 3
-            probs[row] = (counts[row] - discounts[0, kind] + spare * probs[row]) / total
-        bows[context] = spare / total if total > 0 else 1.0
+    preceded = np.bincount(suffixes, minlength=len(counts))
+    return np.where(preceded > 0, preceded, counts)
 
 
 def least_count(smoothing: str, level: int) -> int:
@@ -142,24 +64,116 @@ def least_count(smoothing: str, level: int) -> int:
     return 2 if smoothing == "good-turing" and level > 1 else 0
 
 
-def _katz(counts: Counts) -> Backoff:
-    index = counts.index
-    probs, masks = [np.log10(_witten_bell_unigrams(counts.counts[0]))], []
-    for level in range(1, index.order):
-        raw, contexts = counts.counts[level], index.prefixes(level)
-        totals = np.bincount(contexts, raw, index.sizes[level - 1])
-        discounts = good_turing_discounts(raw)
-        listed = raw >= least_count("good-turing", level)
-        rows = np.flatnonzero(listed)  # Taking rows is several times as fast as indexing by the mask.
-        raw, contexts = raw.take(rows), contexts.take(rows)
-        kept = raw * discounts.take(raw, mode="clip")
-        raised = katz_totals(totals.take(contexts), np.bincount(contexts, kept).take(contexts))
-        probs.append(np.log10(kept / raised))
-        masks.append(listed)
-    return normalised(counts.words, index.subset(masks), probs)
+def smooth_unigrams(counts: Ints, smoothing: str) -> tuple[Floats, Floats]:
+    """The predictions and the log10 probabilities of the words. For Kneser-Ney, give the continuation counts."""
+    size = len(counts)
+    if counts[UNK]:
+        counts = np.append(counts, 0)
+    if smoothing == "good-turing":
+        # Witten-Bell in back-off form: the unseen words, of which there is always one besides <s>, share what is left.
+        seen = np.count_nonzero(counts)
+        probs = np.where(counts > 0, counts, seen / (len(counts) - seen - 1)) / (counts.sum() + seen)
+    else:
+        uniform = np.full(len(counts), 1 / (len(counts) - 1))  # Over all words but <s>.
+        smoother = Smoother(smoothing, 0, Discounts.of(counts))
+        probs, _ = smoother.interpolated(np.array([0, len(counts)]), counts, uniform)
+    predictions = np.stack([probs[:size], np.full(size, probs[size])]) if counts[UNK] else probs[np.newaxis]
+    log10_probs = np.log10(_with_unseen(predictions, np.arange(size)))
+    log10_probs[BOS] = NEVER
+    return predictions, log10_probs
 
 
-def _witten_bell_unigrams(counts: Ints) -> Floats:
-    """Witten-Bell in back-off form: the unseen words, of which ``<unk>`` is always one, share what is left."""
-    seen = np.count_nonzero(counts)
-    return np.where(counts > 0, counts, seen / (len(counts) - seen - 1)) / (counts.sum() + seen)
+class LevelCounts(NamedTuple):
+    """N-grams of one order, with all that share their contexts. Two masks or slices say which the model lists."""
+
+    starts: Ints
+    words: Ints
+    counts: Ints
+    listed_contexts: Bools | slice
+    listed: Bools | slice
+
+    def contexts(self) -> Ints:
+        """The context of each n-gram."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+
+class Smoother(NamedTuple):
+    """One of ``SMOOTHINGS`` at one level.
+
+    The ``discounts`` are those of all its n-grams, in whatever part. ``min_count`` is the user's cut-off.
+    """
+
+    method: str
+    level: int
+    discounts: Discounts
+    min_count: int = 1
+
+    def __call__(self, ngrams: LevelCounts, below: Floats) -> tuple[Floats, Floats, Floats]:
+        """The predictions of some n-grams, given those of their suffixes.
+
+        Also gives the log10 probabilities of the listed n-grams and the log10 back-off weights of the listed contexts.
+        """
+        if self.method == "good-turing":
+            probs, weights = self._katz(ngrams, below[0])
+        else:
+            probs, weights = self.interpolated(ngrams.starts, ngrams.counts, below[0])
+        predictions = probs[np.newaxis]
+        if len(below) > 1:
+            predictions = np.stack([probs, np.repeat(weights, np.diff(ngrams.starts)) * below[1]])
+
+        probs = _with_unseen(predictions, ngrams.words)[ngrams.listed]
+        if self.min_count > 1:  # The listed n-grams keep their probabilities, so the weights are found again.
+            contexts = ngrams.contexts()[ngrams.listed]
+            listed_below = _with_unseen(below, ngrams.words)[ngrams.listed]
+            scales, weights = backoff_weights(contexts, len(weights), probs, listed_below)
+            probs = probs * scales.take(contexts)
+        return predictions, np.log10(probs), np.log10(weights[ngrams.listed_contexts])
+
+    def interpolated(self, starts: Ints, counts: Ints, below: Floats) -> tuple[Floats, Floats]:
+        """p(w | h) = (c(h w) - lost + given(h) p(w | h')) / total(h), and each context's weight given(h) / total(h)."""
+        if self.method == "kneser-ney":
+            lost = given = np.array([0, *self.discounts.kneser_ney()])
+        else:  # Witten-Bell: a count loses nothing, and gives 1 to the order below.
+            lost = np.zeros(4)
+            given = np.array([0.0, 1, 1, 1])
+        probs = np.empty(len(counts))
+        weights = np.empty(len(starts) - 1)
+        _interpolate(kernel_input(starts, np.int32), kernel_input(counts, np.int64), lost, given, below, probs, weights)
+        return probs, weights
+
+    def _katz(self, ngrams: LevelCounts, below: Floats) -> tuple[Floats, Floats]:
+        """p(w | h) = d(c) c(h w) / total(h), or 0 for an n-gram that is dropped; and the back-off weights."""
+        size = len(ngrams.starts) - 1
+        contexts = ngrams.contexts()
+        totals = np.bincount(contexts, ngrams.counts, size)
+        rows = np.flatnonzero(ngrams.counts >= least_count(self.method, self.level))
+        contexts = contexts.take(rows)
+        counts = ngrams.counts.take(rows)
+        kept = counts * self.discounts.good_turing().take(counts, mode="clip")
+        kept /= katz_totals(totals, np.bincount(contexts, kept, size)).take(contexts)
+        scales, weights = backoff_weights(contexts, size, kept, below.take(rows))
+        probs = np.zeros(len(below))
+        probs[rows] = kept * scales.take(contexts)
+        return probs, weights
+
+
+def _with_unseen(predictions: Floats, words: Ints) -> Floats:
+    """The probabilities of n-grams with these last words, once ``<unk>`` has the unseen word's too."""
+    return predictions[0] + predictions[1] * (words == UNK) if len(predictions) > 1 else predictions[0]
+
+
+@kernel
+def _interpolate(
+    starts: Ints, counts: Ints, lost: Floats, given: Floats, below: Floats, probs: Floats, weights: Floats
+) -> None:
+    """``lost`` and ``given`` are by count: for 0, 1, 2 and more."""
+    for context in range(len(weights)):
+        total = spare = 0.0
+        for row in range(starts[context], starts[context + 1]):
+            kind = counts[row] if counts[row] < 3 else 3
+            total += counts[row] - lost[kind] + given[kind]
+            spare += given[kind]
+        for row in range(starts[context], starts[context + 1]):
+            kind = counts[row] if counts[row] < 3 else 3
+            probs[row] = (counts[row] - lost[kind] + spare * below[row]) / total
+        weights[context] = spare / total if total > 0 else 1.0

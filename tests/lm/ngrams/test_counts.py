@@ -7,9 +7,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from relang.lm import add_counts, count_ngrams, encode, encode_words, estimate, shared_index, vocabulary_of
+from relang.lm.ngrams import count_batches, count_ngrams, estimate, lookup, shared_index, sorting_order
 from relang.lm.ngrams import counts as counts_module
-from relang.lm.ngrams import lookup
+from relang.lm.tokens import encode, encode_words
 from relang.text import get_tokenizer
 
 
@@ -39,13 +39,29 @@ def slow_counts(lines, order):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_the_counts_of_two_halves_add_up_to_those_of_the_whole(seed):
+def test_counts_and_suffixes_equal_those_in_a_dictionary(seed):
     rng = random.Random(seed)
-    first, second, order = random_lines(rng, rng.randint(1, 30)), random_lines(rng, 10), seed % 10 + 1
-    total, whole = counted(first, order) + counted(second, order), counted(first + second, order)
-    assert as_dict(total) == slow_counts(first + second, order)
-    assert total.words == whole.words
-    np.testing.assert_equal(total.index.keys, whole.index.keys)
+    lines = random_lines(rng, rng.randint(1, 30))
+    order = seed % 10 + 1
+    counts = counted(lines, order)
+    assert as_dict(counts) == slow_counts(lines, order)
+    for level in range(1, order):
+        shorter = listed(counts, level - 1)
+        assert [shorter[row] for row in counts.index.suffixes[level]] == [one[1:] for one in listed(counts, level)]
+
+
+@pytest.mark.parametrize("top", [2, 1000, 2**31])
+def test_sorting_order_is_lexsort(top):
+    table = np.random.default_rng(0).integers(0, top, (100, 6)).repeat(2, axis=0)
+    table[::3, :3] = 0
+    np.testing.assert_array_equal(sorting_order(table, range(1, 6)), np.lexsort(table.T[:0:-1]))
+
+
+def test_consecutive_rows_are_listed_as_any_others():
+    index = counted(random_lines(random.Random(5), 60), 4).index
+    for level, size in enumerate(index.sizes):
+        for rows in slice(0, size), slice(size // 3, size // 2), slice(size - 1, size), slice(2, 2):
+            np.testing.assert_array_equal(index.ngrams(level, rows), index.ngrams(level, np.arange(size)[rows]))
 
 
 def test_batches_and_streams_give_the_same_counts(monkeypatch):
@@ -53,25 +69,9 @@ def test_batches_and_streams_give_the_same_counts(monkeypatch):
     weighted = as_dict(count_ngrams(encode_words(types), 3))
     monkeypatch.setattr(counts_module, "BATCH_TOKENS", 2)
     assert as_dict(counted(lines, 4)) == slow_counts(lines, 4)
-    assert as_dict(add_counts(counted([line], 4) for line in lines)) == slow_counts(lines, 4)
+    text = encode(lines, get_tokenizer("whitespace"))
+    assert as_dict(count_batches((text.take(np.array([i])) for i in range(200)), 4)) == slow_counts(lines, 4)
     assert as_dict(count_ngrams(encode_words(types), 3)) == weighted
-
-
-def test_counts_outlast_the_growth_of_their_tables():
-    rng = random.Random(0)
-    lines = [" ".join(str(rng.randrange(150)) for _ in range(20)) for _ in range(700)]
-    assert as_dict(counted(lines, 3)) == slow_counts(lines, 3)
-
-
-def test_counts_in_a_smaller_vocabulary():
-    lines = ["a b c d", "b d d a", "c c"]
-    mapped = [line.replace("c", "<unk>").replace("d", "<unk>") for line in lines]
-    assert as_dict(counted(lines, 3).with_words(vocabulary_of("abz"))) == slow_counts(mapped, 3)
-
-
-def test_counts_of_different_orders_do_not_add():
-    with pytest.raises(ValueError, match="different orders"):
-        counted(["a"], 2) + counted(["a"], 3)
 
 
 def test_a_shared_index_has_every_ngram_once():

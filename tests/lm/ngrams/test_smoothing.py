@@ -6,7 +6,8 @@ from slow_models import SlowModel, context_sums, random_corpus
 
 import relang
 from relang._util.arrays import unique_keys
-from relang.lm import SMOOTHINGS, count_ngrams, encode, encode_words, estimate
+from relang.lm.ngrams import SMOOTHINGS, count_ngrams, estimate
+from relang.lm.tokens import encode, encode_words
 from relang.text import get_tokenizer
 
 pytestmark = pytest.mark.usefixtures("builtin_backend")

@@ -15,7 +15,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import relang
-from relang._util.sharding import map_shards, sum_shards
+from relang._util.sharding import map_shards
 
 CODES = ["ita", "spa", "por_PT", "cat", "fra", "ron_2006"]
 QUIET = {"label": "", "progress": False}
@@ -185,16 +185,7 @@ def test_a_dead_process_pool_is_a_clear_error():
         list(map_shards(os._exit, [1], pool, **QUIET))
 
 
-@pytest.mark.parametrize("kind", ["processes", "client"])
-def test_the_caller_never_holds_counts(kind, files, request, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.delattr("relang.lm.ngrams.counts.Counts")  # So that none can be unpickled in this process.
-        model = relang.train(files, min_count=(1, 2), executor=request.getfixturevalue(kind))
-    assert model.ngrams.tolist() == relang.train(files, min_count=(1, 2)).ngrams.tolist()
-
-
-@pytest.mark.parametrize("adding", [False, True])
-def test_workers_that_join_after_the_call_are_used(tmp_path, adding):
+def test_workers_that_join_after_the_call_are_used(tmp_path):
     def job(piece):
         """Waits until five pieces have been started."""
         tempfile.mkdtemp(dir=tmp_path / "started")
@@ -207,7 +198,4 @@ def test_workers_that_join_after_the_call_are_used(tmp_path, adding):
     (tmp_path / "started").mkdir()
     with local_cluster(tmp_path, n_workers=0, processes=False, protocol="tcp://") as cluster, Client(cluster) as client:
         threading.Timer(0.3, cluster.scale, [5]).start()
-        if adding:
-            assert sum_shards(job, int, range(5), client, **QUIET) == 5
-        else:
-            assert sum(map_shards(job, [[]] * 12, client, **QUIET)) == 12
+        assert sum(map_shards(job, [[]] * 12, client, **QUIET)) == 12

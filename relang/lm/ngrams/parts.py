@@ -1,0 +1,136 @@
+"""The steps of training in parts, each on arrays in memory. `relang.training` runs them and moves their results.
+
+A part has the n-grams of all orders that start with a range of word ids. So it has every n-gram of its contexts, and
+the parts one after another are the model in its sorted order. All that a part lacks is p(w | h') for its n-grams h w,
+since the suffix h' w starts with another word. But the part of the suffix has seen each word that stands before it, so
+it knows who needs which probability, and in what order. Only those numbers are passed, once for each order.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from relang._util.arrays import offsets, split
+from relang._util.types import Bools, Floats, Ints
+from relang.lm.ngrams.counts import count_part
+from relang.lm.ngrams.discounts import counts_of_counts
+from relang.lm.ngrams.smoothing import LevelCounts, Smoother, continued, least_count
+from relang.lm.ngrams.windows import Windows, overlapping_runs, windows_of
+
+__all__ = ["Branches", "Plan", "Smoother", "Summary", "count", "overlapping_runs", "smooth", "split_run"]
+
+
+class Plan(NamedTuple):
+    """The model to be trained, and its parts.
+
+    Attributes
+    ----------
+    smoothing, min_counts
+        The method, and the cut-off of each order.
+    bounds
+        The first word id of each part, then the number of words.
+    most_windows
+        How many windows a part holds before it merges the equal ones.
+    """
+
+    smoothing: str
+    min_counts: Sequence[int]
+    bounds: Ints
+    most_windows: int
+
+    @property
+    def order(self) -> int:
+        return len(self.min_counts)
+
+    @property
+    def parts(self) -> int:
+        return len(self.bounds) - 1
+
+    def part_of(self, words: Ints) -> Ints:
+        """The part of the n-grams that start with each word, in a type so narrow that NumPy sorts it by counting."""
+        return np.arange(self.parts, dtype=np.min_scalar_type(self.parts)).repeat(np.diff(self.bounds)).take(words)
+
+
+def split_run(plan: Plan, run: Ints) -> list[Ints]:
+    """The windows of a run of text, for each part."""
+    windows = windows_of(run.astype(np.min_scalar_type(plan.bounds[-1])), plan.order)
+    parts = plan.part_of(windows[:, 1])
+    by_part = np.ascontiguousarray(windows).take(np.argsort(parts, kind="stable"), axis=0)
+    return split(by_part, np.bincount(parts, minlength=plan.parts).tolist())
+
+
+class Summary(NamedTuple):
+    """What the whole model needs from a part: its unigrams' counts, and a row for each level of the other two."""
+
+    unigram_counts: Ints
+    counts_of_counts: Ints
+    sizes: Ints
+
+
+class PartLevel(NamedTuple):
+    """The n-grams of one order in one part, ready to be smoothed. See `CountedLevel` for the last two."""
+
+    ngrams: LevelCounts
+    suffix_parts: Ints
+    suffixes: Ints
+    suffixes_by_part: Ints
+
+
+def count(plan: Plan, part: int, pieces: Iterable[Ints]) -> list[Any]:
+    """From a part's windows, its `Summary`, then a `PartLevel` for each level above the unigrams."""
+    windows = (Windows(piece, np.ones(len(piece), np.uint8)) for piece in pieces)
+    levels = count_part(windows, plan.order, plan.bounds, part, plan.most_windows)
+    results: list[PartLevel] = []
+    tallies = []
+    sizes = []
+    listed: Bools | slice = slice(None)
+    for level in range(plan.order):
+        starts, words, counts, suffixes, suffixes_by_part = levels.pop(0)
+        listed_contexts = listed
+        least = max(plan.min_counts[level], least_count(plan.smoothing, level))
+        listed = counts >= least if level and least > 1 else slice(None)
+        if plan.smoothing == "kneser-ney" and len(suffixes):
+            counts = continued(counts, suffixes)
+        tallies.append(counts_of_counts(counts))
+        sizes.append(len(words[listed]))
+        if level == 0:
+            unigram_counts = counts
+            continue
+        # An n-gram's suffix is in the part of its second word.
+        suffix_parts = plan.part_of(words) if level == 1 else results[-1].suffix_parts.repeat(np.diff(starts))
+        counts = counts.astype(np.min_scalar_type(counts.max(initial=0)))
+        ngrams = LevelCounts(starts, words, counts, listed_contexts, listed)
+        results.append(PartLevel(ngrams, suffix_parts, suffixes, suffixes_by_part))
+    return [Summary(unigram_counts, np.array(tallies), np.array(sizes)), *results]
+
+
+class Branches(NamedTuple):
+    """A part's listed n-grams of one order: how many follow each listed context, and their last words."""
+
+    followers: Ints
+    words: Ints
+
+
+def smooth(smoother: Smoother, counted: PartLevel, received: Iterable[Floats]) -> list[Any]:
+    """A part's `Branches`, log10 probabilities and contexts' back-off weights, then its predictions for each part.
+
+    Bigrams receive the predictions of all unigrams. Longer n-grams receive what each part has for this one.
+    """
+    ngrams = counted.ngrams
+    if smoother.level == 1:
+        places = ngrams.words
+    else:
+        places = np.empty(len(ngrams.words), np.intp)
+        places[np.argsort(counted.suffix_parts, kind="stable")] = np.arange(len(places))
+    below = np.concatenate(list(received), axis=1).take(places, axis=1)
+    del places
+    predictions, probs, bows = smoother(ngrams, below)
+
+    starts = ngrams.starts
+    if not isinstance(ngrams.listed, slice):
+        starts = offsets(ngrams.listed).take(starts)
+    followers = np.diff(starts)[ngrams.listed_contexts]
+    branches = Branches(followers.astype(np.min_scalar_type(followers.max(initial=0))), ngrams.words[ngrams.listed])
+    passed_on = predictions.take(counted.suffixes, axis=1)
+    return [branches, probs, bows, *np.split(passed_on, counted.suffixes_by_part.cumsum()[:-1], axis=1)]

@@ -1,0 +1,93 @@
+"""The built-in backend's pipeline: the steps of `relang.lm.ngrams.parts`, in stages that fit the memory."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from relang._util.arrays import offsets
+from relang._util.stages import Handle, Handles, Stages, Task
+from relang._util.types import Ints
+from relang.lm.ngrams import Discounts, parts, smooth_unigrams
+from relang.training.model_in_parts import ModelInParts, StoredLevel
+
+#: A text is not split into smaller parts than this unless memory calls for it.
+_SMALL_PART = 1 << 18
+#: Each part passes a piece to every other. Pieces of this many tokens, on average, are worth what handling one costs.
+_LEAST_PIECE = 1000
+#: A part with more tokens merges its equal windows as it reads them, even if there is memory for all.
+_MOST_WINDOWS = 1 << 22
+#: How many of the values that `parts.smooth` gives are for the model itself.
+_OWN = len(StoredLevel._fields)
+
+
+class StoredText(NamedTuple):
+    """A text's vocabulary, how often each word occurs, and the handles of its `overlapping_runs`."""
+
+    words: Sequence[str]
+    frequencies: Ints
+    runs: list[Handle]
+
+
+def part_size(stages: Stages, tokens: int, order: int) -> int:
+    """How many of a text's tokens one task should take."""
+    fitting = stages.task_memory() // _bytes_per_token(order)
+    even_share = tokens // (stages.tasks_per_worker * stages.workers.count())
+    return max(min(fitting, max(even_share, _SMALL_PART)), math.isqrt(_LEAST_PIECE * tokens), 1)
+
+
+def _bytes_per_token(order: int) -> int:
+    """What counting a part takes at its peak, as measured on words. It is the hungriest step."""
+    return 30 + 20 * order
+
+
+def train_in_parts(stages: Stages, text: StoredText, smoothing: str, min_counts: Sequence[int]) -> ModelInParts:
+    """The model of a text, with an order for each entry of ``min_counts``. This uses up the text's runs."""
+    order = len(min_counts)
+    tokens_before = offsets(text.frequencies)
+    size = part_size(stages, int(tokens_before[-1]), order)
+    most_windows = min(size * stages.workers.count(), _MOST_WINDOWS)
+    plan = parts.Plan(smoothing, min_counts, _bounds(tokens_before, size), most_windows)
+    memory = (np.diff(tokens_before[plan.bounds]) * _bytes_per_token(order)).tolist()
+
+    windows = stages.run("splitting", partial(parts.split_run, plan), [Task((run,), plan.parts) for run in text.runs])
+    text.runs.clear()
+
+    tasks = (Task((part, [pieces[part] for pieces in windows]), order, memory[part]) for part in range(plan.parts))
+    counted = stages.run("counting", partial(parts.count, plan), tasks)
+    windows.clear()
+    summaries = stages.fetch([results[0] for results in counted])
+    counts_of_counts = sum(summary.counts_of_counts for summary in summaries)
+    unsmoothed = [[results[level] for results in counted] for level in range(1, order)]
+    counted.clear()
+
+    predictions, unigrams = smooth_unigrams(np.concatenate([one.unigram_counts for one in summaries]), smoothing)
+    received: Iterable[Handle] = [stages.workers.share([predictions])] * plan.parts
+    levels = []
+    for level in range(1, order):
+        smoother = parts.Smoother(smoothing, level, Discounts(counts_of_counts[level]), min_counts[level])
+        receivers = plan.parts if level < order - 1 else 0
+        inputs = zip(unsmoothed.pop(0), received, strict=True)
+        tasks = (Task(arguments, _OWN + receivers, need) for arguments, need in zip(inputs, memory, strict=True))
+        smoothed = stages.run(f"smoothing order {level + 1}", partial(parts.smooth, smoother), tasks)
+        levels.append([StoredLevel(*(results[place] for place in range(_OWN))) for results in smoothed])
+        received = _passed_on(smoothed)
+    sizes = sum(summary.sizes for summary in summaries).tolist()
+    return ModelInParts(stages, text.words, sizes, plan.bounds, unigrams, levels)
+
+
+def _passed_on(smoothed: list[Handles]) -> Iterator[list[Handle]]:
+    """For each part, the predictions that all the parts have for it."""
+    for part in range(len(smoothed)):
+        yield [results[_OWN + part] for results in smoothed]
+
+
+def _bounds(tokens_before: Ints, size: int) -> Ints:
+    """Ranges of words with at most ``size`` tokens each. A word that has more gets a range to itself."""
+    bounds = [0]
+    while (first := bounds[-1]) < len(tokens_before) - 1:
+        end = int(tokens_before.searchsorted(tokens_before[first] + size, "right")) - 1
+        bounds.append(max(end, first + 1))
+    return np.array(bounds)
