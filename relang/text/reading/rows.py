@@ -62,13 +62,13 @@ def quoted_rows(lines: Iterable[str], name: str, separator: str, lines_before: i
         ) from error
 
 
-def unquoted_tsv(blocks: Iterable[str], *, keep_quotations: bool = False) -> Iterator[str]:
+def unquoted_tsv(blocks: Iterable[str], *, keep_quotations: bool = False, line_end: str = " ") -> Iterator[str]:
     """TSV with a line for each row, and without the quoting that spreadsheets, R and pandas add.
 
     TSV itself has no quoting, so a mark that does not enclose a whole cell is text. With ``keep_quotations`` so is a
-    pair around a cell that would need none, as in a sentence of direct speech.
+    pair around a cell that would need none, as in a sentence of direct speech. ``line_end`` stands for one in a cell.
     """
-    unquote = partial(_QUOTED_TSV_CELL.sub, partial(_cell_text, keep_quotations=keep_quotations))
+    unquote = partial(_QUOTED_TSV_CELL.sub, partial(_cell_text, keep_quotations=keep_quotations, line_end=line_end))
     held = ""
     for block in blocks:
         block = held + block
@@ -80,20 +80,20 @@ def unquoted_tsv(blocks: Iterable[str], *, keep_quotations: bool = False) -> Ite
     yield unquote(held)
 
 
-def _cell_text(cell: re.Match[str], keep_quotations: bool) -> str:
+def _cell_text(cell: re.Match[str], keep_quotations: bool, line_end: str) -> str:
     text = cell[1]
     if keep_quotations and '"' not in text and "\n" not in text:
         return cell[0]
-    return text.replace('""', '"').replace("\n", " ")
+    return text.replace('""', '"').replace("\n", line_end)
 
 
 def read_rows(lines: Sequence[str], name: str, separator: str) -> list[Row]:
     """The rows of a small table that are not blank, with no space around their cells."""
-    lines = ["" if number < HEAD_LINES and is_excel_hint(line) else line for number, line in enumerate(lines)]
+    lines = ["" if is_excel_hint(line) or line.startswith("```") else line for line in lines]  # Markdown's fence.
     rows: Iterable[Row]
     if separator == "\t":
-        records = lines_of(unquoted_tsv(["\n".join([*lines, ""])]))
-        rows = (Row(number, record.split("\t")) for number, record in enumerate(records, 1))
+        records = lines_of(unquoted_tsv(["\n".join([*lines, ""])], line_end="\r"))  # No line has a CR of its own.
+        rows = (Row(number, record.replace("\r", "\n").split("\t")) for number, record in enumerate(records, 1))
     else:
         rows = quoted_rows(lines, name, separator)
     stripped = (Row(line, [cell.strip() for cell in cells]) for line, cells in rows)

@@ -24,6 +24,8 @@ _SYMBOL = re.compile(
     r"<(eps|epsilon|blank|blk|pad|sil|SIL|sos/eos)>|#\d+|#nonterm\S*|!SIL|!sil|\[(PAD|UNK|CLS|SEP|MASK)]"
 )
 _NUMBER = re.compile(r"[-+]?(\d+([.,'’ \xa0\u202f]\d+)*|\.\d+)([eE][-+]?\d+)? ?%?")
+_COUNT_OR_NONE = re.compile(r"\d|^(n/?a|nan|inf(inity)?|none|null|\W+)$", re.IGNORECASE)
+_WORD_AND_COUNT = re.compile(r"[^\s,;]*[^\s,;\d][,;] ?\d+\s*")
 _COMMENT = re.compile(r"#+ +[^\W\d]..|;;;")
 _HEADINGS = ("word", "words", "wordform", "form", "token", "tokens", "headword", "lemma", "lexeme")
 _LEXICON_NAME = re.compile(r".*lexicon.*|.*\.(dict?|lex)(\.\w+)?", re.IGNORECASE)
@@ -149,6 +151,8 @@ def _listed_words(lines: list[str], name: str, *, is_lexicon: bool = False) -> I
     after_tabs = [line.split("\t")[1].strip() for line in lines if "\t" in line.strip()]
     if len(lines) > 1 and (2 * len(after_tabs) > len(lines) or _is_numeric(after_tabs)):
         return _table_words(lines, name, "\t")
+    if 2 * sum(map(bool, map(_WORD_AND_COUNT.fullmatch, lines))) > len(lines):
+        return _table_words(lines, name, separator_of(lines))
     if 2 * sum(map(_is_word_with_numbers, rows)) > len(rows):
         return _without_symbols(_counted_words(rows, name))
     if 2 * sum(len(row) > 1 for row in rows) > len(rows) and (is_lexicon or _is_lexicon(rows, name)):
@@ -165,6 +169,8 @@ def _table_words(lines: list[str], name: str, separator: str) -> Iterable[str]:
     rows = [cells + [""] * (width - len(cells)) for cells in rows]
     numeric = [_is_numeric([cells[place] for cells in rows[1:] or rows]) for place in range(width)]
     first = next((number for number, cells in enumerate(rows[:_MAX_TITLES]) if sum(map(bool, cells)) > 1), 0)
+    if first + 1 < len(rows) and _is_header(rows[first], numeric) and any(numeric):
+        first += _is_header(rows[first + 1], numeric)  # A header of two rows.
     has_header = _is_header(rows[first], numeric)
     place = place_of(rows[first], _HEADINGS) if has_header else None
     if place is None:
@@ -180,7 +186,7 @@ def _is_numeric(cells: Sequence[str]) -> bool:
 
 def _is_header(cells: list[str], numeric: list[bool]) -> bool:
     """Whether a row has no number above the numbers, and either a known heading or a heading for every column."""
-    if any(re.search(r"\d", cell) for cell, is_numeric in zip(cells, numeric, strict=True) if is_numeric):
+    if any(_COUNT_OR_NONE.search(cell) for cell, is_numeric in zip(cells, numeric, strict=True) if is_numeric):
         return False
     return place_of(cells, _HEADINGS) is not None or (any(numeric) and all(cells[1:]))
 

@@ -87,7 +87,7 @@ SOURCES = {
     "frame": lambda: LONG,
     "long": lambda: str(file(LONG.to_csv())),
     "spreadsheet": lambda: file("\ufeffsep=;\r\nMy list;;\r\n\r\n" + LONG.to_csv(sep=";", index=False) + ";;\r\n"),
-    "tsv": lambda: file(WIDE.replace(",", "\t"), "words.tsv"),
+    "tsv": lambda: file(WIDE.replace(",", "\t").replace("kɔpf; haʊpt", '"kɔpf\nhaʊpt"'), "words.tsv"),
     "typed": lambda: file(WIDE.replace("concept", "").replace(",", ", ") + "ash,NA,?,No entry,,\n"),
     "groups": lambda: ",Germanic,,Romance\n" + WIDE,
     "facts in rows": lambda: WIDE.replace("hand,", "Family,Germanic,Germanic,Romance\nISO code,deu,nld,spa\nhand,"),

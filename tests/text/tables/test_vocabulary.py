@@ -36,6 +36,9 @@ WORDS = get_tokenizer("words")
         ("gl.dic", "3\n\tA comment\nsol/AB\nmar po:noun\ncasa/10,12\tst:casa\n"),
         ("vocab.json", '{"<pad>": 0, "<unk>": 1, "sol": 2, "mar": 3, "casa": 4}'),
         ("film.srt", "1\n00:00:01,000 --> 00:00:02,000\nsol mar casa\n"),
+        ("commas.txt", "sol,12\nmar,3\ncasa,1\n"),
+        ("uncounted.tsv", "sol\tNaN\nmar\t3\ncasa\t1\n"),
+        ("two-rows.csv", "```\nMine,How often\nword,count\nsol,12\nmar,3\ncasa,1\n```\n"),
         ("glossed.tsv", "sol\tsun\nmar\tthe sea\ncasa\thouse\n"),
     ],
 )

@@ -1,6 +1,6 @@
 """One column of a CSV or TSV file, with a line for each row below the header."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -32,14 +32,18 @@ class _Layout(NamedTuple):
 
 def read_csv(file: OpenFile) -> Iterator[str]:
     """CSV, with commas, semicolons, tabs or bars between its cells."""
-    layout, body = _open_table(file, None)
-    rows = quoted_rows(lines_of(body), file.name, layout.separator, layout.lines_before)
+    head, rest = _head(file)
+    layout = _layout(file, head, separator_of(head[: 5 * HEAD_LINES]))
+    lines = chain(head[layout.lines_before :], lines_of(rest))
+    rows = quoted_rows(lines, file.name, layout.separator, layout.lines_before)
     return blocks_of_sentences(_text(row, layout, file.name) for row in rows)
 
 
 def read_tsv(file: OpenFile) -> Iterator[str]:
     """TSV. Quotation marks are text, as in Common Voice, unless the header is quoted too, as by R."""
-    layout, body = _open_table(file, "\t")
+    head, rest = _head(file)
+    layout = _layout(file, head, "\t")
+    body = chain(["\n".join([*head[layout.lines_before :], ""])], rest)
     lines_before = layout.lines_before
     for block in unquoted_tsv(body, keep_quotations=not layout.is_quoted):
         texts = _regular_column(block, layout)
@@ -62,16 +66,15 @@ def _regular_column(block: str, layout: _Layout) -> list[str] | None:
     return None if layout.names and layout.names[layout.place] in texts else texts
 
 
-def _open_table(file: OpenFile, separator: str | None) -> tuple[_Layout, Iterable[str]]:
-    """A table's layout, and its blocks from the first row on."""
+def _head(file: OpenFile) -> tuple[list[str], Iterator[str]]:
+    """The first lines of a file, among which is its header, and the blocks after them."""
     blocks = iter(file.blocks)
     lines: list[str] = []
     for block in blocks:
         lines += split_block(block)
         if len(lines) > HEAD_LINES:
             break
-    layout = _layout(file, lines, separator or separator_of(lines[: 5 * HEAD_LINES]))
-    return layout, chain(["\n".join([*lines[layout.lines_before :], ""])], blocks)
+    return lines, blocks
 
 
 def _layout(file: OpenFile, lines: list[str], separator: str) -> _Layout:
@@ -94,6 +97,8 @@ def _layout(file: OpenFile, lines: list[str], separator: str) -> _Layout:
     names = _cells(line, separator)
     if not isinstance(file.column, int):
         advice = ". Without a header, give its position from 0, as in column=0; format='text' reads whole lines"
+        if separator == "\t" and len(names) == 1 and separator_of([line]) != NO_SEPARATOR:
+            advice = ". If commas or semicolons are between its columns, give format='csv'; or else format='text'"
         raise no_column(file, names, more_advice=advice)
     place = file.column
     if place >= len(names):
