@@ -1,51 +1,42 @@
 """Decimal numbers as bytes, read and written in compiled code."""
 
-from contextlib import suppress
-
 import numpy as np
 from numpy import uint64
 
-from relang._util.fields import Fields
 from relang._util.intrinsics import store_eight
 from relang._util.jit import kernel
-from relang._util.types import Bytes, Floats, Ints
+from relang._util.types import Bytes
 
 #: The most bytes that `write_number` touches, and one for a separator.
 NUMBER_BYTES = 20
 _MAX_DECIMALS = 15
+#: The digits that an int64 holds.
+_MAX_DIGITS = 18
 _POWERS = 10.0 ** np.arange(23)  # Those that a float holds exactly.
 _ZERO, _MINUS, _POINT = b"0-."
 _EIGHT_ZEROS = int.from_bytes(b"00000000")
 
 
-def parse_numbers(fields: Fields, which: Ints) -> Floats:
-    """The value of each of the given fields; NaN from the first that is not a number."""
-    numbers = np.empty(len(which))
-    _parse(fields.data, fields.spans.take(which, axis=0), _POWERS, numbers)
-    with suppress(ValueError):
-        for place in np.flatnonzero(np.isnan(numbers)):  # Rare forms, such as 1e-05 and -inf.
-            numbers[place] = float(fields.text(which[place]))
-    return numbers
-
-
 @kernel
-def _parse(data: Bytes, spans: Ints, powers: Floats, numbers: Floats) -> None:
-    """Read digits with an optional minus and point. Anything else is NaN."""
-    for field in range(len(spans)):
-        start, end = spans[field, 0], spans[field, 1]
-        negative = data[start] == _MINUS
-        value, digits, point = 0.0, 0, -1
-        for at in range(start + negative, end):
-            if _ZERO <= data[at] <= _ZERO + 9:
-                value = value * 10 + (data[at] - _ZERO)
-                digits += 1
-            elif data[at] == _POINT and point < 0:
-                point = digits
-            else:
-                digits = 0
-                break
-        value = value / powers[digits - point if point >= 0 else 0] if 0 < digits < len(powers) else np.nan
-        numbers[field] = -value if negative else value
+def read_number(data: Bytes, start: int, end: int) -> float:
+    """The value of digits with an optional minus and point. Anything else is NaN."""
+    negative = data[start] == _MINUS
+    value = 0
+    point = end - 1  # Without a point there are no decimals.
+    points = 0
+    for at in range(start + negative, end):
+        digit = np.int64(data[uint64(at)]) - _ZERO
+        if 0 <= digit <= 9:
+            value = value * 10 + digit
+        elif digit == _POINT - _ZERO:
+            point = at
+            points += 1
+        else:
+            return np.nan
+    if points > 1 or not 0 < end - start - negative - points <= _MAX_DIGITS:
+        return np.nan
+    size = value / _POWERS[end - 1 - point]
+    return -size if negative else size
 
 
 @kernel

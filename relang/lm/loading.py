@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from relang.errors import InputError
 from relang.lm.formats import read_tables
@@ -16,13 +17,14 @@ def read_language_model(
     path: Path,
     encoding: str | None,
     tokenizer: TokenizerLike | None,
-    scorer_for: Callable[[Backoff], ToolkitScorer | None],
+    scorer_for: Callable[[Backoff], ToolkitScorer | None] | None = None,
+    dtype: Any = float,
 ) -> LanguageModel:
-    """See `relang.load`. ``scorer_for`` gives the toolkit that is to score corpora with a table, if any."""
-    tables = read_tables(path, encoding, tokenizer)
+    """See `relang.load` and `read_tables`. ``scorer_for`` gives the toolkit that is to score corpora, if any."""
+    tables = read_tables(path, encoding, tokenizer, dtype)
     table, metadata = tables[0]
     if len(tables) == 1:
-        return NgramModel.from_metadata(table, metadata, scorer_for(table))
+        return NgramModel.from_metadata(table, metadata, scorer_for(table) if scorer_for else None)
     words, characters = (NgramModel.from_metadata(*pair) for pair in tables)
     try:
         model = HybridModel(words, characters, metadata.combination["word_weight"])

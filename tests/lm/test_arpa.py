@@ -10,7 +10,7 @@ from slow_models import context_sums
 from toolkits import AWKWARD, needs_module
 
 import relang
-from relang._util.decimals import NUMBER_BYTES, parse_numbers, write_number
+from relang._util.decimals import NUMBER_BYTES, read_number, write_number
 from relang._util.fields import lines_as_fields
 from relang.lm.formats import arpa_reader, blocks
 
@@ -209,7 +209,9 @@ def test_numbers_are_written_and_read_as_python_does():
     texts = [room[: write_number(float(number), room, 0)].tobytes().decode() for number in numbers]
     assert texts[:7] == ["0", "0", "-99", "1", "-0.5", "-10", "1"]
     np.testing.assert_allclose(list(map(float, texts)), [float(f"{x:.7g}") for x in numbers], rtol=0, atol=1e-15)
-    assert parse_numbers(lines_as_fields(texts), np.arange(len(texts))).tolist() == list(map(float, texts))
+    fields = lines_as_fields([*texts, "-", ".", "1.2.3", "1e5", "9" * 19])
+    read = [read_number(fields.data, start, end) for start, end in fields.spans.tolist()]
+    np.testing.assert_array_equal(read, [*map(float, texts), *[np.nan] * 5])
 
 
 def test_any_input_gives_a_model_or_a_clear_error():

@@ -1,15 +1,11 @@
 """Write a model in another format."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
-import relang
-from relang.cli.inputs import given
-from relang.cli.options import (
-    MODEL_FILE,
-    add_output,
-    add_shared,
-)
-from relang.cli.output import save_model
+from relang.cli.options import MODEL_FILE, add_output, add_shared
+from relang.cli.output import report_model
+from relang.files import MODELS, format_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,7 +13,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_output(parser, MODEL_FILE, required=True)
     add = parser.add_argument
     add("--encoding", help="of an ARPA file (default: UTF-8)")
+    add("--space", metavar="TOKEN", help="what other programs call the space of a character model, such as |")
 
 
 def run(args: Namespace) -> None:
-    save_model(relang.load(args.model, **given(args, "tokenizer encoding")), args)
+    from relang.lm import read_language_model
+
+    # The binary formats hold 32-bit values, so reading more would only take memory.
+    dtype = "float64" if format_of(Path(args.output), MODELS) == "arpa" else "float32"
+    model = read_language_model(args.model, args.encoding, args.tokenizer, dtype=dtype)
+    model.save(args.output, space=args.space)
+    report_model(model, args)

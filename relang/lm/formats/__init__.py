@@ -4,7 +4,7 @@
 memory. The other names serve the backends, which exchange ARPA files with toolkits.
 """
 
-from relang.lm.formats.arpa_ngrams import FLOOR
+from relang.lm.formats.arpa_lines import FLOOR
 from relang.lm.formats.arpa_reader import parse_arpa
 from relang.lm.formats.arpa_writer import ArpaLines, arpa_blocks
 from relang.lm.formats.blocks import NgramBlock

@@ -1,149 +1,174 @@
-"""The n-gram lines of an ARPA file: parsing them, and making a model of them."""
+"""Making a model of an ARPA file's sections, one order after another."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from relang._util.decimals import parse_numbers
-from relang._util.fields import Fields, FieldTable, space_table, split_fields
+from relang._util.arrays import sorted_distinct, split
+from relang._util.fields import FieldTable
 from relang._util.parallel import thread_map
-from relang._util.types import Bools, Floats, Ints
-from relang.errors import InputError
+from relang._util.types import Floats, Ints
+from relang.lm.formats.arpa_lines import FLOOR, Piece, parse_lines, require
 from relang.lm.formats.written_words import read_words
-from relang.lm.ngrams import NEVER, Backoff, index_ngrams
+from relang.lm.ngrams import NEVER, Backoff, NgramIndex, Trie, fill_level, find_rows, with_ngrams
 from relang.lm.tokens import BOS, EOS, SPECIALS, UNK, WordTable
 
-#: What stands in for a probability or a back-off weight of zero, so that every score is finite.
-FLOOR = -7.0
-#: A log10 value under this means zero. SRILM writes -99, and the CMU toolkit -98.9999 or -99.99.
-_ZERO = -98.9
-# Only spaces and tabs separate fields: someone else's words may hold any other white space.
-_SPACES = space_table(b" \t")
-_NO_LINES = (b"", 0)
+_NO_LINES = Piece(b"", 0)
 
 
-class NgramLines(NamedTuple):
-    """N-grams of one order, as rows of word ids, with their log10 values and their lines in the file."""
+class _Part(NamedTuple):
+    """The n-grams of one piece, kept in as few bytes as will do until their section ends.
 
-    ngrams: Ints
+    Attributes
+    ----------
+    prefixes, words
+        Each n-gram's row one level down without its last word, or -1 if the file lacks that; and the last word.
+    lacking
+        The word ids of the prefixes that are -1.
+    lines
+        The number of each n-gram's line.
+    listed
+        The lines that the piece has, with those that were dropped.
+    """
+
+    prefixes: Ints
+    words: Ints
     probs: Floats
-    bows: Floats
-    lines: Ints
-
-    def only(self, rows: Bools) -> "NgramLines":
-        return NgramLines(self.ngrams[rows], self.probs[rows], self.bows[rows], self.lines[rows])
-
-
-def _joined(parts: Iterable[NgramLines]) -> NgramLines:
-    return NgramLines._make(np.concatenate(column) for column in zip(*parts, strict=True))
+    bows: Floats | None
+    lacking: Ints
+    lines: Ints | range
+    listed: int
 
 
-def line_error(name: str, line: int, problem: str) -> InputError:
-    return InputError(f"{name}, line {line}: {problem}")
+class ModelBuilder:
+    """Takes the sections of one file, unigrams first, each in pieces. The values are kept as ``dtype``."""
 
-
-class NgramParser:
-    """Parses the sections of one file, unigrams first. Each comes in pieces of lines, with the number of the first."""
-
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, order: int, dtype: Any) -> None:
         self._name = name
-        self._written = FieldTable()  # The words as the file has them, and the id of each.
+        self._order = order
+        self._dtype = dtype
+        self._written = FieldTable()  # The words as the file has them, and in ``_ids`` the id of each.
         self._ids: Ints = np.empty(0, np.int32)
         self._words: Sequence[str] = ()
-        self._levels: list[list[NgramLines]] = []
+        # The levels so far. The trie's arrays start with the bigrams'.
+        self._starts: list[Ints] = []
+        self._last_words: list[Ints] = []
+        self._probs: list[Floats] = []
+        self._bows: list[Floats] = []
 
-    def read_unigrams(self, pieces: Iterable[tuple[bytes, int]], metadata: Mapping[str, Any]) -> int:
+    def read_unigrams(self, pieces: Iterable[Piece], metadata: Mapping[str, Any]) -> int:
         """Make the vocabulary, and return the number of lines."""
-        unigrams = _joined(self._parse(1, piece) for piece in chain([_NO_LINES], pieces))
+        parsed = (parse_lines(piece, 1, self._name) for piece in chain([_NO_LINES], pieces))
+        columns = [(self._written.add(p.data, p.word_spans), p.probs, p.bows, p.lines) for p in parsed]
+        places, probs, bows, lines = map(np.concatenate, zip(*columns, strict=True))
         names, self._words = read_words(self._written.texts(), metadata)
         self._ids = WordTable(self._words).ids(names)
-        self._levels.append([_with_each_special_once(unigrams._replace(ngrams=self._ids[unigrams.ngrams]))])
-        return len(unigrams.lines)
+        ids = self._ids[places]
+        kept = ids > EOS
+        kept[np.unique(ids, return_index=True)[1]] = True  # Of each of SPECIALS the first line counts, as in KenLM.
+        part = _Part(ids[kept], ids[kept], probs[kept], bows[kept], ids[:0], lines[kept], len(lines))
+        self._add_values(len(self._words), [(part.words, part)])
 
-    def read_ngrams(self, order: int, pieces: Iterable[tuple[bytes, int]]) -> int:
+        unigrams = self._probs[0]
+        unigrams[BOS] = NEVER
+        spare = np.log10(max(1 - np.nansum(10.0**unigrams, dtype=float), 10**FLOOR))
+        for special in np.flatnonzero(np.isnan(unigrams[: len(SPECIALS)])):
+            unigrams[special] = spare if special == UNK else FLOOR
+        for bows in self._bows:
+            np.nan_to_num(bows, copy=False)
+        return len(lines)
+
+    def read_ngrams(self, pieces: Iterable[Piece]) -> int:
         """Read the next section, and return the number of lines."""
-        parts, counts = zip(*thread_map(partial(self._parse_known, order), chain(pieces, [_NO_LINES])), strict=True)
-        self._levels.append(list(parts))
-        return sum(counts)
-
-    def _parse_known(self, order: int, piece: tuple[bytes, int]) -> tuple[NgramLines, int]:
-        part = self._parse(order, piece)
-        if part.ngrams.min(initial=0) < 0:
-            self._require(part.ngrams.min(axis=1) >= 0, part.lines, "a word of this n-gram is not among the unigrams")
-        part = part._replace(ngrams=self._ids.take(part.ngrams))
-        impossible = part.ngrams == BOS  # Some toolkits list "<s> <s>".
-        impossible[:, 0] = False
-        return part.only(~impossible.any(axis=1)) if impossible.any() else part, len(part.lines)
-
-    def _parse(self, order: int, piece: tuple[bytes, int]) -> NgramLines:
-        """Parse lines, giving each word its place among the file's unigrams, or -1."""
-        fields = split_fields(piece[0], _SPACES)
-        widths = np.diff(fields.line_starts)
-        filled = np.flatnonzero(widths)
-        lines, widths, firsts = piece[1] + filled, widths[filled], fields.line_starts[filled]
-        self._require((widths == order + 1) | (widths == order + 2), lines, f"expected a number and {order} word(s)")
-        spans = fields.spans.take(np.column_stack([firsts + n for n in range(1, order + 1)]).ravel(), axis=0)
-        ngrams = (self._written.add if order == 1 else self._written.find)(fields.data, spans).reshape(-1, order)
-        probs, bows, has_bow = (
-            self._numbers(fields, firsts, lines),
-            np.broadcast_to(0.0, len(lines)),
-            widths > order + 1,
-        )
-        if has_bow.any():
-            bows = np.zeros(len(lines))
-            bows[has_bow] = self._numbers(fields, firsts[has_bow] + order + 1, lines[has_bow])
-        self._require(probs < 1e-3, lines, "a log probability is above zero")
-        return NgramLines(ngrams, probs.clip(max=0), bows, lines)
-
-    def _numbers(self, fields: Fields, which: Ints, lines: Ints) -> Floats:
-        numbers = parse_numbers(fields, which)
-        self._require(numbers < -NEVER, lines, "a log probability or back-off weight is not a number below 99")
-        numbers[numbers < _ZERO] = FLOOR
-        return numbers
-
-    def _require(self, good: Bools, lines: Ints, problem: str) -> None:
-        if not good.all():
-            raise line_error(self._name, int(lines[np.argmin(good)]), problem)
+        parts = list(thread_map(self._part, chain(pieces, [_NO_LINES])))
+        if any(len(part.lacking) for part in parts):
+            self._add_prefixes(parts)
+        starts, words = self._level_of(parts)
+        self._starts.append(starts)
+        self._last_words.append(words)
+        rows = thread_map(lambda part: find_rows(starts, words, part.prefixes, part.words).astype(np.int32), parts)
+        self._add_values(len(words), list(zip(rows, parts, strict=True)))
+        return sum(part.listed for part in parts)
 
     def model(self) -> Backoff:
-        """The model of the sections. A prefix that the file lacks gets the probability that backing off gave it."""
-        index, all_rows = index_ngrams(len(self._words), [part.ngrams for parts in self._levels for part in parts])
-        model, rows = Backoff(self._words, index, [], []), iter(all_rows)
-        for level, (size, parts) in enumerate(zip(index.sizes, self._levels, strict=True)):
-            placed = [(next(rows), part) for part in parts]
-            model.probs.append(self._column("probs", size, placed))
-            if level < index.order - 1:
-                model.bows.append(np.nan_to_num(self._column("bows", size, placed), copy=False))
-            if len(added := np.flatnonzero(np.isnan(model.probs[level]))):
-                backed_off = model.score_ngrams(index.ngrams(level, added)[:, 1:])
-                model.probs[level][added] = (backed_off + model.bows[level - 1][index.prefixes(level)[added]]).clip(
-                    max=0
-                )
-        model.probs[0][BOS] = NEVER
-        return model
+        """The model of all the sections."""
+        return self._model(self._starts, self._last_words, self._probs)
 
-    def _column(self, name: str, size: int, placed: list[tuple[Ints, NgramLines]]) -> Floats:
-        """The parts' ``probs`` or ``bows`` in their rows, and NaN in the other rows."""
-        values = np.full(size, np.nan)
+    def _model(self, starts: list[Ints], last_words: list[Ints], probs: list[Floats]) -> Backoff:
+        trie = Trie(*(np.concatenate([np.empty(0, np.int32), *levels]) for levels in (starts, last_words)))
+        return Backoff(self._words, NgramIndex.from_trie(list(map(len, probs)), trie), probs, self._bows)
+
+    def _part(self, piece: Piece) -> _Part:
+        order = len(self._probs) + 1
+        data, word_spans, probs, bows, lines = parse_lines(piece, order, self._name)
+        places = self._written.find(data, word_spans).reshape(-1, order)
+        if places.min(initial=0) < 0:
+            require(places.min(axis=1) >= 0, self._name, lines, "a word of this n-gram is not among the unigrams")
+        columns = self._ids.take(places.T)
+        listed = len(lines)
+        if (columns[1:] == BOS).any():  # Some toolkits list "<s> <s>".
+            possible = (columns[1:] != BOS).all(axis=0)
+            columns, probs, bows, lines = (values[..., possible] for values in (columns, probs, bows, lines))
+        prefixes = columns[0]
+        for starts, words, wanted in zip(self._starts, self._last_words, columns[1:-1], strict=True):
+            prefixes = find_rows(starts, words, prefixes, wanted)
+        has_no_gaps = len(lines) and lines[-1] - lines[0] == len(lines) - 1
+        return _Part(
+            prefixes=prefixes.astype(np.int32),
+            words=columns[-1].copy(),
+            probs=probs.astype(self._dtype),
+            bows=bows.astype(self._dtype) if order < self._order else None,
+            lacking=columns[:-1, prefixes < 0].T,
+            lines=range(lines[0], lines[-1] + 1) if has_no_gaps else lines,
+            listed=listed,
+        )
+
+    def _add_prefixes(self, parts: list[_Part]) -> None:
+        """List the prefixes that the file lacks, each with the probability that backing off gives it."""
+        # With an empty level on top, the model has a place for the back-off weights of the last one that was read.
+        no_rows = np.zeros(len(self._probs[-1]) + 1, np.int32)
+        old = self._model([*self._starts, no_rows], [*self._last_words, no_rows[:0]], [*self._probs, np.empty(0)])
+        new = with_ngrams(old, [part.lacking for part in parts])
+        new_rows = np.append(new.index.rows_of(old.index, np.arange(len(self._words)))[-2], -1)
+        for part in parts:
+            part.prefixes[:] = new_rows[part.prefixes]
+            part.prefixes[part.prefixes < 0] = new.index.find_ngrams(part.lacking)
+        self._starts = new.index.starts[1:-1]
+        self._last_words = new.index.words[1:-1]
+        self._probs = [probs.astype(self._dtype) for probs in new.probs[:-1]]
+        self._bows = [bows.astype(self._dtype) for bows in new.bows]
+
+    def _level_of(self, parts: list[_Part]) -> tuple[Ints, Ints]:
+        """The trie's ``starts`` and ``words`` for the distinct n-grams of a section."""
+        lengths = [len(part.words) for part in parts]
+        keys = np.empty(sum(lengths), np.int64)
+        for part, own in zip(parts, split(keys, lengths), strict=True):
+            np.multiply(part.prefixes, np.int64(len(self._words)), out=own)
+            own += part.words
+        keys.sort()
+        if (keys[1:] == keys[:-1]).any():
+            keys = sorted_distinct(keys)
+        starts = np.empty(len(self._probs[-1]) + 1, np.int32)
+        words = np.empty(len(keys), np.int32)
+        fill_level(keys, len(self._words), starts, words)
+        return starts, words
+
+    def _add_values(self, size: int, placed: list[tuple[Ints, _Part]]) -> None:
+        """Put each part's values in its rows of a new level. A row that no part has is NaN."""
+        self._probs.append(self._column("probs", size, placed))
+        if len(self._probs) < self._order:
+            self._bows.append(self._column("bows", size, placed))
+
+    def _column(self, name: str, size: int, placed: list[tuple[Ints, _Part]]) -> Floats:
+        values = np.full(size, np.nan, self._dtype)
         for rows, part in placed:
             values[rows] = getattr(part, name)
-        if np.count_nonzero(~np.isnan(values)) < sum(len(rows) for rows, _ in placed):
+        if size - np.count_nonzero(np.isnan(values)) < sum(len(rows) for rows, _ in placed):
             for rows, part in placed:
-                kept = values[rows] == getattr(part, name)
-                self._require(kept, part.lines, "this n-gram is listed twice, with different values")
+                agrees = values[rows] == getattr(part, name).astype(self._dtype)
+                require(
+                    agrees, self._name, np.asarray(part.lines), "this n-gram is listed twice, with different values"
+                )
         return values
-
-
-def _with_each_special_once(unigrams: NgramLines) -> NgramLines:
-    """Keep the first line of each of ``SPECIALS``, as KenLM does. An absent ``<unk>`` gets what the others leave."""
-    ids = unigrams.ngrams[:, 0]
-    kept = ids > EOS
-    kept[np.unique(ids, return_index=True)[1]] = True
-    unigrams = unigrams.only(kept)
-    spare = np.log10(max(1 - (10 ** unigrams.probs[ids[kept] != BOS]).sum(), 10**FLOOR))
-    absent = np.array([i for i in range(len(SPECIALS)) if i not in ids], np.int32)
-    added = (absent[:, None], np.where(absent == UNK, spare, FLOOR), np.zeros(len(absent)), np.zeros(len(absent), int))
-    return _joined([unigrams, NgramLines._make(added)])

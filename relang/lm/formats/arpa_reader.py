@@ -4,12 +4,13 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import numpy as np
 
 from relang.errors import InputError
-from relang.lm.formats.arpa_ngrams import NgramParser, line_error
+from relang.lm.formats.arpa_lines import Piece, line_error
+from relang.lm.formats.arpa_ngrams import ModelBuilder
 from relang.lm.formats.arpa_writer import CONTINUATION, HEADER
 from relang.lm.formats.versions import TEXT_FORMAT
 from relang.lm.ngrams import MAX_ORDER, Backoff
@@ -25,55 +26,53 @@ _BLOCK_BYTES = 1 << 19
 _MAX_LINE_BYTES = 4 * MAX_LINE_LENGTH
 
 
-class _Piece(NamedTuple):
-    """A line that starts with a backslash, or a run of other lines."""
-
-    line: int
-    data: bytes
-    is_marker: bool
-
-
-def parse_arpa(stream: IO[bytes], name: str, encoding: str | None = None) -> tuple[Backoff, dict[str, Any]]:
+def parse_arpa(
+    stream: IO[bytes], name: str, encoding: str | None = None, dtype: Any = np.float64
+) -> tuple[Backoff, dict[str, Any]]:
     """Read a model, and the metadata that relang saved with it, if any. An error gives ``name`` and the line."""
     # N-grams are matched as UTF-8 bytes, so in such a file only the lines up to the last unigram are ever decoded.
     if encoding is None:
-        return _Reader(iter(partial(stream.read, _BLOCK_BYTES), b""), name).read()
-    return _Reader((text.encode(errors="replace") for text in decode(stream, name, encoding)), name).read()
+        return _Reader(iter(partial(stream.read, _BLOCK_BYTES), b""), name).read(dtype)
+    return _Reader((text.encode(errors="replace") for text in decode(stream, name, encoding)), name).read(dtype)
 
 
 class _Reader:
-    def __init__(self, blocks: Iterable[bytes], name: str) -> None:
-        self._name, self._pieces = name, self._split(self._whole_lines(blocks))
-        self._line, self._marker = 1, ""  # The line that reading has reached, and the last marker.
+    """Goes through a file's markers, the lines that start with a backslash, and the sections between them."""
 
-    def read(self) -> tuple[Backoff, dict[str, Any]]:
+    def __init__(self, blocks: Iterable[bytes], name: str) -> None:
+        self._name = name
+        self._pieces = self._split(self._whole_lines(blocks))
+        self._line = 1  # The line that reading has reached.
+        self._marker = ""  # The last that was read.
+
+    def read(self, dtype: Any) -> tuple[Backoff, dict[str, Any]]:
         metadata = self._preamble()
         counts = self._counts()
-        parser = NgramParser(self._name)
+        builder = ModelBuilder(self._name, len(counts), dtype)
         for order, count in enumerate(counts, 1):
             self._expect(f"\\{order}-grams:")
             if order == 1:
-                pieces = ((self._text(piece).encode(), piece.line) for piece in self._section())
-                found = parser.read_unigrams(pieces, metadata)
+                checked = (Piece(self._text(piece).encode(), piece.line) for piece in self._section())
+                found = builder.read_unigrams(checked, metadata)
             else:
-                found = parser.read_ngrams(order, ((piece.data, piece.line) for piece in self._section()))
+                found = builder.read_ngrams(self._section())
             if found != count:
                 raise self._error(f"the header promises {count} {order}-grams, but there are {found}")
         self._expect("\\end\\")
         if not counts[0]:
             raise self._error("the model has no unigrams")
-        return parser.model(), metadata
+        return builder.model(), metadata
 
     def _error(self, problem: str, line: int | None = None) -> InputError:
         return line_error(self._name, line or self._line, problem)
 
-    def _text(self, piece: _Piece) -> str:
+    def _text(self, piece: Piece) -> str:
         try:
-            return piece.data.decode()
+            return str(piece.data, "utf-8")
         except UnicodeError as error:
             raise undecodable(error, self._name, "utf-8", piece.line - 1) from error
 
-    def _numbered_lines(self, piece: _Piece) -> Iterator[tuple[int, str]]:
+    def _numbered_lines(self, piece: Piece) -> Iterator[tuple[int, str]]:
         return enumerate(map(str.strip, self._text(piece).replace("\ufeff", "").split("\n")), piece.line)
 
     def _whole_lines(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -92,20 +91,21 @@ class _Reader:
         if rest != b"\n":
             yield rest.removesuffix(b"\r")
 
-    def _split(self, blocks: Iterable[bytes]) -> Iterator[_Piece]:
+    def _split(self, blocks: Iterable[bytes]) -> Iterator[tuple[Piece, bool]]:
+        """Each marker and each run of other lines, with whether it is a marker."""
         for block in blocks:
             for place, data in enumerate(_MARKER.split(block) if b"\\" in block else [block]):
                 if place % 2:
-                    yield _Piece(self._line, data, True)
+                    yield Piece(data, self._line), True
                     self._line += 1
                 elif data:  # It starts with the end of the line before.
-                    yield _Piece(self._line, data[1:], False)
+                    yield Piece(memoryview(data)[1:], self._line), False
                     self._line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
-    def _section(self) -> Iterator[_Piece]:
+    def _section(self) -> Iterator[Piece]:
         """The pieces up to the next marker."""
-        for piece in self._pieces:
-            if piece.is_marker:
+        for piece, is_marker in self._pieces:
+            if is_marker:
                 self._marker = self._text(piece).strip()
                 return
             yield piece
@@ -119,7 +119,7 @@ class _Reader:
         """Read as far as ``\\data\\``, and return what relang's comment holds."""
         metadata: dict[str, Any] = {}
         continuation: list[str] = []
-        for piece in self._pieces:
+        for piece, _ in self._pieces:
             for number, line in self._numbered_lines(piece):
                 if line == "\\data\\":
                     return metadata | self._json("".join(continuation), 1) if metadata.pop("continued", 0) else metadata

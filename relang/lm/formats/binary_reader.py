@@ -17,7 +17,7 @@ from relang.errors import InputError
 from relang.lm.formats.binary_layout import ALIGNMENT, FORMAT, MAGIC, START, TYPES, array_bytes
 from relang.lm.formats.lazy import LazyBackoff
 from relang.lm.formats.versions import COMBINATION
-from relang.lm.ngrams import MAX_NGRAMS, MAX_ORDER, NEVER, Backoff, NgramIndex, Scorer, Trie
+from relang.lm.ngrams import MAX_NGRAMS, MAX_ORDER, NEVER, Backoff, Scorer
 from relang.lm.tokens import SPECIALS, LazyWords
 
 #: A file up to this size is verified at once, which takes milliseconds; a larger one before it is first used.
@@ -138,10 +138,8 @@ class _MappedTable:
         self.header = header
         self._file = file
         self._parts = split(memoryview(file.pages)[header.offset :], header.part_bytes)
-        starts, words, probs, bows = (np.frombuffer(*pair) for pair in zip(self._parts, TYPES, strict=False))
-        index = NgramIndex.from_trie(header.sizes, Trie(starts, words))
-        self._table = Backoff((), index, split(probs, header.sizes), split(bows, header.sizes[:-1]))
-        vars(self._table)["scorer"] = Scorer(np.array(header.sizes), starts, words, probs, bows)  # In place of a copy.
+        arrays = (np.frombuffer(*pair) for pair in zip(self._parts, TYPES, strict=False))
+        self._table = Backoff.from_scorer((), Scorer(np.array(header.sizes), *arrays))
         self._verified: tuple[int, int] | None = None
 
     def verify(self) -> None:

@@ -29,7 +29,7 @@ _BINARIES = {
     rb"Trie Language Model|....Darpa Trigram LM": "a CMU Sphinx binary model: `sphinx_lm_convert` writes it as ARPA",
     rb"SRILM_BINARY_NGRAM": "an SRILM binary model: `ngram -write-lm` writes it as ARPA",
     rb"Q?blmtI? ": "an IRSTLM binary model: `compile-lm --text=yes` writes it as ARPA",
-    rb"mmap lm http": "a KenLM binary model that is compressed or unfinished",
+    rb"mmap lm http": "a KenLM binary model: it cannot be converted, and loads only if it is whole and not compressed",
     rb"\xd6\xfd\xb2\x7e": "an OpenFst file: use the ARPA file that it was made from",
     rb"\x1f\x8b": "compressed by gzip: give it the ending .gz",
     rb"BZh[1-9]1AY": "compressed by bzip2: give it the ending .bz2",
@@ -105,8 +105,13 @@ def unread_model(path: PathLike, words: Sequence[str], sizes: Sequence[int]) -> 
     return LazyBackoff(words, sizes, table)
 
 
-def read_tables(path: Path, encoding: str | None, tokenizer: TokenizerLike | None) -> list[tuple[Backoff, Metadata]]:
-    """Read an ARPA file or map a binary one, as its first bytes say. ``tokenizer`` replaces the saved one."""
+def read_tables(
+    path: Path, encoding: str | None, tokenizer: TokenizerLike | None, dtype: Any = float
+) -> list[tuple[Backoff, Metadata]]:
+    """Read an ARPA file or map a binary one, as its first bytes say.
+
+    ``tokenizer`` replaces the saved one, and ``dtype`` is the type that holds an ARPA file's values.
+    """
     try:
         with path.open("rb") as raw, through_codec(raw, path, "rb") as stream:
             start = stream.peek(_START_BYTES)[:_START_BYTES]
@@ -117,7 +122,7 @@ def read_tables(path: Path, encoding: str | None, tokenizer: TokenizerLike | Non
                 tables = read_binary(path)
             else:
                 _refuse_other_binaries(path, start, encoding)
-                tables = [parse_arpa(stream, str(path), encoding)]
+                tables = [parse_arpa(stream, str(path), encoding, dtype)]
     except READ_ERRORS as error:
         raise unreadable(path, error) from error
     if len(tables) > 1 and tokenizer is not None:

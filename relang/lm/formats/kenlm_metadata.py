@@ -45,14 +45,14 @@ def fill_slots(content: bytearray, words: list[bytes], values: Ints) -> None:
     slots["value"][np.flatnonzero(slots["key"] == 0)[: len(values)]] = values
 
 
-def split_metadata(words: list[bytes], path: Path, content: bytes = b"") -> tuple[list[bytes], dict[str, Any]]:
+def split_metadata(words: list[bytes], path: Path, content: bytes) -> tuple[list[bytes], dict[str, Any]]:
     """The model's own words among those of a file, and the data of its `Metadata`, which another tool's file lacks."""
     try:
         if words[-1].startswith(_WORD_START):
             text = base64.b64decode(words[-1][len(_WORD_START) : -1], validate=True)
             words = words[:-1]
         else:
-            text = _read_slots(content or path.read_bytes(), words)
+            text = _read_slots(content, words)
             if not text:
                 return words, {}
         data = {**json.loads(text)}
