@@ -33,14 +33,15 @@ class StoredText(NamedTuple):
 
 def part_size(stages: Stages, tokens: int, order: int) -> int:
     """How many of a text's tokens one task should take."""
-    fitting = stages.task_memory() // _bytes_per_token(order)
+    # Half of what fits, since the allocator holds on to about as much again.
+    fitting = stages.task_memory() // (2 * _bytes_per_token(order))
     even_share = tokens // (stages.tasks_per_worker * stages.workers.count())
     return max(min(fitting, max(even_share, _SMALL_PART)), math.isqrt(_LEAST_PIECE * tokens), 1)
 
 
 def _bytes_per_token(order: int) -> int:
     """What counting a part takes at its peak, as measured on words. It is the hungriest step."""
-    return 30 + 20 * order
+    return 20 + 16 * order
 
 
 def train_in_parts(stages: Stages, text: StoredText, smoothing: str, min_counts: Sequence[int]) -> ModelInParts:
@@ -48,7 +49,7 @@ def train_in_parts(stages: Stages, text: StoredText, smoothing: str, min_counts:
     order = len(min_counts)
     tokens_before = offsets(text.frequencies)
     size = part_size(stages, int(tokens_before[-1]), order)
-    most_windows = min(size * stages.workers.count(), _MOST_WINDOWS)
+    most_windows = min(stages.task_memory() * stages.workers.count() // _bytes_per_token(order), _MOST_WINDOWS)
     plan = parts.Plan(smoothing, min_counts, _bounds(tokens_before, size), most_windows)
     memory = (np.diff(tokens_before[plan.bounds]) * _bytes_per_token(order)).tolist()
 

@@ -19,6 +19,7 @@ from relang.lm.ngrams.discounts import (
     katz_totals,
     kneser_ney_taken,
 )
+from relang.lm.ngrams.expected_counts import ExpectedCounts
 from relang.lm.ngrams.index import (
     MAX_NGRAMS,
     MAX_ORDER,
@@ -48,6 +49,7 @@ __all__ = [
     "Backoff",
     "Counts",
     "Discounts",
+    "ExpectedCounts",
     "NgramIndex",
     "Scorer",
     "Trie",

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from relang._util.jit import kernel, kernel_input
+from relang._util.jit import kernel
 from relang._util.types import Ints
 from relang.lm.ngrams.index import NgramIndex, check_ngram_count, starts_of
 from relang.lm.ngrams.lookup import Trie
@@ -62,7 +62,7 @@ def count_batches(texts: Iterable[Encoded], order: int) -> Counts:
     first = next(texts)
     words = first.words
     pieces = (piece for text in chain([first], texts) for piece in _windows(text.with_words(words), order))
-    levels = count_part(pieces, order, np.array([0, len(words)]), 0, 4 * BATCH_TOKENS)
+    levels = list(count_part(pieces, order, np.array([0, len(words)]), 0, 4 * BATCH_TOKENS))
     nothing = np.empty(0, np.int32)
     starts = np.concatenate([nothing, *(level.starts for level in levels[1:])])
     last_words = np.concatenate([nothing, *(level.words for level in levels[1:])])
@@ -77,8 +77,8 @@ def _windows(text: Encoded, order: int) -> Iterator[Windows]:
         yield Windows(windows_of(run, order), weights[number * BATCH_TOKENS : (number + 1) * BATCH_TOKENS])
 
 
-def count_part(pieces: Iterable[Windows], order: int, bounds: Ints, part: int, most: int) -> list[CountedLevel]:
-    """Count one part, from all the windows that start with its words, ``bounds[part]:bounds[part + 1]``.
+def count_part(pieces: Iterable[Windows], order: int, bounds: Ints, part: int, most: int) -> Iterator[CountedLevel]:
+    """Count one part level by level, from all windows that start with its words, ``bounds[part]:bounds[part + 1]``.
 
     See `collect` for ``most``.
     """
@@ -87,84 +87,72 @@ def count_part(pieces: Iterable[Windows], order: int, bounds: Ints, part: int, m
     places = sorting_order(tokens, range(1, order + 1))
     tokens = tokens.take(places, axis=0)
     weights = weights.take(places)
-
-    first_words = np.arange(bounds[part], bounds[part + 1], dtype=np.int32)
-    room = max(len(tokens), len(first_words)) + 1  # Memory is taken only as far as a level is filled.
-    words, followers = np.zeros((2, order, room), np.int32)
-    counts = np.zeros((order, room), np.int64)
-    sizes = np.zeros(order, np.int64)
-    rows = np.empty((len(tokens), order), np.int32)
-    _list_ngrams(tokens, weights, int(bounds[part]), words, followers, counts, sizes, rows)
-    sizes[0] = len(first_words)
-    words[0, : sizes[0]] = first_words
-    counts[0, : sizes[0]][first_words == BOS] = 0
-
+    # Sorted by the word before as well, the windows are in the order of the n-grams that start with that word.
     places = sorting_order(tokens, range(1))
-    suffixes = np.empty((order, room), np.int32)
-    by_part = np.zeros((order, len(bounds) - 1), np.int64)
     words_before = tokens[:, 0].take(places)
-    del tokens, weights
-    rows = rows.take(places, axis=0)
-    _list_suffixes(words_before, rows, kernel_input(bounds, np.int64), suffixes, by_part, *np.zeros((2, order), int))
-    del words_before, rows, places
+    part_starts = words_before.searchsorted(bounds.astype(np.int32))
 
-    return [
-        CountedLevel(
-            starts_of(followers[level - 1, : sizes[level - 1]] if level else sizes[:1]),
-            words[level, :size].copy(),
-            counts[level, :size].copy(),
-            suffixes[level, : by_part[level].sum()].copy(),
-            by_part[level],
-        )
-        for level, size in enumerate(sizes)
-    ]
-
-
-@kernel
-def _list_ngrams(
-    tokens: Ints, weights: Ints, first_word: int, words: Ints, followers: Ints, counts: Ints, sizes: Ints, rows: Ints
-) -> None:
-    """Give a row to each distinct n-gram of sorted windows. ``rows`` gets each window's at each level, or -1."""
-    for window in range(len(tokens)):
-        row = uint64(tokens[window, 1] - first_word)  # Unsigned subscripts skip numba's test for negative ones.
-        counts[0, row] += weights[window]
-        rows[window, 0] = row
-        is_new = (window == 0) | (tokens[window, 1] != tokens[window - 1, 1])
-        for level in range(1, len(sizes)):
-            word = tokens[window, level + 1]
-            if word == BOS:
-                rows[window, level] = -1
-                break
-            is_new |= word != tokens[window - 1, level + 1]
-            followers[level - 1, row] += is_new
-            sizes[level] += is_new
-            row = uint64(sizes[level] - 1)
-            words[level, row] = word
-            counts[level, row] += weights[window]
-            rows[window, level] = row
+    words = np.arange(bounds[part], bounds[part + 1], dtype=np.int32)
+    followers = np.array([len(words)])
+    rows = tokens[:, 1] - words[0]  # For each window, the row of its n-gram at the present level; -1 if it has none.
+    counts = np.bincount(rows, weights, len(words)).astype(np.int64)
+    counts[words == BOS] = 0
+    for level in range(order):
+        if level:
+            followers = np.zeros(len(words), np.int32)
+            words = np.empty(len(tokens), np.int32)
+            counts = np.empty(len(tokens), np.int64)
+            size = _extend(tokens, level + 1, weights, rows, followers, words, counts)
+            words = words[:size].copy()
+            counts = counts[:size].copy()
+        suffixes = np.empty(len(tokens), np.int32)
+        by_part = np.zeros(len(bounds) - 1, np.int64)
+        if level < order - 1:
+            _list_suffixes(words_before, rows.take(places), part_starts, suffixes, by_part)
+        suffixes = suffixes[: by_part.sum()].copy()
+        yield CountedLevel(starts_of(followers), words, counts, suffixes, by_part)
 
 
 @kernel
-def _list_suffixes(
-    words_before: Ints, rows: Ints, bounds: Ints, suffixes: Ints, by_part: Ints, sizes: Ints, last_rows: Ints
-) -> None:
-    """List a row once for each word that stands before it, given windows that are sorted by that word."""
-    part = 0
+def _extend(tokens: Ints, column: int, weights: Ints, rows: Ints, followers: Ints, words: Ints, counts: Ints) -> int:
+    """Extend the n-gram in ``rows`` of each sorted window by the word in a column. Returns how many are distinct.
+
+    Whether an n-gram is new cannot be predicted, so it is used as a number and not in a branch. Unsigned subscripts
+    skip numba's test for negative ones.
+    """
+    size = count = 0
+    last_prefix = last_word = -1
     for window in range(len(rows)):
-        word = words_before[window]
-        if word == EOS:
+        prefix = rows[window]
+        word = tokens[window, uint64(column)]
+        if prefix < 0 or word == BOS:
+            rows[window] = -1
             continue
-        while word >= bounds[part + 1]:
-            part += 1
-        if window == 0 or word != words_before[window - 1]:
-            for level in range(len(sizes)):
-                last_rows[level] = -1
-        for level in range(len(sizes) - 1):
-            row = rows[window, level]
-            if row < 0:
-                break
-            is_new = row != last_rows[level]
-            last_rows[level] = row
-            suffixes[level, uint64(sizes[level])] = row
-            sizes[level] += is_new
-            by_part[level, part] += is_new
+        is_new = (prefix != last_prefix) | (word != last_word)
+        followers[uint64(prefix)] += is_new
+        size += is_new
+        count = count * (1 - is_new) + weights[window]
+        words[uint64(size - 1)] = word
+        counts[uint64(size - 1)] = count
+        rows[window] = size - 1
+        last_prefix = prefix
+        last_word = word
+    return size
+
+
+@kernel
+def _list_suffixes(words_before: Ints, rows: Ints, part_starts: Ints, suffixes: Ints, by_part: Ints) -> None:
+    """List a row once for each word that stands before it, given windows that are sorted by that word and by row."""
+    size = 0
+    last_word = last_row = -1
+    for part in range(len(by_part)):
+        size_before = size
+        for window in range(part_starts[part], part_starts[part + 1]):
+            word = words_before[uint64(window)]
+            row = rows[uint64(window)]
+            if row >= 0 and word != EOS:
+                suffixes[uint64(size)] = row
+                size += (word != last_word) | (row != last_row)
+                last_word = word
+                last_row = row
+        by_part[part] = size - size_before

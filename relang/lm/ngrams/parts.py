@@ -56,7 +56,7 @@ def split_run(plan: Plan, run: Ints) -> list[Ints]:
     """The windows of a run of text, for each part."""
     windows = windows_of(run.astype(np.min_scalar_type(plan.bounds[-1])), plan.order)
     parts = plan.part_of(windows[:, 1])
-    by_part = np.ascontiguousarray(windows).take(np.argsort(parts, kind="stable"), axis=0)
+    by_part = windows[np.argsort(parts, kind="stable")]
     return split(by_part, np.bincount(parts, minlength=plan.parts).tolist())
 
 
@@ -85,8 +85,7 @@ def count(plan: Plan, part: int, pieces: Iterable[Ints]) -> list[Any]:
     tallies = []
     sizes = []
     listed: Bools | slice = slice(None)
-    for level in range(plan.order):
-        starts, words, counts, suffixes, suffixes_by_part = levels.pop(0)
+    for level, (starts, words, counts, suffixes, suffixes_by_part) in enumerate(levels):
         listed_contexts = listed
         least = max(plan.min_counts[level], least_count(plan.smoothing, level))
         listed = counts >= least if level and least > 1 else slice(None)
