@@ -129,7 +129,7 @@ def _concepts(dataset: "Dataset") -> dict[str, str]:
 def _cognate_sets(dataset: "Dataset") -> dict[str | None, list[str]] | None:
     """The sets of each form by its ID, several if its parts were judged; ``None`` without a CognateTable."""
     rows = _rows(dataset, "CognateTable", "formReference", "cognatesetReference")
-    sets = defaultdict(list)
+    sets: dict[str | None, list[str]] = defaultdict(list)
     for row in rows:
         if not _AUTOMATIC.search(row.get("Cognate_Detection_Method") or ""):
             sets[row["formReference"]] += _listed(row["cognatesetReference"])

@@ -257,8 +257,8 @@ def _chosen(entries: Entries, choices: Choices) -> list[Entry]:
         known.update(map(column_key, names))
         kept = {name for name in set(filter(choices.uses, names)) or names if not choices.skips(name)}
         rows = [entry for entry in rows if getattr(entry, role) in kept]
-    for keyword, names in ("use", choices.use), ("skip", choices.skip or ()):
-        if unknown := [name for name in names if column_key(name) not in known]:
+    for keyword, given in ("use", choices.use), ("skip", choices.skip or ()):
+        if unknown := [name for name in given if column_key(name) not in known]:
             raise OptionError(f"{keyword}= names {unknown[0]!r}, which is no column, language or concept of the list")
     return rows
 

@@ -7,9 +7,11 @@
 - `reads_files` tells a result which files it was made from.
 """
 
+from relang.text.reading import rows
 from relang.text.reading.blocks import MAX_LINE_LENGTH, batches, too_long
 from relang.text.reading.corpus import (
     Corpus,
+    as_file_corpus,
     describe,
     file_corpora,
     file_lines,
@@ -21,10 +23,10 @@ from relang.text.reading.corpus import (
 )
 from relang.text.reading.decoding import decode, undecodable, unreadable
 from relang.text.reading.file_corpus import FileCorpus, read
-from relang.text.reading.formats import INPUT_FORMATS
+from relang.text.reading.formats import INPUT_FORMATS, headword
 from relang.text.reading.named import MAX_TEXTS, Encodings, Texts, encodings_by_name, name_of, named_corpora
 from relang.text.reading.parallel import Parallel
-from relang.text.reading.sharding import TrainingShard, joined, runs, shards, training_shards
+from relang.text.reading.sharding import TrainingShard, runs, shards, training_shards
 from relang.text.reading.sources import file_listing, reads_files, sources_of
 
 __all__ = [
@@ -37,6 +39,7 @@ __all__ = [
     "Parallel",
     "Texts",
     "TrainingShard",
+    "as_file_corpus",
     "batches",
     "decode",
     "describe",
@@ -45,7 +48,7 @@ __all__ = [
     "file_lines",
     "file_listing",
     "files_of",
-    "joined",
+    "headword",
     "name_of",
     "named_corpora",
     "read",
@@ -54,6 +57,7 @@ __all__ = [
     "read_verses",
     "reads_files",
     "rereadable",
+    "rows",
     "runs",
     "shards",
     "sources_of",

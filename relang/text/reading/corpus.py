@@ -21,8 +21,7 @@ from relang.text.reading.blocks import (
 from relang.text.reading.boilerplate import without_boilerplate
 from relang.text.reading.file_corpus import FileCorpus, read
 from relang.text.reading.folders import check_listed
-from relang.text.reading.formats import FORMAT_OF_ENDING
-from relang.text.reading.formats.usfm import passages
+from relang.text.reading.formats import FORMAT_OF_ENDING, passages
 
 #: A ``str`` is text, a ``Path`` is a file (or a folder, or a glob), and any other iterable holds sentences (or files).
 Corpus: TypeAlias = str | Path | FileCorpus | Iterable[str] | Iterable[Path | FileCorpus]

@@ -14,9 +14,15 @@ from relang.errors import InputError, OptionError, check_choice, check_integer
 from relang.text.reading.blocks import blocks_of_sentences, lines_of, tidy, without_byte_order_marks
 from relang.text.reading.decoding import decode, opened
 from relang.text.reading.folders import Listing, list_files
-from relang.text.reading.formats import FORMAT_OF_ENDING, INPUT_FORMATS, REFUSAL_OF_ENDING, ending_of
-from relang.text.reading.formats.base import Column, OpenFile
-from relang.text.reading.formats.plain import read_checked_text
+from relang.text.reading.formats import (
+    FORMAT_OF_ENDING,
+    INPUT_FORMATS,
+    REFUSAL_OF_ENDING,
+    Column,
+    OpenFile,
+    ending_of,
+    read_checked_text,
+)
 
 
 def read(
@@ -133,14 +139,23 @@ class FileCorpus:
         """The same corpus with ``encoding``, unless it has its own."""
         return replace(self, encoding=self.encoding or encoding)
 
+    @property
+    def ending(self) -> str:
+        """The ending of one file, in lower case and without that of its compression."""
+        return ending_of(self.path)
+
     def file_format(self) -> str:
         """The format of one file: as declared, or by its ending."""
-        return self.format or FORMAT_OF_ENDING.get(ending_of(self.path), "text")
+        return self.format or FORMAT_OF_ENDING.get(self.ending, "text")
+
+    def check_ending(self) -> None:
+        """Refuse one file whose ending is that of a format that relang does not read."""
+        if self.format is None and self.ending in REFUSAL_OF_ENDING:
+            raise InputError(f"{self.path} is {REFUSAL_OF_ENDING[self.ending]}")
 
     def blocks(self, *, aligned: bool = False) -> Iterator[str]:
         """The text of one file, in NFC. See `read_lines` for ``aligned``."""
-        if self.format is None and (refusal := REFUSAL_OF_ENDING.get(ending_of(self.path))):
-            raise InputError(f"{self.path} is {refusal}")
+        self.check_ending()
         name = self.file_format()
         if self.column is not None and not INPUT_FORMATS[name].has_columns:
             raise OptionError(

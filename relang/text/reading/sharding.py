@@ -5,7 +5,7 @@ import io
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice, pairwise
+from itertools import islice, pairwise
 from typing import IO, Any, TypeAlias
 
 from relang._util.workers import ExecutorLike
@@ -93,8 +93,3 @@ class _Stripe:
     def __iter__(self) -> Iterator[str]:
         blocks = read_text_blocks(self.file, strip_gutenberg=True)
         return lines_of(islice(blocks, self.number, None, self.count))
-
-
-def joined(group: Sequence[Any]) -> Corpus:
-    """Some of the `training_shards` of a text as one corpus."""
-    return chain.from_iterable(read_lines(shard, strip_gutenberg=True) for shard in group)

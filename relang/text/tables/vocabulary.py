@@ -11,10 +11,7 @@ from typing import Any
 
 from relang.errors import InputError
 from relang.text.markers import MARKERS
-from relang.text.reading import Corpus, FileCorpus, describe, file_corpora, file_lines, read_lines
-from relang.text.reading.corpus import as_file_corpus
-from relang.text.reading.formats import REFUSAL_OF_ENDING, ending_of
-from relang.text.reading.formats.fields import PRONUNCIATION_NUMBER, headword
+from relang.text.reading import Corpus, FileCorpus, as_file_corpus, file_corpora, file_lines, headword, read_lines
 from relang.text.reading.rows import read_rows, separator_of
 from relang.text.tables.table import place_of
 from relang.text.tokenizers import Tokenizer
@@ -97,15 +94,14 @@ def _entries(words: Any, encoding: str | None) -> Iterable[str]:
 
 def _file_words(file: FileCorpus) -> Iterable[str]:
     """The words of a file in the format that is declared for it, or else as a list."""
-    ending = ending_of(file.path)
-    if ending == ".dic" and file.format is None:
+    if file.format is None and file.ending == ".json":
+        return _json_words(file)
+    if file.format is None and file.ending == ".dic":
         file = _as_hunspell(file)
     if file.format == "text":
         return " ".join(file).split()
-    if file.format is None and ending == ".json":
-        return _json_words(file)
-    is_declared = file.format not in (None, "csv", "tsv") or file.column is not None
-    if is_declared or file.file_format() not in ("text", "csv", "tsv") or ending in REFUSAL_OF_ENDING:
+    file.check_ending()
+    if file.column is not None or file.file_format() not in ("text", "csv", "tsv"):
         return _without_symbols(file)
     lines = list(file_lines(file))
     if file.file_format() == "csv":
@@ -114,7 +110,7 @@ def _file_words(file: FileCorpus) -> Iterable[str]:
         lines = ["" if line.lstrip().startswith("#") else line for line in lines]
         if any("\t" in line.strip() for line in lines):
             return _table_words(lines, str(file), "\t")
-    return _listed_words(lines, describe(file), is_lexicon=bool(_LEXICON_NAME.fullmatch(file.path.name)))
+    return _listed_words(lines, str(file), is_lexicon=bool(_LEXICON_NAME.fullmatch(file.path.name)))
 
 
 def _as_hunspell(file: FileCorpus) -> FileCorpus:
@@ -176,7 +172,7 @@ def _table_words(lines: list[str], name: str, separator: str) -> Iterable[str]:
     if place is None:
         place = next((place for place in range(width) if not numeric[place] and any(row[place] for row in rows)), 0)
     cells = [row[place] for row in rows[first + 1 if has_header else 0 :]]
-    return _without_symbols(PRONUNCIATION_NUMBER.sub("", cell) for cell in cells)
+    return _without_symbols(headword(word) for cell in cells for word in cell.split())
 
 
 def _is_numeric(cells: Sequence[str]) -> bool:

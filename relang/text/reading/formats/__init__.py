@@ -5,16 +5,29 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from relang.files import COMPRESSED_ENDINGS
-from relang.text.reading.formats.base import OpenFile
+from relang.text.reading.formats.base import Column, OpenFile
 from relang.text.reading.formats.conllu import read_conllu
 from relang.text.reading.formats.delimited import read_csv, read_tsv
 from relang.text.reading.formats.elan import read_elan
-from relang.text.reading.formats.fields import read_hunspell, read_kaldi, read_lexicon, read_wikiextractor
+from relang.text.reading.formats.fields import headword, read_hunspell, read_kaldi, read_lexicon, read_wikiextractor
 from relang.text.reading.formats.jsonl import read_jsonl
 from relang.text.reading.formats.parquet import read_parquet
-from relang.text.reading.formats.plain import read_text
+from relang.text.reading.formats.plain import read_checked_text, read_text
 from relang.text.reading.formats.subtitles import read_srt, read_vtt
-from relang.text.reading.formats.usfm import read_usfm
+from relang.text.reading.formats.usfm import passages, read_usfm
+
+__all__ = [
+    "FORMAT_OF_ENDING",
+    "INPUT_FORMATS",
+    "REFUSAL_OF_ENDING",
+    "Column",
+    "OpenFile",
+    "ending_of",
+    "headword",
+    "passages",
+    "read_checked_text",
+    "uncompressed",
+]
 
 
 class InputFormat(NamedTuple):

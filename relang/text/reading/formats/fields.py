@@ -8,7 +8,7 @@ from relang.text.reading.formats.base import OpenFile
 
 _FIRST_FIELD = re.compile(r"^[ \t]*[^ \t\n]*[ \t]*", re.MULTILINE)
 _WIKI_DOCUMENT = re.compile(r"^</?doc\b.*", re.MULTILINE)
-PRONUNCIATION_NUMBER = re.compile(r"(?<=.)\(\d+\)$")  # As in the CMU dictionary's "read(2)".
+_PRONUNCIATION_NUMBER = re.compile(r"(?<=.)\(\d+\)$")  # As in the CMU dictionary's "read(2)".
 # By hunspell(5), a stem ends at its flags, a tab, or a morphological field such as " po:noun". "\/" is a slash.
 _AFTER_STEM = re.compile(r"(?<!\\)/|\t| \w\w:| #")
 
@@ -31,7 +31,7 @@ def read_lexicon(file: OpenFile) -> Iterator[str]:
 def headword(line: str) -> str:
     """The word of a lexicon's line; none for the CMU dictionary's comments."""
     fields = line.split(maxsplit=1)
-    return PRONUNCIATION_NUMBER.sub("", fields[0]) if fields and not line.startswith(";;;") else ""
+    return _PRONUNCIATION_NUMBER.sub("", fields[0]) if fields and not line.startswith(";;;") else ""
 
 
 def read_hunspell(file: OpenFile) -> Iterator[str]:

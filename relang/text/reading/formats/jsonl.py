@@ -15,7 +15,8 @@ def read_jsonl(file: OpenFile) -> Iterator[str]:
     """A line for each record. A key within a key is written with a full stop: ``translation.gl``."""
     import msgspec
 
-    key = decoder = None
+    key = None
+    decoder: Any = None
     lines_before = 0
     for block in file.blocks:
         if key is None and block.strip():
@@ -54,7 +55,7 @@ def _fields(file: OpenFile, line: str, number: int) -> dict[str, Any]:
         ) from error
     if not isinstance(record, dict):
         raise InputError(f'{file.name}, line {number:,}: not a JSON object, such as {{"text": "..."}}')
-    fields = {}
+    fields: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             fields |= {f"{key}.{inner_key}": inner for inner_key, inner in value.items()}
