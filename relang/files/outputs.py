@@ -51,6 +51,7 @@ _FOREIGN_ENDING = re.compile(
     r"\.(7z|rar|tar|tgz|lz4|lzma|jpe?g|gif|tiff?|webp|eps|docx?|odt|rtf|xlsx?|ods|xml|tmx|jsonl|ya?ml|ipynb|py"
     r"|pkl|pickle|np[yz]|parquet|h5|onnx|safetensors|fst|dmp|mmap|trie)"
 )
+_WORD_LIST_ENDINGS = (".dic", ".dict", ".combined", ".lex", ".lexicon", ".tsv")
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/(?P<process>\d+)(?:/task/\d+)?)/fd/(?P<number>\d+)")
 _ANY_WRITE_BIT = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
@@ -117,6 +118,11 @@ def format_of(path: Path, formats: Sequence[str]) -> str:
     """Which of ``formats`` a path's ending names."""
     compressed = path.suffix.lower() in COMPRESSED_ENDINGS
     ending = (path.with_suffix("") if compressed else path).suffix.lower()
+    if formats == MODELS and ending in _WORD_LIST_ENDINGS:
+        raise OptionError(
+            f"cannot write {path}: that is the ending of a word list. For a keyboard or a decoder, use the model's "
+            "export method or `relang export`. For the model itself, use .arpa or .relang"
+        )
     named = next((name for name, known in FORMATS.items() if ending in known.endings), None)
     says_nothing = named is None and not _FOREIGN_ENDING.fullmatch(ending) and formats[0] not in PICTURES
     if says_nothing or (named == "text" and "text" not in formats and FORMATS[formats[0]].is_text):

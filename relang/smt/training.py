@@ -8,12 +8,11 @@ import numpy as np
 
 from relang._util.threads import one_blas_thread
 from relang._util.types import Bools, Floats
-from relang.adapt import Mixture
 from relang.adapt.borrowing import blend_texts
 from relang.alignment import stems
 from relang.backends import BackendLike, choose_trainer
 from relang.errors import InputError, OptionError, check_choice, check_integer
-from relang.lm import LanguageModel, NgramModel, unknown_shares
+from relang.lm import LanguageModel, Mixture, NgramModel, as_model, unknown_shares
 from relang.lm.tokens import SPECIALS, Encoded, encode, encode_sentences, escape
 from relang.smt.align.alignment import align
 from relang.smt.align.symmetrisation import Links
@@ -231,11 +230,11 @@ def _corpus_report(names: list[str], counts: list[PairCounts], weights: Floats |
 
 
 def _given_model(lm: object, tokenizer: Tokenizer) -> LanguageModel:
-    model = getattr(lm, "model", lm)
+    model = as_model(lm, "lm=")
     if not isinstance(model, NgramModel | Mixture):
         raise OptionError(
             f"lm= must be a model from relang.train, interpolate or borrow, or an ARPA file from relang.load, "
-            f"not {type(lm).__name__}"
+            f"not {type(model).__name__}"
         )
     if translation_tokenizer(model.tokenizer, "the tokenizer of lm=").gives_words != tokenizer.gives_words:
         raise OptionError(

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from relang.lm.ngrams.smoothing import good_turing_discounts, kneser_ney_discounts
+from relang.lm.ngrams import Discounts
 from relang.text import ALPHABETS, spell
 
 COMBINE = {
@@ -84,11 +84,11 @@ class SlowModel:
         cutoff = node.min_count or (2 if node.smoothing == "good-turing" and len(parents) > 1 else 1)
         listed = {token: count for token, count in here.items() if count >= cutoff}
         if node.smoothing == "kneser-ney":
-            own = {token: (c - kneser_ney_discounts(tally)[min(c, 3) - 1]) / total for token, c in listed.items()}
+            own = {token: (c - Discounts.of(tally).kneser_ney()[min(c, 3) - 1]) / total for token, c in listed.items()}
         elif node.smoothing == "witten-bell" or not parents:
             own = {token: c / (total + len(here)) for token, c in listed.items()}
         else:
-            kept = {token: c * good_turing_discounts(tally)[min(c, 8)] for token, c in listed.items()}
+            kept = {token: c * Discounts.of(tally).good_turing()[min(c, 8)] for token, c in listed.items()}
             while sum(kept.values()) > total - 1e-9:
                 total += 1
             own = {token: c / total for token, c in kept.items()}
