@@ -11,7 +11,7 @@ from relang.phylogeny.explanation import Explanation, WordExplanation
 from relang.phylogeny.nearest import nearest
 from relang.phylogeny.result import Clustering
 from relang.phylogeny.settings import DISTANCES, METHODS, PRESETS
-from relang.phylogeny.words.wordlist import Wordlist
+from relang.phylogeny.words import Wordlist
 from relang.text.reading import MAX_TEXTS
 from relang.trees import compare_trees
 

@@ -6,12 +6,17 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from relang.backends import BackendLike, BuiltIn, Trainer, choose_trainer
 from relang.errors import BackendError, InputError
+from relang.phylogeny.evidence import Evidence
+from relang.phylogeny.families import find_families
 from relang.phylogeny.result import Clustering
 from relang.phylogeny.settings import Settings, resolve, resolve_for_wordlist
-from relang.phylogeny.texts import read_evidence
-from relang.phylogeny.words.wordlist import Wordlist
+from relang.phylogeny.support import bootstrap_support
+from relang.phylogeny.texts import compare_texts
+from relang.phylogeny.wordlist_evidence import compare_wordlist
+from relang.phylogeny.words import Wordlist
 from relang.text import Corpus, TokenizerLike
 from relang.text.reading import Encodings, Texts, named_corpora, reads_files
+from relang.trees import NamedTree
 
 if TYPE_CHECKING:
     from relang.factored import FactoredSpec
@@ -22,6 +27,7 @@ def cluster(
     texts: Texts | Wordlist,
     *,
     parallel: bool | Literal["auto"] = "auto",
+    cognates: bool | Literal["auto"] = "auto",
     preset: str | None = None,
     method: str | None = None,
     distance: str | None = None,
@@ -47,18 +53,22 @@ def cluster(
     ----------
     texts
         Up to 5,000 texts: a mapping or Series from name to corpus, a list of corpora, or the ``Path`` of a folder (or a
-        glob) with a file for each. Or a `Wordlist`, which takes only ``method``, ``bootstrap`` and ``seed``.
+        glob) with a file or a subfolder for each. Or a `Wordlist`, which takes only ``method``, ``cognates``,
+        ``bootstrap`` and ``seed``.
     parallel
         Whether the texts are translations, aligned by line, with a blank line for a missing one. ``"auto"`` finds out
         from the lengths of the lines, if there are at least 100, and compares any text that is not aligned by its
         letters. It does not look if ``preset``, ``method="merge"``, ``distance``, ``alphabet`` or ``model`` asks for
-        another comparison than the default.
+        another comparison than the default. Bibles in USFM are aligned by verse.
+    cognates
+        Whether to use a word list's own cognate sets. ``"auto"`` does where it has them, and ``False`` compares the
+        forms alone.
     preset
         ``"paper"`` is the method of Drellishak (2006): ``method="merge"``, ``distance="cross-entropy"``, ``order=5``,
         ``alphabet="plain"``, ``smoothing="good-turing"`` and ``oov="skip"``. A keyword given beside it wins.
     method
-        ``"unj"`` (the default for texts: neighbour joining in which every text counts the same), ``"nj"`` (neighbour
-        joining), ``"average"`` (the default for a word list: average linkage, UPGMA) or ``"merge"`` (join the pair with
+        ``"unj"`` (the default for texts: neighbour joining in which every text counts the same), ``"nj"`` (the default
+        for a word list: neighbour joining), ``"average"`` (average linkage, UPGMA) or ``"merge"`` (join the pair with
         the lowest perplexity and retrain).
     distance
         ``"gain"`` (the default: from the bits that one text's model saves on the other, over a background model of all
@@ -78,7 +88,8 @@ def cluster(
         the default distance is then ``"centred"``.
     bootstrap
         How many times to resample and build the tree again, to find each branch's support. What is resampled is the
-        concepts of a word list or of translations, and otherwise the words of every text.
+        concepts of a word list or of translations, and otherwise the letter n-grams. Each language's distances are
+        also disturbed at random, which allows for errors that more data would not remove.
     seed
         The seed of that resampling.
     backend
@@ -126,24 +137,41 @@ def cluster(
     >>> result.families.to_dict()
     {'es': 1, 'de': 2, 'it': 1, 'nl': 2, 'pt': 1}
     """
-    letter_options: dict[str, Any] = {"distance": distance, "model": model, "order": order, "alphabet": alphabet}
-    letter_options |= {"smoothing": smoothing, "oov": oov}
+    letter_options: dict[str, Any] = {
+        "distance": distance,
+        "order": order,
+        "alphabet": alphabet,
+        "smoothing": smoothing,
+        "oov": oov,
+        "model": model,
+        "preset": preset,
+        "tokenizer": tokenizer,
+    }
+    keywords: dict[str, Any] = {"method": method, "cognates": cognates, "bootstrap": bootstrap, "seed": seed}
     if isinstance(texts, Wordlist):
-        from relang.phylogeny.words.wordlist_evidence import WordlistEvidence
+        toolkit = None if backend in ("auto", BuiltIn.name) else backend
+        settings = resolve_for_wordlist(**keywords, **letter_options, encoding=encoding, backend=toolkit)
+        keywords["method"] = settings.method
+        names = list(texts.languages.index)
+        return _clustering(names, compare_wordlist(texts, settings), keywords, BuiltIn.name, progress)
 
-        others: dict[str, Any] = {"preset": preset, "tokenizer": tokenizer, "encoding": encoding}
-        others["backend"] = None if backend in ("auto", BuiltIn.name) else backend
-        settings = resolve_for_wordlist(method, bootstrap, seed, **letter_options, **others)
-        keywords = {"method": settings.method, "bootstrap": bootstrap, "seed": seed}
-        return Clustering(list(texts.languages.index), WordlistEvidence(texts, settings, progress), keywords)
-    settings = resolve(
-        preset, tokenizer, method=method, parallel=parallel, bootstrap=bootstrap, seed=seed, **letter_options
-    )
-    trainer, corpora = _trainer(backend, settings), named_corpora(texts)
+    settings = resolve(**keywords, **letter_options, parallel=parallel)
+    trainer = _trainer(backend, settings)
+    corpora = named_corpora(texts)
     _refuse_a_lone_table(corpora)
-    evidence = read_evidence(corpora, settings, trainer, encoding, progress)
+    evidence = compare_texts(corpora, settings, trainer, encoding, progress)
     keywords = settings.keywords() | {"backend": trainer.name if isinstance(backend, str) else backend}
-    return Clustering(list(corpora), evidence, keywords, trainer.name)
+    return _clustering(list(corpora), evidence, keywords, trainer.name, progress)
+
+
+def _clustering(
+    names: list[str], evidence: Evidence, keywords: Mapping[str, Any], backend: str, progress: bool
+) -> Clustering:
+    """Build the tree, find its families and, if the settings ask for it, the support of its branches."""
+    tree = evidence.tree(progress)
+    families = find_families(tree, evidence.kinship(tree))
+    support = bootstrap_support(tree, evidence, progress) if evidence.settings.bootstrap else None
+    return Clustering(names, evidence, NamedTree(tree, evidence.names, support, families), keywords, backend)
 
 
 def _refuse_a_lone_table(corpora: Mapping[str, Corpus]) -> None:

@@ -1,6 +1,5 @@
 """Why two languages are close: by n-gram and word for letter models, and by concept for word lists."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -29,7 +28,8 @@ class Explanation:
     words: pd.DataFrame
 
     def __repr__(self) -> str:
-        ngrams, words = " ".join(self.ngrams["ngram"][:8]), " ".join(self.words["word"][:8])
+        ngrams = " ".join(self.ngrams["ngram"][:8])
+        words = " ".join(self.words["word"][:8])
         return f"<{self.names[0]} and {self.names[1]} gain {self.gain:.3f} bits: n-grams {ngrams}; words {words}>"
 
     def _repr_html_(self) -> str:
@@ -62,7 +62,7 @@ class WordExplanation:
     letter_share: float = 0.0
 
     def _heading(self) -> str:
-        share = f", and {self.letter_share:.0%} of their distance is from letters" * (self.letter_share > 0)
+        share = f", and {self.letter_share:.0%} of their distance is from letters" if self.letter_share else ""
         return f"{self.names[0]} and {self.names[1]} have likeness {self.likeness:.3f} in their words{share}"
 
     def __repr__(self) -> str:
@@ -73,10 +73,7 @@ class WordExplanation:
         return notebook_view(self._heading(), self.words.to_html(index=False, float_format="{:.4f}".format))
 
 
-def explain_by_words(
-    names: tuple[str, str], rows: Iterable[tuple[str, str, str, float, float]], n: int
-) -> WordExplanation:
-    """The explanation with the ``n`` largest of `Comparison.rows`."""
-    table = pd.DataFrame(list(rows), columns=["concept", "first", "second", "similarity", "likeness"])
+def explain_by_words(names: tuple[str, str], table: pd.DataFrame, n: int) -> WordExplanation:
+    """The explanation with the ``n`` largest rows of `Comparison.by_concept`."""
     largest = table.sort_values(["likeness", "concept"], ascending=[False, True], ignore_index=True).head(n)
     return WordExplanation(names, float(table["likeness"].sum()), largest)

@@ -14,18 +14,21 @@ from relang._util.types import Floats
 from relang.errors import OptionError, check_integer
 from relang.phylogeny.evidence import Evidence
 from relang.phylogeny.explanation import Explanation, WordExplanation
-from relang.phylogeny.families import JoinMeans
-from relang.phylogeny.fitting import fit
 from relang.phylogeny.labels import ByName, looked_up
 from relang.phylogeny.result_outputs import TreeOutputs
-from relang.phylogeny.words.wordlist import Wordlist
+from relang.phylogeny.words import Wordlist
 from relang.text.reading import name_of
 from relang.trees import NamedTree, TreeLike, compare_trees
 
 if TYPE_CHECKING:
     from Bio.Phylo.BaseTree import Tree
 
-_COMPARISONS = {"letters": "by letter models", "parallel": "as parallel texts", "wordlist": "by a word list"}
+_COMPARISONS = {
+    "letters": "by letter models",
+    "parallel": "as parallel texts",
+    "wordlist": "by a word list",
+    "cognates": "by cognate sets",
+}
 
 
 class Clustering(TreeOutputs):
@@ -42,7 +45,8 @@ class Clustering(TreeOutputs):
     distances : pandas.DataFrame
         Symmetric. For letter models they are in bits per letter; for words, 0 is the same and about 1 is chance.
     compared_by : str
-        ``"letters"``, ``"parallel"`` (the word list found in translations) or ``"wordlist"``.
+        ``"letters"``, ``"parallel"`` (the word list found in translations), ``"wordlist"`` (the forms of a word list)
+        or ``"cognates"`` (its cognate sets, with its forms).
     aligned : list of str
         The texts that were compared as translations. Any others were compared by their letters.
     settings : dict
@@ -70,7 +74,7 @@ class Clustering(TreeOutputs):
     """
 
     def __init__(
-        self, names: list[str], evidence: Evidence, settings: Mapping[str, Any], backend: str = "builtin"
+        self, names: list[str], evidence: Evidence, tree: NamedTree, settings: Mapping[str, Any], backend: str
     ) -> None:
         super().__init__(settings, backend)
         self.names = names
@@ -78,11 +82,11 @@ class Clustering(TreeOutputs):
         self._evidence = evidence
         self._unit = evidence.unit
         self.aligned = sorted(evidence.aligned(), key=names.index)
-        self._tree = fit(evidence)
-        self.families = pd.Series(self._tree.families, evidence.names, name="family")[names]
-        self.distances = self._table(evidence.separation.distances)
+        self._tree = tree
+        self.families = pd.Series(tree.families, evidence.names, name="family")[names]
+        self.distances = self._table(evidence.distances)
         if evidence.settings.preset == "paper":  # Its trees are shown as the paper's method gives them.
-            self._tree = replace(self._tree, families=None)
+            self._tree = replace(tree, families=None)
 
     def _table(self, matrix: Floats) -> pd.DataFrame:
         return pd.DataFrame(matrix, self._tree.names, self._tree.names).loc[self.names, self.names]
@@ -161,7 +165,7 @@ class Clustering(TreeOutputs):
         else:
             tree = self._tree.rooted({self._name(outgroup)})
         if self._evidence.settings.method != "merge":  # Its scores are perplexities, which a new join does not have.
-            scores = JoinMeans(tree.shape)(self.distances.loc[tree.names, tree.names].to_numpy())
+            scores = tree.shape.means_across(self._evidence.distances)
             tree = replace(tree, shape=replace(tree.shape, scores=scores))
         return self._with_tree(tree)
 
@@ -227,7 +231,7 @@ class Clustering(TreeOutputs):
         --------
         relang.phylogeny.compare_trees : The same for any two trees, with the meaning of each entry.
         """
-        codes = {} if self.wordlist is None else dict(getattr(self.wordlist, "glottocodes", {}))
+        codes = {} if self.wordlist is None else dict(self.wordlist.glottocodes)
         given = looked_up("glottocodes", glottocodes, self.names)
         codes |= {name: code for name, code in zip(self.names, given, strict=True) if code}
         return compare_trees(self._tree.biopython(), reference=reference, glottocodes=codes, encoding=encoding)

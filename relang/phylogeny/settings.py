@@ -1,14 +1,13 @@
 """The options of `relang.cluster`: their defaults, the preset, and which go together."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from relang.errors import OptionError, check_choice, check_integer
-from relang.lm import MAX_ORDER, OOV_CHOICES, SMOOTHINGS
+from relang.lm import OOV_CHOICES
+from relang.lm.ngrams import MAX_ORDER, SMOOTHINGS
+from relang.phylogeny.letters import LetterOptions
 from relang.text import ALPHABETS, get_tokenizer
-
-if TYPE_CHECKING:
-    from relang.factored import FactoredSpec
 
 METHODS = ("unj", "nj", "average", "merge")
 DISTANCES = ("gain", "centred", "cross-entropy")
@@ -29,15 +28,10 @@ _NGRAM_OPTIONS = ("order", "alphabet", "smoothing", "oov")
 
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(LetterOptions):
     method: str = "unj"
-    distance: str = "gain"
-    order: int = 4
-    alphabet: str = "plain"
-    smoothing: str = "witten-bell"
-    oov: str = "score"
-    model: "FactoredSpec | None" = None
     parallel: bool | str = "auto"
+    cognates: bool | str = "auto"
     bootstrap: int = 0
     seed: int = 0
     #: Besides its defaults, ``"paper"`` fixes what a word is: a run of letters, which an apostrophe ends.
@@ -52,8 +46,9 @@ class Settings:
         check_choice("oov", self.oov, OOV_CHOICES)
         check_integer("bootstrap", self.bootstrap, 0, MAX_BOOTSTRAP)
         check_integer("seed", self.seed, 0)
-        if not isinstance(self.parallel, bool) and self.parallel != "auto":
-            raise OptionError(f"parallel={self.parallel!r} is not known: choose from 'auto', True, False")
+        for name, value in (("parallel", self.parallel), ("cognates", self.cognates)):
+            if not isinstance(value, bool) and value != "auto":
+                raise OptionError(f"{name}={value!r} is not known: choose from 'auto', True, False")
         if self.parallel is True and self.letters_only:
             raise OptionError(f"parallel=True cannot be given beside {self.letters_only}, which compares letters alone")
 
@@ -70,14 +65,16 @@ class Settings:
         return next((option for option, is_asked in asked.items() if is_asked), None)
 
     def keywords(self) -> dict[str, Any]:
-        """The arguments that give these settings."""
-        unused = ("model",) if self.model is None else _NGRAM_OPTIONS
+        """The arguments that give these settings for texts."""
+        unused = {"cognates", *(_NGRAM_OPTIONS if self.model else ())}
         return {name: value for name, value in vars(self).items() if name not in unused and value is not None}
 
 
 def resolve(preset: str | None, tokenizer: object, **keywords: Any) -> Settings:
     """Keywords other than ``None`` win over the preset, and that wins over the defaults."""
     given = {name: value for name, value in keywords.items() if value is not None}
+    if given.get("cognates") is True:
+        raise OptionError("cognates=True is for a relang.Wordlist with cognate sets: texts have none")
     if tokenizer is not None:
         alphabet = _alphabet_of(tokenizer)
         if given.setdefault("alphabet", alphabet) != alphabet:
@@ -91,13 +88,15 @@ def resolve(preset: str | None, tokenizer: object, **keywords: Any) -> Settings:
     return Settings(**chosen, preset=preset)
 
 
-def resolve_for_wordlist(method: str | None, bootstrap: int, seed: int, **for_texts: Any) -> Settings:
+def resolve_for_wordlist(
+    method: str | None, cognates: bool | str, bootstrap: int, seed: int, **for_texts: Any
+) -> Settings:
     """The settings for a word list, which has no letter models. Each of ``for_texts`` must be ``None``."""
     if given := [name for name, value in for_texts.items() if value is not None]:
-        raise OptionError(f"{given[0]}= is for texts: a word list takes method=, bootstrap= and seed=")
-    # Basic vocabulary is replaced at a fairly even rate, and on Lexibank lists average linkage beat neighbour joining.
-    method = check_choice("method", "average" if method is None else method, ("average", "unj", "nj"))
-    return Settings(method=method, bootstrap=bootstrap, seed=seed)
+        raise OptionError(f"{given[0]}= is for texts: a word list takes method=, cognates=, bootstrap= and seed=")
+    # On twelve Lexibank lists, neighbour joining did better than average linkage, and as well as UNJ and BIONJ.
+    method = check_choice("method", "nj" if method is None else method, ("nj", "unj", "average"))
+    return Settings(method=method, cognates=cognates, bootstrap=bootstrap, seed=seed)
 
 
 def _alphabet_of(tokenizer: Any) -> str:

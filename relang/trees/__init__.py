@@ -1,9 +1,9 @@
 """Trees apart from languages: joining, comparing, Newick and NEXUS."""
 
 from relang.trees.comparison import compare_trees
-from relang.trees.dendrogram import Dendrogram, split_key
+from relang.trees.dendrogram import Dendrogram, JoinMeans, split_key
 from relang.trees.distances import centred, symmetric
-from relang.trees.joining import join
+from relang.trees.joining import join, topology
 from relang.trees.matching import match_leaves
 from relang.trees.named_tree import NamedTree
 from relang.trees.reading import TreeLike, read_tree
@@ -11,6 +11,7 @@ from relang.trees.writing import cognates_to_nexus, plain_names, to_newick, to_n
 
 __all__ = [
     "Dendrogram",
+    "JoinMeans",
     "NamedTree",
     "TreeLike",
     "centred",
@@ -26,4 +27,5 @@ __all__ = [
     "to_nexus",
     "to_spreadsheet",
     "to_text",
+    "topology",
 ]

@@ -31,7 +31,8 @@ class Dendrogram:
     def from_heights(cls, joins: list[tuple[int, int]], heights: Floats, scores: Floats) -> "Dendrogram":
         """The tree whose leaves are at height 0 and whose joins are at ``heights``, but never below a child."""
         n = len(joins) + 1
-        height, lengths = np.concatenate([np.zeros(n), heights]), np.zeros(2 * n - 1)
+        height = np.concatenate([np.zeros(n), heights])
+        lengths = np.zeros(2 * n - 1)
         for node, pair in enumerate(map(list, joins), n):
             height[node] = max(height[node], *height[pair])
             lengths[pair] = height[node] - height[pair]
@@ -78,10 +79,12 @@ class Dendrogram:
     def members(self) -> list[Ints]:
         """For each node, the leaves below it in the order in which they are shown."""
         order = np.array([node for node in self.preorder() if node < self.size])
-        members, start = [order] * (self.root + 1), 0
+        members = [order] * (self.root + 1)
+        start = 0
         for node in self.preorder():
             members[node] = order[start : start + self.leaf_sets[node].bit_count()]
-            start += node < self.size
+            if node < self.size:
+                start += 1
         return members
 
     def parents(self) -> Ints:
@@ -92,21 +95,23 @@ class Dendrogram:
 
     def depths(self) -> Floats:
         """The length of the path from the root to each node."""
-        depths, parents = np.zeros(self.root + 1), self.parents()
+        depths = np.zeros(self.root + 1)
+        parents = self.parents()
         for node in reversed(range(self.root)):
             depths[node] = depths[parents[node]] + self.lengths[node]
         return depths
 
-    def sums_between(self, matrix: Floats) -> Floats:
-        """For each join, the sum of a symmetric matrix over the pairs of leaves that it brings together."""
-        return np.array([matrix[np.ix_(self.members[left], self.members[right])].sum() for left, right in self.joins])
+    def means_across(self, matrix: Floats, weights: Floats | None = None) -> Floats:
+        """For each join, the mean of a symmetric matrix over the pairs of leaves that it brings together."""
+        return JoinMeans.of(self, weights)(matrix)
 
     def rerooted(self, node: int) -> "Dendrogram":
         """The same unrooted tree with the root in the middle of the branch above ``node``.
 
         The joins between that branch and the old root are turned over, and come last. Scores are not carried over.
         """
-        parents, path = self.parents(), [node]
+        parents = self.parents()
+        path = [node]
         while path[-1] != self.root:
             path.append(int(parents[path[-1]]))
         turned = set(path[1:])
@@ -124,6 +129,27 @@ class Dendrogram:
             lengths.append(self.lengths[old])
         lengths[new[node]] = lengths[rest] = lengths[rest] / 2
         return Dendrogram([*joins, (new[node], rest)], np.array([*lengths, 0]), np.zeros(len(self.joins)))
+
+
+@dataclass(frozen=True, eq=False)
+class JoinMeans:
+    """`Dendrogram.means_across` for many matrices: the join of each of their cells, and its weight in that join."""
+
+    joins: Ints
+    shares: Floats
+
+    @classmethod
+    def of(cls, tree: Dendrogram, weights: Floats | None = None) -> "JoinMeans":
+        # Each pair has the number of its join in one of its two cells; all other cells fall in a spare bin.
+        joins = np.full((tree.size, tree.size), len(tree.joins), np.int32)
+        for number, (left, right) in enumerate(tree.joins):
+            joins[np.ix_(tree.members[left], tree.members[right])] = number
+        weights = np.ones(joins.shape) if weights is None else weights
+        totals = np.bincount(joins.ravel(), weights.ravel())
+        return cls(joins.ravel(), weights / np.maximum(totals, 1e-12)[joins])
+
+    def __call__(self, matrix: Floats) -> Floats:
+        return np.bincount(self.joins, (matrix * self.shares).ravel())[:-1].astype(float)
 
 
 def split_key(leaf_set: int, size: int) -> int:

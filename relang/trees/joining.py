@@ -15,15 +15,21 @@ def join(distances: Floats, method: str, apart: Floats | None = None, progress: 
     Neighbour joining finds no root. It is put on the branch that parts no close relatives, going by ``apart`` (by
     default, the distances).
     """
+    tree = topology(distances, method, progress)
+    if method == "average" or not tree.joins:
+        return tree
+    tree = tree.rerooted(_widest_split(tree, distances if apart is None else apart))
+    tree = _levelled(replace(tree, lengths=tree.lengths.clip(0)))
+    return replace(tree, scores=tree.means_across(distances))
+
+
+def topology(distances: Floats, method: str, progress: bool = False) -> Dendrogram:
+    """The branches that `join` gives, without the work of finding a root for neighbour joining."""
     if len(distances) == 1:
         return Dendrogram([], np.zeros(1), np.zeros(0))
     if method == "average":
         return _average_linkage(distances)
-    unrooted = _neighbour_joining(distances, method == "unj", progress)
-    tree = unrooted.rerooted(_widest_split(unrooted, distances if apart is None else apart))
-    tree = _levelled(replace(tree, lengths=tree.lengths.clip(0)))
-    pairs = [len(tree.members[left]) * len(tree.members[right]) for left, right in tree.joins]
-    return replace(tree, scores=tree.sums_between(distances) / pairs)
+    return _neighbour_joining(distances, method == "unj", progress)
 
 
 def _average_linkage(distances: Floats) -> Dendrogram:
@@ -36,11 +42,15 @@ def _average_linkage(distances: Floats) -> Dendrogram:
 def _neighbour_joining(distances: Floats, by_size: bool, progress: bool) -> Dendrogram:
     """Saitou and Nei's method or, ``by_size``, Gascuel's UNJ, in which a group counts as much as it has leaves."""
     n = len(distances)
-    matrix, nodes, weights = distances.copy(), np.arange(n), np.ones(n)
-    joins, lengths = [], np.zeros(2 * n - 1)
-    for left in progress_bar(range(n, 2, -1), label="joining", show=progress, unit="joins"):
-        # The groups that are left fill the top left corner of the matrix.
-        d, w = matrix[:left, :left], weights[:left]
+    matrix = distances.copy()
+    nodes = np.arange(n)
+    sizes = np.ones(n)
+    lengths = np.zeros(2 * n - 1)
+    joins = []
+    for remaining in progress_bar(range(n, 2, -1), label="joining", show=progress, unit="joins"):
+        # The groups that remain fill the top left corner of the matrix.
+        d = matrix[:remaining, :remaining]
+        w = sizes[:remaining]
         i, j = _neighbours(d)
         others = w.copy()
         others[[i, j]] = 0
@@ -48,11 +58,17 @@ def _neighbour_joining(distances: Floats, by_size: bool, progress: bool) -> Dend
         to_j = d[i, j] - to_i
         joins.append((int(nodes[i]), int(nodes[j])))
         lengths[nodes[[i, j]]] = to_i, to_j
+
+        # The new group takes the place of i.
         d[i] = d[:, i] = (w[i] * (d[i] - to_i) + w[j] * (d[j] - to_j)) / (w[i] + w[j])
-        nodes[i], w[i] = 2 * n - left, w[i] + w[j] * by_size
+        nodes[i] = 2 * n - remaining
+        if by_size:
+            w[i] += w[j]
+        # The last group takes that of j.
         d[j] = d[:, j] = d[-1].copy()
         d[i, i] = d[j, j] = 0
-        nodes[j], w[j] = nodes[left - 1], w[-1]
+        nodes[j] = nodes[remaining - 1]
+        w[j] = w[-1]
     lengths[nodes[:2]] = matrix[0, 1] / 2
     return Dendrogram([*joins, (int(nodes[0]), int(nodes[1]))], lengths, np.zeros(n - 1))
 
@@ -72,18 +88,23 @@ def _widest_split(tree: Dendrogram, distances: Floats) -> int:
 
     By the mean alone, a text that is only unusually long could be cut off from its close relatives.
     """
-    closest, sums = dict(enumerate(distances)), dict(enumerate(distances))
+    # For each node that awaits its parent: the least and the total distance from its leaves to every leaf.
+    closest = dict(enumerate(distances))
+    sums = dict(enumerate(distances))
     widths = []
     for node, inside in enumerate(tree.members[:-1]):
         if children := tree.children(node):
-            closest[node], sums[node] = np.minimum(*map(closest.pop, children)), np.add(*map(sums.pop, children))
+            closest[node] = np.minimum(*map(closest.pop, children))
+            sums[node] = np.add(*map(sums.pop, children))
         widths.append((np.delete(closest[node], inside).min(), np.delete(sums[node], inside).mean() / len(inside)))
     return widths.index(max(widths))
 
 
 def _levelled(tree: Dendrogram) -> Dendrogram:
     """Slide the root along its branch until the leaves on both sides are as deep on average, or the branch ends."""
-    sides, depths, lengths = list(tree.joins[-1]), tree.depths(), tree.lengths.copy()
+    sides = list(tree.joins[-1])
+    depths = tree.depths()
+    lengths = tree.lengths.copy()
     left, right = (depths[tree.members[side]].mean() for side in sides)
     shift = np.clip((left - right) / 2, -lengths[sides[1]], lengths[sides[0]])
     lengths[sides] += -shift, shift

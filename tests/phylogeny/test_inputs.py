@@ -10,7 +10,7 @@ import pytest
 
 import relang
 from relang.factored import FactoredSpec
-from relang.lm import SMOOTHINGS
+from relang.lm.ngrams import SMOOTHINGS
 from relang.phylogeny import METHODS
 
 TWO = {"a": "uno dos", "b": "one two"}

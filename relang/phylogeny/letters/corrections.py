@@ -40,13 +40,15 @@ def across_scripts(letters: Floats, consonants: Floats, scripts: Sequence[str]) 
     letters add to them counts only as far as it differs from its mean over the pairs of texts in the same two scripts.
     It does not count at all for a text in an abjad.
     """
-    excess, others = letters - consonants, ~np.eye(len(scripts), dtype=bool)
+    others = ~np.eye(len(scripts), dtype=bool)
+    excess = letters - consonants
     excess -= excess[others].sum() / max(others.sum(), 1)
     abjad = np.isin(scripts, list(ABJADS))
     names, ids = np.unique(scripts, return_inverse=True)
     script_pairs = ids[:, None] * len(names) + ids
     sums = np.bincount(script_pairs[others], excess[others], len(names) ** 2)
-    excess -= (sums / (np.bincount(script_pairs[others], minlength=len(sums)) + _PRIOR_PAIRS))[script_pairs]
+    script_effects = sums / (np.bincount(script_pairs[others], minlength=len(sums)) + _PRIOR_PAIRS)
+    excess -= script_effects[script_pairs]
     excess[abjad[:, None] | abjad] = 0
     return consonants + LETTER_WEIGHT * excess
 

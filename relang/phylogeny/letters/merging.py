@@ -17,16 +17,20 @@ def merge(first: Totals, retrain: Callable[[Sequence[int]], Totals], progress: b
     """
     n = len(first.tokens)
     members = {slot: [slot] for slot in range(n)}
-    totals, bits = np.array(first), first.bits()
+    totals = np.array(first)  # Fields by models by texts.
+    bits = first.bits()
     np.fill_diagonal(bits, np.inf)
     # A merged text takes over the row and the column of its first part.
-    nodes, slots = list(range(n)), np.arange(n)
-    joins, lowest = [], []
+    nodes = list(range(n))
+    slots = np.arange(n)
+    joins = []
+    lowest = []
     for node in progress_bar(range(n, 2 * n - 1), label="merging", show=progress, unit="merges"):
         kept, gone = sorted(divmod(int(bits.argmin()), n))
         joins.append((nodes[kept], nodes[gone]))
         lowest.append(min(bits[kept, gone], bits[gone, kept]))
-        nodes[kept], slots[slots == gone] = node, kept
+        nodes[kept] = node
+        slots[slots == gone] = kept
         members[kept] += members.pop(gone)
         if not (others := [slot for slot in members if slot != kept]):
             break

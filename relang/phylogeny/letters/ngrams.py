@@ -1,10 +1,10 @@
 """The letter n-grams of many texts on one index, and language models laid out on it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, repeat, starmap
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,37 +13,12 @@ from scipy import sparse
 from relang._util.arrays import offsets
 from relang._util.jit import kernel, kernel_input
 from relang._util.types import Bools, Floats, Ints
-from relang.lm import (
-    BOS,
-    SPECIALS,
-    UNK,
-    Backoff,
-    Counts,
-    Encoded,
-    NgramIndex,
-    count_batches,
-    encode_words,
-    shared_index,
-    unknown_shares,
-)
-from relang.lm.ngrams import BATCH_TOKENS
-from relang.lm.tokens import word_ids
-from relang.text import batches
+from relang.lm import unknown_shares
+from relang.lm.ngrams import Backoff, Counts, NgramIndex, count_ngrams, shared_index
+from relang.lm.tokens import BOS, SPECIALS, UNK, Encoded, encode_words, word_ids
 
 #: How often each word of a text occurs.
 WordCounts: TypeAlias = Mapping[str, int]
-
-
-def spelled_batches(text: WordCounts) -> Iterator[Encoded]:
-    """The words of a text as sentences of letters, a bounded number of letters at a time."""
-    if sum(map(len, text)) <= BATCH_TOKENS:
-        return iter([encode_words(dict(text))])
-    return (encode_words({word: text[word] for word in batch}) for batch in batches(text, BATCH_TOKENS))
-
-
-def count_letters(text: WordCounts, order: int) -> Counts:
-    """The letter n-grams of a text, in which each word is a sentence."""
-    return count_batches(spelled_batches(text), order)
 
 
 class Links(NamedTuple):
@@ -54,8 +29,9 @@ class Links(NamedTuple):
     last_letters: NDArray[np.uint32]
 
 
+@dataclass(frozen=True, eq=False)
 class NgramTable:
-    """The n-grams of some texts. Those of all orders are numbered in one run of *columns*.
+    """The letter n-grams of some texts, with each word as a sentence. All orders share one run of *columns*.
 
     Attributes
     ----------
@@ -67,14 +43,29 @@ class NgramTable:
         Texts by columns: how often each n-gram occurs.
     """
 
-    def __init__(self, texts: Sequence[Counts]) -> None:
-        self.letters, self.index, rows = shared_index(texts)
-        self._letter_ids = word_ids(self.letters)
-        self.starts = offsets(np.array(self.index.sizes))
-        columns = np.concatenate([self.columns(own) for own in rows])
-        counts = np.concatenate([level for text in texts for level in text.counts], dtype=float)
-        row_starts = offsets(np.array([sum(text.index.sizes) for text in texts]))
-        self.counts = sparse.csr_array((counts, columns, row_starts), shape=(len(texts), self.starts[-1]))
+    letters: Sequence[str]
+    index: NgramIndex
+    starts: Ints
+    counts: sparse.csr_array
+
+    @classmethod
+    def of(cls, texts: Sequence[WordCounts], order: int) -> Self:
+        counted = [count_ngrams(encode_words(dict(text)), order) for text in texts]
+        letters, index, rows = shared_index(counted)
+        starts = offsets(np.array(index.sizes))
+        columns = np.concatenate([_columns(own, starts) for own in rows])
+        counts = np.concatenate([level for text in counted for level in text.counts], dtype=float)
+        row_starts = offsets(np.array([sum(text.index.sizes) for text in counted]))
+        return cls(letters, index, starts, sparse.csr_array((counts, columns, row_starts), (len(texts), starts[-1])))
+
+    @property
+    def size(self) -> int:
+        """The number of columns."""
+        return int(self.starts[-1])
+
+    @cached_property
+    def _letter_ids(self) -> Mapping[str, int]:
+        return word_ids(self.letters)
 
     @property
     def order(self) -> int:
@@ -102,12 +93,11 @@ class NgramTable:
         """
         columns, counts = self._summed(texts)
         bounds = np.searchsorted(columns, self.starts)
-        levels, size = list(starmap(slice, pairwise(bounds))), int(bounds[1])
-        keys, suffixes = np.empty((2, len(columns)), np.int64)
-        _renumber(
-            kernel_input(columns, np.int64), bounds, *self.links, np.empty(self.starts[-1], np.int32), keys, suffixes
-        )
-        index = NgramIndex(size, [keys[level] for level in levels[1:]])
+        levels = list(starmap(slice, pairwise(bounds)))
+        keys = np.empty(len(columns), np.int64)
+        suffixes = np.empty_like(keys)
+        _renumber(kernel_input(columns, np.int64), bounds, *self.links, np.empty(self.size, np.int32), keys, suffixes)
+        index = NgramIndex(int(bounds[1]), [keys[level] for level in levels[1:]])
         index.suffixes = [suffixes[level] for level in levels]
         rows = [columns[level] - start for level, start in zip(levels, self.starts, strict=False)]
         return Counts([self.letters[i] for i in rows[0]], index, [counts[level] for level in levels]), rows
@@ -117,7 +107,7 @@ class NgramTable:
         cells = [slice(*self.counts.indptr[text : text + 2]) for text in texts]
         if len(cells) == 1:
             return self.counts.indices[cells[0]], self.counts.data[cells[0]].astype(np.int64)
-        sums = np.zeros(self.starts[-1])
+        sums = np.zeros(self.size)
         for own in cells:
             np.add.at(sums, self.counts.indices[own], self.counts.data[own])
         present = sums > 0
@@ -127,7 +117,7 @@ class NgramTable:
 
     def columns(self, rows: Sequence[Ints]) -> Ints:
         """The columns of some rows of each level."""
-        return np.concatenate([level_rows + start for level_rows, start in zip(rows, self.starts, strict=False)])
+        return _columns(rows, self.starts)
 
     def longest_columns(self) -> Ints:
         """The n-grams that no longer one ends in: those of the highest order, and those that start a word.
@@ -161,6 +151,10 @@ class NgramTable:
     def place(self, model: Backoff) -> "PlacedModel":
         """Find the n-grams of a model of some of the table's texts."""
         return PlacedModel(self, model, self.index.rows_of(model.index, self.ids_of(model.words)))
+
+
+def _columns(rows: Sequence[Ints], starts: Ints) -> Ints:
+    return np.concatenate([level_rows + start for level_rows, start in zip(rows, starts, strict=False)])
 
 
 @kernel
@@ -202,8 +196,12 @@ class PlacedModel:
         return scores
 
     def probabilities(self) -> Floats:
-        """For every column, the probability of the n-gram's last letter after the others."""
-        table, levels = self.table, [10 ** self.unigrams()]
+        """For every column, the probability of the n-gram's last letter after the others.
+
+        This is `Backoff.scores_on` without its searches and logarithms, since the rows are known.
+        """
+        table = self.table
+        levels = [10 ** self.unigrams()]
         for level in range(1, table.order):
             bows = np.ones(len(levels[-1]))
             bows[self.rows[level - 1]] = 10 ** self.model.bows[level - 1]

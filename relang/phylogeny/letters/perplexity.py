@@ -6,6 +6,7 @@ probability is linear in its counts of n-grams and of contexts, and each model i
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,8 +15,8 @@ import numpy as np
 from relang._util.arrays import offsets, ranges
 from relang._util.jit import kernel, kernel_input
 from relang._util.types import Bools, Floats, Ints
-from relang.lm import BOS, EOS
 from relang.lm.ngrams import one_level_down
+from relang.lm.tokens import BOS, EOS
 from relang.phylogeny.letters.ngrams import NgramTable, PlacedModel
 
 #: Unknown letters are only skipped while the model knows this share of a text's letters. Otherwise a text in another
@@ -38,27 +39,37 @@ class Totals(NamedTuple):
         return -(self.log10_prob - skip * self.unknown_log10_prob) / (self.tokens - skip * self.unknown) / np.log10(2)
 
 
+@dataclass(frozen=True, eq=False)
 class AllPairs:
-    """Scores the texts of a table under models of any of them. ``oov`` is ``"score"`` or ``"skip"``."""
+    """Scores the texts of a table under models of any of them."""
 
-    def __init__(self, table: NgramTable, oov: str) -> None:
-        self._table, self._skip = table, oov == "skip"
-        by_column = table.counts.tocsc()
-        self._counts = (
-            kernel_input(by_column.indptr, np.uint32),
-            kernel_input(by_column.indices, np.uint16),
-            by_column.data,
-        )
-        self._words = by_column[:, [EOS]].sum(axis=1)
-        self._tokens = by_column[:, : table.starts[1]].sum(axis=1)
+    table: NgramTable
+    skip_unknown: bool
+
+    @cached_property
+    def _by_column(self) -> tuple[Ints, Ints, Floats]:
+        """The table's counts in compressed columns: where each starts, the texts in it, and their counts."""
+        counts = self.table.counts.tocsc()
+        return kernel_input(counts.indptr, np.uint32), kernel_input(counts.indices, np.uint16), counts.data
+
+    @cached_property
+    def _words(self) -> Floats:
+        """The number of words of each text."""
+        return self.table.counts[:, [EOS]].sum(axis=1)
+
+    @cached_property
+    def _tokens(self) -> Floats:
+        """The number of letters and word ends of each text."""
+        return self.table.counts[:, : self.table.starts[1]].sum(axis=1)
 
     def totals(self, models: Sequence[PlacedModel]) -> Totals:
         """Every text under each of these models."""
         totals = Totals(*np.zeros((len(Totals._fields), len(models), len(self._words))))
-        totals.tokens[:], totals.letters[:] = self._tokens, self._tokens - self._words
+        totals.tokens[:] = self._tokens
+        totals.letters[:] = self._tokens - self._words
         for row, model in enumerate(models):
             totals.log10_prob[row] = self._log10_probs(model)
-            if self._skip and (lacking := model.lacking()).any():
+            if self.skip_unknown and (lacking := model.lacking()).any():
                 totals.unknown_log10_prob[row] = self._unknown_log10_probs(model, lacking)
                 totals.unknown[row] = self._weighted_counts(np.flatnonzero(lacking), np.ones(lacking.sum()))
         return totals
@@ -72,14 +83,15 @@ class AllPairs:
             # context, but its log back-off weight is 0.
             weights[-1][placed.rows[0] if level == 1 else slice(None)] += bows
             weights.append(model.probs[level] - bows.take(model.index.prefixes(level)) - one_level_down(model, level))
-        columns = self._table.columns([self._table.index.keys[0], *placed.rows[1:]])
+        columns = self.table.columns([self.table.index.keys[0], *placed.rows[1:]])
         # The start of a word has a count of 0, since it is never predicted, but is a context once per word.
         word_starts = self._words * model.bows[0][BOS] if model.order > 1 else 0
         return self._weighted_counts(columns, np.concatenate(weights)) + word_starts
 
     def _unknown_log10_probs(self, placed: PlacedModel, lacking: Bools) -> Floats:
         """The part of `_log10_probs` that falls on the letters which the model lacks."""
-        table, (by_last_letter, starts) = self._table, self._by_last_letter
+        table = self.table
+        by_last_letter, starts = self._by_last_letter
         columns = by_last_letter[ranges(starts[:-1][lacking], np.diff(starts)[lacking])]
         bows = np.zeros(table.starts[-2] + 1)
         if table.order > 1:
@@ -90,13 +102,13 @@ class AllPairs:
     @cached_property
     def _by_last_letter(self) -> tuple[Ints, Ints]:
         """The columns sorted by their last letter, and where those of each letter start."""
-        last = self._table.links.last_letters
+        last = self.table.links.last_letters
         return np.argsort(last.astype(np.min_scalar_type(last.max())), kind="stable"), offsets(np.bincount(last))
 
     def _weighted_counts(self, columns: Ints, weights: Floats) -> Floats:
         """For each text, the sum of its counts in these columns, each times its weight."""
         sums = np.zeros(len(self._words))
-        _add_columns(*self._counts, kernel_input(columns, np.int64), kernel_input(weights, np.float64), sums)
+        _add_columns(*self._by_column, kernel_input(columns, np.int64), kernel_input(weights, np.float64), sums)
         return sums
 
 

@@ -2,29 +2,35 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 from relang._util.progress import progress_bar
 from relang.backends import BuiltIn, Trainer
-from relang.lm import encode_words, estimate
-from relang.lm.ngrams import least_count
-from relang.phylogeny.letters.ngrams import NgramTable, PlacedModel, WordCounts, count_letters
+from relang.lm.ngrams import estimate, least_count
+from relang.lm.tokens import encode_words
+from relang.phylogeny.letters.ngrams import NgramTable, PlacedModel, WordCounts
 
 
+@dataclass(frozen=True, eq=False)
 class TrainedTexts:
     """Some texts, the ``table`` of their n-grams, and their ``models``."""
 
-    def __init__(
-        self, texts: Sequence[WordCounts], order: int, smoothing: str, trainer: Trainer, progress: bool = False
-    ) -> None:
-        self.texts, self.smoothing, self.trainer, self.progress = texts, smoothing, trainer, progress
-        self.table = NgramTable([count_letters(text, order) for text in texts])
+    texts: Sequence[WordCounts]
+    order: int
+    smoothing: str
+    trainer: Trainer
+    progress: bool = False
+
+    @cached_property
+    def table(self) -> NgramTable:
+        return NgramTable.of(self.texts, self.order)
 
     def train(self, members: Sequence[int]) -> PlacedModel:
         """The model of some of the texts joined. The built-in estimator takes counts; a toolkit needs the words."""
         if not isinstance(self.trainer, BuiltIn):
             words = encode_words(dict(joined([self.texts[i] for i in members])))
-            return self.table.place(self.trainer.estimate(words, self.table.order, self.smoothing))
+            return self.table.place(self.trainer.estimate(words, self.order, self.smoothing))
         counts, rows = self.table.counts_of(members)
         for level, level_counts in enumerate(counts.counts):
             if least := least_count(self.smoothing, level):

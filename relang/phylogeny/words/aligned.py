@@ -27,7 +27,8 @@ _MIN_PAIRS_IN_RUN = 15
 #: Finding the texts that go together takes time in the square of their number, so it looks at this many lines.
 _SAMPLE_LINES = 2000
 #: A text with fewer of the source's lines has them by chance, and one with more is in the source's language.
-_MIN_COPIED, _MAX_COPIED = 0.01, 0.8
+_MIN_COPIED = 0.01
+_MAX_COPIED = 0.8
 
 
 class Outline(NamedTuple):
@@ -43,6 +44,13 @@ def outline(lines: Iterable[str]) -> Outline:
     lengths = np.array(list(map(len, lines)), np.int32)
     checksums = np.array([crc32(line.encode(errors="replace")) >> 1 for line in lines], np.int32)
     return Outline(lengths, checksums, lengths.sum() / (1 + sum(line.count(" ") + 1 for line in lines if line)))
+
+
+def shared_verses(texts_by_verse: Mapping[str, int]) -> list[str]:
+    """The references, such as ``LUK 1:5``, of the verses that two texts have, with each book's in their order."""
+    shared = (reference for reference, texts in texts_by_verse.items() if texts > 1)
+    # Without its colon, a reference is a book and two numbers, of which the shorter is the lower.
+    return sorted(shared, key=lambda verse: [(len(part), part) for part in verse.replace(":", " ").split()])[:MAX_LINES]
 
 
 def aligned_lines(outlines: Mapping[str, Outline]) -> Bools | None:
@@ -82,10 +90,8 @@ def _translated_lengths(outlines: Mapping[str, Outline]) -> Ints:
 
     Software messages have many such. The source is the text that shares lines with most others, if any does with many.
     """
-    lengths, checksums = (
-        _table([text.lengths for text in outlines.values()]),
-        _table([text.checksums for text in outlines.values()]),
-    )
+    lengths = _table([text.lengths for text in outlines.values()])
+    checksums = _table([text.checksums for text in outlines.values()])
     copies = np.zeros(len(lengths), int)
     for line in checksums.T[:: 1 + checksums.shape[1] // _SAMPLE_LINES]:
         _, same, counts = np.unique(line, return_inverse=True, return_counts=True)
@@ -134,7 +140,6 @@ def _aligned_runs(own: Floats, others: Floats) -> Bools:
     if (count := int(known.sum())) < _MIN_PAIRS_IN_RUN:
         return np.zeros(len(own), bool)
     runs = (np.cumsum(known) - 1).clip(0) * max(1, count // _RUN_LINES) // count
-    product, first, second = (
-        np.bincount(runs, known * x * y) for x, y in ((own, others), (own, own), (others, others))
-    )
-    return (product > _MIN_RUN_CORRELATION * np.sqrt(first * second))[runs]
+    products = np.bincount(runs, known * own * others)
+    norms = np.sqrt(np.bincount(runs, known * own**2) * np.bincount(runs, known * others**2))
+    return (products > _MIN_RUN_CORRELATION * norms)[runs]

@@ -1,11 +1,18 @@
 """The weighted edit distance between every word of one list and every word of another."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from relang._util.jit import vector_kernel
 from relang._util.types import Floats
 from relang.phylogeny.words.sounds import Costs
+
+
+def padded(words: Sequence[bytes], length: int) -> NDArray[np.uint8]:
+    """Words by positions: the first ``length`` symbols of each, then zeros."""
+    return np.array(words, f"S{length}").view(np.uint8).reshape(len(words), length)
 
 
 def similarities(first: NDArray[np.uint8], second: NDArray[np.uint8], costs: Costs) -> Floats:
@@ -18,15 +25,9 @@ def similarities(first: NDArray[np.uint8], second: NDArray[np.uint8], costs: Cos
     top_row = np.zeros((len(symbols) + 1, len(second)), np.float32)
     np.cumsum(drop, axis=0, out=top_row[1:])
     result = np.empty((len(first), len(second)), np.float32)
-    _fill(
-        result,
-        first,
-        costs.drop,
-        costs.replace.take(symbols, axis=1),
-        drop,
-        top_row,
-        *np.empty((2, *top_row.shape), "f"),
-    )
+    above = np.empty_like(top_row)
+    row = np.empty_like(top_row)
+    _fill(result, first, costs.drop, costs.replace.take(symbols, axis=1), drop, top_row, above, row)
     return result
 
 
@@ -56,8 +57,12 @@ def _fill(
             for j in range(others):
                 row[0, j] = weight
             for k in range(length):
-                cell, left, up, diagonal = row[k + 1], row[k], above[k + 1], above[k]
-                replacing, dropping = replace[symbol, k], drop[k]
+                cell = row[k + 1]
+                left = row[k]
+                up = above[k + 1]
+                diagonal = above[k]
+                replacing = replace[symbol, k]
+                dropping = drop[k]
                 for j in range(others):
                     cell[j] = min(diagonal[j] + replacing[j], min(up[j] + gap, left[j] + dropping[j]))
             above, row = row, above

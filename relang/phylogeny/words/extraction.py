@@ -54,7 +54,9 @@ def extract(index: Callable[[int], StemIndex], usable: Bools, outlines: Sequence
     """
     panel = {text: index(text) for text in _panel(usable, outlines)}
     concepts = _distinct(*_voted(list(panel.values())))
-    words, romanised, scores = [], [], np.zeros((len(usable), concepts.shape[0]))
+    words = []
+    romanised = []
+    scores = np.zeros((len(usable), concepts.shape[0]))
     name_votes = np.zeros(concepts.shape[0])
     for text in progress_bar(range(len(usable)), label="finding words", show=progress, unit="texts"):
         stems = panel.pop(text, None) or index(text)
@@ -94,8 +96,10 @@ def _voted(panel: Sequence[StemIndex]) -> tuple[sparse.csr_array, Floats]:
         return proposals, np.zeros(0)
     panel = [text for text in panel if text.stem_lines.nnz]
     stems, scores = map(np.array, zip(*(text.best_stems(proposals) for text in panel), strict=True))
-    lines_of_stems, has_line = [text.stem_lines.T.tocsr() for text in panel], np.array([one.has_line for one in panel])
-    blocks, step = [], max(1, _BLOCK_CELLS // proposals.shape[1])
+    lines_of_stems = [text.stem_lines.T.tocsr() for text in panel]
+    has_line = np.array([text.has_line for text in panel])
+    step = max(1, _BLOCK_CELLS // proposals.shape[1])
+    blocks = []
     for start in range(0, proposals.shape[0], step):
         block = slice(start, start + step)
         votes = sum(
@@ -109,9 +113,11 @@ def _voted(panel: Sequence[StemIndex]) -> tuple[sparse.csr_array, Floats]:
 
 def _distinct(concepts: sparse.csr_array, scores: Floats) -> sparse.csr_array:
     """The best concepts, without those that repeat a better one."""
-    sizes, by_line = np.diff(concepts.indptr), concepts.T.tocsr()
+    sizes = np.diff(concepts.indptr)
+    by_line = concepts.T.tocsr()
     merits = scores * sizes**0.25
-    is_open, kept = (sizes >= _MIN_LINES) & (merits >= _MIN_MERIT), list[int]()
+    is_open = (sizes >= _MIN_LINES) & (merits >= _MIN_MERIT)
+    kept: list[int] = []
     for concept in np.argsort(-merits, kind="stable").tolist():
         if is_open[concept] and len(kept) < _MAX_CONCEPTS:
             kept.append(concept)

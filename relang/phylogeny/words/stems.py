@@ -1,6 +1,7 @@
 """One text's words and stems, line by line, and the stem that best matches a set of lines."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, compress
 
 import numpy as np
@@ -9,8 +10,8 @@ from scipy import sparse
 
 from relang._util.arrays import Numbering, offsets
 from relang._util.jit import kernel
-from relang._util.types import Floats, Ints
-from relang.phylogeny.words.comparison import padded
+from relang._util.types import Bools, Floats, Ints
+from relang.phylogeny.words.edit_distance import padded
 from relang.text import spell_all
 
 #: A stem is a whole word, or this many letters from the start of its romanisation.
@@ -23,15 +24,9 @@ _PIECE = regex.compile(rf"\p{{Han}}|(?P<unspaced>[{_UNSPACED}]+)|[^'\p{{Han}}{_U
 _LETTER = regex.compile(r"\X")
 
 
+@dataclass(frozen=True, eq=False)
 class StemIndex:
     """Which lines of a text have each word and each stem.
-
-    Parameters
-    ----------
-    lines
-        The whitespace-separated chunks of each line.
-    found
-        The words in each distinct chunk, in the order in which the chunks first occur.
 
     Attributes
     ----------
@@ -39,43 +34,35 @@ class StemIndex:
         The text's words in sorted order, as written and in the letters a to z.
     word_lines, stem_lines
         Lines by words, and lines by stems: 1 where a line has it. Stems of a single line are left out.
+    stem_words
+        Stems by words: 1 where a word has the stem.
     is_capitalised
         For each word, whether it mostly has a capital within a line, as names do.
     """
 
-    def __init__(self, lines: Sequence[Sequence[str]], found: Sequence[Sequence[str]]) -> None:
-        chunks = Numbering()
-        line_chunks = _incidence(lines, chunks)
-        if _DIVISIBLE.search("".join(set("".join(chain.from_iterable(found))))):
-            found = [list(_candidates(words)) if _DIVISIBLE.search("".join(words)) else words for words in found]
-        numbers = Numbering()
-        chunk_words = _incidence(found, numbers)
-        written = sorted(numbers)
-        spelled = spell_all(written, "plain")
-        self.words, self.romanised = list(compress(written, spelled)), list(filter(None, spelled))
-        chunk_words = chunk_words[:, numbers.numbers(self.words)]
-        self.word_lines = _binary(line_chunks @ chunk_words)
+    words: list[str]
+    romanised: list[str]
+    word_lines: sparse.csr_array
+    stem_lines: sparse.csr_array
+    stem_words: sparse.csr_array
+    is_capitalised: Bools
 
-        firsts = chunks.numbers(line[0] for line in lines if line)
-        inside = line_chunks.sum(axis=0) - np.bincount(firsts, minlength=len(chunks))
-        titled = np.fromiter(map(str.istitle, chunks), bool)
-        self.is_capitalised = 2 * (inside * titled) @ chunk_words > inside @ chunk_words
-
-        word_stems = _stems(self.romanised)
-        word_stems = word_stems[:, np.flatnonzero(self.word_lines.sum(axis=0) @ word_stems > 1)]
-        self.stem_lines = _binary(self.word_lines @ word_stems)
-        self.has_line = np.diff(self.word_lines.indptr) > 0
-        self._stem_words, self._stem_counts = word_stems.T.tocsr(), self.stem_lines.sum(axis=0).astype(np.float64)
+    @property
+    def has_line(self) -> Bools:
+        """For each line, whether it has a word."""
+        return np.diff(self.word_lines.indptr) > 0
 
     def best_stems(self, concepts: sparse.csr_array) -> tuple[Ints, Floats]:
         """For each row of concepts by lines, the stem that is in the most nearly same lines, and its score.
 
         The score is Dice's coefficient minus its chance value, over this text's lines. It is 0 if no stem fits.
         """
-        stems, scores = np.zeros(concepts.shape[0], np.int64), np.zeros(concepts.shape[0])
+        stems = np.zeros(concepts.shape[0], np.int64)
+        scores = np.zeros(concepts.shape[0])
         arrays = concepts.indptr, concepts.indices, self.stem_lines.indptr, self.stem_lines.indices
-        work = np.zeros((2, len(self._stem_counts)), np.int32)
-        _search(stems, scores, *(array.astype(np.int32) for array in arrays), self.has_line, self._stem_counts, *work)
+        stem_counts = self.stem_lines.sum(axis=0).astype(np.float64)
+        work = np.zeros((2, len(stem_counts)), np.int32)
+        _search(stems, scores, *(array.astype(np.int32) for array in arrays), self.has_line, stem_counts, *work)
         return stems, scores
 
     def best_words(self, concepts: sparse.csr_array) -> tuple[Ints, Floats]:
@@ -83,11 +70,40 @@ class StemIndex:
         stems, scores = self.best_stems(concepts)
         if not scores.any():
             return stems, scores
-        candidates = self._stem_words[stems]
-        owners, words = np.repeat(np.arange(len(stems)), np.diff(candidates.indptr)), candidates.indices
+        candidates = self.stem_words[stems]
+        owners = np.repeat(np.arange(len(stems)), np.diff(candidates.indptr))
+        words = candidates.indices
         hits = self.word_lines.T.tocsr()[words].multiply(concepts[owners]).sum(axis=1)
         # Of equally frequent words, the first in sorted order wins.
         return words[np.lexsort((words, -hits, owners))[candidates.indptr[:-1]]], scores
+
+
+def index_stems(lines: Sequence[Sequence[str]], words_by_chunk: Sequence[Sequence[str]]) -> StemIndex:
+    """Index a text, given the whitespace-separated chunks of each line and the words of each distinct one, in order."""
+    chunks = Numbering()
+    line_chunks = incidence(lines, chunks)
+    if _DIVISIBLE.search("".join(set("".join(chain.from_iterable(words_by_chunk))))):
+        words_by_chunk = [
+            list(_candidates(words)) if _DIVISIBLE.search("".join(words)) else words for words in words_by_chunk
+        ]
+    numbering = Numbering()
+    chunk_words = incidence(words_by_chunk, numbering)
+    written = sorted(numbering)
+    spelled = spell_all(written, "plain")
+    words = list(compress(written, spelled))
+    romanised = list(filter(None, spelled))
+    chunk_words = chunk_words[:, numbering.numbers(words)]
+    word_lines = _binary(line_chunks @ chunk_words)
+
+    line_openers = chunks.numbers(line[0] for line in lines if line)
+    uses_inside = line_chunks.sum(axis=0) - np.bincount(line_openers, minlength=len(chunks))
+    has_capital = np.fromiter(map(str.istitle, chunks), bool)
+    is_capitalised = 2 * (uses_inside * has_capital) @ chunk_words > uses_inside @ chunk_words
+
+    word_stems = _stems(romanised)
+    word_stems = word_stems[:, np.flatnonzero(word_lines.sum(axis=0) @ word_stems > 1)]
+    stem_lines = _binary(word_lines @ word_stems)
+    return StemIndex(words, romanised, word_lines, stem_lines, word_stems.T.tocsr(), is_capitalised)
 
 
 def _candidates(words: Sequence[str]) -> Iterator[str]:
@@ -101,8 +117,10 @@ def _candidates(words: Sequence[str]) -> Iterator[str]:
                 yield from ("".join(letters[start : start + size]) for start in range(len(letters) - size + 1))
 
 
-def _incidence(rows: Sequence[Sequence[str]], numbering: Numbering) -> sparse.csr_array:
-    columns, starts = numbering.numbers(chain.from_iterable(rows)), offsets(np.array(list(map(len, rows)), int))
+def incidence(rows: Sequence[Sequence[str]], numbering: Numbering) -> sparse.csr_array:
+    """Rows by the numbers of their items: how often a row has each."""
+    columns = numbering.numbers(chain.from_iterable(rows))
+    starts = offsets(np.array(list(map(len, rows)), int))
     return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(rows), len(numbering)))
 
 
@@ -135,6 +153,7 @@ def _search(
     together: Ints,
     seen: Ints,
 ) -> None:
+    """Fill ``best`` and ``scores``. ``together`` counts a concept's lines with each stem, and ``seen`` lists those."""
     lines = 0
     for present in has_line:
         lines += present
@@ -148,10 +167,12 @@ def _search(
                     found += 1
                 together[stem] += 1
         for stem in seen[:found]:
-            shared, together[stem] = together[stem], 0
+            shared = together[stem]
+            together[stem] = 0
             if shared > 1:
                 # Among so many stems, some share a line by luck: so one shared line more than chance is discounted.
                 chance = size * stem_counts[stem] / lines
                 score = 2 * (shared - chance - 1) / (size + stem_counts[stem] - 2 * chance + 1e-9)
                 if score > scores[concept] or (score == scores[concept] and stem > best[concept]):
-                    scores[concept], best[concept] = score, stem
+                    scores[concept] = score
+                    best[concept] = stem

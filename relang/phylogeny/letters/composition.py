@@ -10,14 +10,14 @@ import numpy as np
 
 from relang._util.types import Floats
 
-#: Above this, texts count as related. It was chosen on FLORES excerpts, Tatoeba and the UDHR.
-MIN_CORRELATION = 0.15
+#: Above this, texts count as related. It was chosen on excerpts of FLORES and of Bibles, Tatoeba and the UDHR.
+MIN_CORRELATION = 0.14
 
 #: The 26 letters, and the edge of a word.
 _SYMBOLS = 27
 _EDGE = chr(ord("a") - 1)
 #: Added to the variance of a trigram's frequency, so that the very rare ones count little.
-_VARIANCE_FLOOR = 1e-3
+_VARIANCE_FLOOR = 0.01
 
 
 def trigram_correlations(texts: Sequence[Mapping[str, int]]) -> Floats:
@@ -33,7 +33,8 @@ def trigram_correlations(texts: Sequence[Mapping[str, int]]) -> Floats:
 def _departures(words: Mapping[str, int]) -> Floats:
     """For each trigram abc, its frequency less p(ab) p(bc) / p(b), in standard deviations."""
     symbols = np.frombuffer(_EDGE.join(["", *words, ""]).encode(), np.uint8).astype(np.int32) - ord(_EDGE)
-    counts = np.repeat(np.array(list(words.values()), float), [len(word) + 1 for word in words])[:-1]
+    # A word counts as the root of its frequency, so that a chance likeness of two particles cannot make a family.
+    counts = np.repeat(np.sqrt(list(words.values())), [len(word) + 1 for word in words])[:-1]
     trigrams = (symbols[:-2] * _SYMBOLS + symbols[1:-1]) * _SYMBOLS + symbols[2:]
     seen = np.bincount(trigrams, counts * (symbols[1:-1] > 0), _SYMBOLS**3).reshape((_SYMBOLS,) * 3)
     seen = seen / seen.sum()

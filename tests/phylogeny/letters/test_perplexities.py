@@ -10,7 +10,7 @@ import relang
 from relang.backends import KenLM
 from relang.datasets import udhr
 from relang.factored import FactoredSpec
-from relang.lm import SMOOTHINGS
+from relang.lm.ngrams import SMOOTHINGS
 
 TEXTS = {name: text[:1200] for name, text in udhr(["cs", "pl", "es", "pt", "is"]).items()}
 LETTERS = {"order": 3, "alphabet": "orthography"}

@@ -2,6 +2,7 @@
 
 import pickle
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -105,6 +106,39 @@ def test_missing_lines_another_script_and_a_text_that_is_not_aligned(texts):
     assert "1 not aligned, by letters: b2" in repr(result)
     assert result.families.to_dict() == FAMILIES
     assert isinstance(result.explain("b1", "b2"), Explanation)
+
+
+def write_bible(name, lines, skipped=()):
+    """Two books of five chapters, in files whose names sort differently in every language."""
+    Path("bibles", name).mkdir(parents=True)
+    for book, start in (("MRK", 0), ("LUK", 100)):
+        rows = [f"\\id {book}", f"\\mt {lines[start + 1]}"]
+        for number in range(100):
+            chapter, verse = divmod(number, 20)
+            rows += [f"\\c {chapter + 1}", "\\p"] if verse == 0 else []
+            rows += [] if start + number in skipped else [f"\\v {verse + 1} {lines[start + number]}"]
+        Path("bibles", name, f"{lines[start].split()[0]}-{book}.usfm").write_text("\n".join(rows), encoding="utf-8")
+
+
+@pytest.mark.parametrize("parallel", ["auto", True])
+def test_folders_of_usfm_books_are_aligned_by_verse(texts, parallel):
+    skipped = {name: range(i, 200, 17 + i) for i, name in enumerate(texts)}
+    for name, lines in texts.items():
+        write_bible(name, lines, skipped[name])
+    result = relang.cluster(Path("bibles"), parallel=parallel)
+    order = [*range(100, 200), *range(100)]
+    by_line = {name: ["" if i in skipped[name] else lines[i] for i in order] for name, lines in texts.items()}
+    assert result.aligned == list(texts)
+    assert result.distances.to_numpy() == pytest.approx(relang.cluster(by_line, parallel=parallel).distances.to_numpy())
+
+
+def test_the_oldest_words_of_one_family_are_not_taken_for_loans():
+    draw = random.Random(1)
+    ancestor = [invent(draw) for _ in range(CONCEPTS)]
+    oldest = set(draw.sample([word for word in ancestor[:100] if len(word) == 4], 6))
+    family = {f"l{i}": [word if word in oldest else invent(draw) for word in ancestor] for i in range(6)}
+    result = relang.cluster({name: translate(lexicon) for name, lexicon in family.items()})
+    assert oldest <= set(result.wordlist.table["form"])
 
 
 def test_words_are_found_in_a_script_without_spaces(texts):
