@@ -10,7 +10,7 @@ from Bio import Phylo
 from Bio.Phylo.TreeConstruction import DistanceMatrix, DistanceTreeConstructor
 from random_trees import NAMES, random_tree
 
-from relang.trees.formats import NamedTree
+from relang.trees import NamedTree
 from relang.trees.joining import join
 
 
