@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relang._util.arrays import offsets
-from relang._util.heap import Heap, drop_top, push
+from relang._util.heap import Heap, drop_top, push, replace_top
 from relang._util.jit import kernel
 from relang._util.ragged import mix
 from relang._util.types import Floats, Ints
@@ -26,6 +26,8 @@ from relang.lm.tokens import EOS
 
 #: The label of a frame in which a hypothesis took none, since it was finished.
 NO_LABEL = -1
+#: A candidate this many nats too low for the beam is still made: a bonus may lift it, or it may add to a better one.
+_SLACK = 1.0
 
 _HYPOTHESIS = np.dtype(
     [
@@ -186,39 +188,58 @@ def _append(model: StepperArrays, task: _Task, hypothesis: Any, states: NDArray[
 
 @kernel
 def _expand(model: StepperArrays, task: _Task, work: _Work, size: int, frame: int) -> int:
-    """Make the candidates of a frame, adding up those that have one text and last label. Returns where they end."""
-    hypotheses, states, frames = work.hypotheses, work.states, task.frames
-    end = task.limits.beam
+    """Make the candidates of a frame, and return where they end. The likeliest come first, to raise the floor early."""
+    hypotheses, states, frames, limits = work.hypotheses, work.states, task.frames, task.limits
+    end = limits.beam
     floor = -np.inf
-    for place in range(size):
-        old = hypotheses[place]
-        for offer in range(frames.starts[frame], frames.starts[frame] + 1 if old.finished else frames.ends[frame]):
-            if not old.finished and old.score + frames.log_probs[offer] < floor:
+    for offer in range(frames.starts[frame], frames.ends[frame]):
+        for place in range(size):
+            old = hypotheses[place]
+            if old.finished and offer > frames.starts[frame]:
+                continue
+            score = old.score if old.finished else old.score + frames.log_probs[offer]
+            if score < floor:
                 break
             hypotheses[end] = old
             states[end] = states[place]
             new = hypotheses[end]
+            new.score = score
             new.previous = place
             new.label = NO_LABEL if old.finished else frames.labels[offer]
-            if not old.finished:
-                new.score += frames.log_probs[offer]
-                if not (task.collapses_repeats and new.label == old.label):
-                    _append(model, task, new, states, end)
-            if not new.score > floor:
-                continue
-            floor = max(floor, new.score - task.limits.margin)
-            entry = _entry(work.table, mix(new.text, 2 * np.int64(new.label) + new.after_space), 2 * frame + 1)
-            if entry.value == 0:
-                new.best_path = new.score
-                entry.value = end
+            if not old.finished and not (task.collapses_repeats and new.label == old.label):
+                _append(model, task, new, states, end)
+            if new.score > floor and _is_new(work, end, frame):
+                floor = max(floor, new.score - limits.margin, _beam_floor(work.heap, end - limits.beam, limits.beam, new.score))
                 end += 1
-                continue
-            same = hypotheses[entry.value]
-            same.score = max(same.score, new.score) + np.log1p(np.exp(-abs(same.score - new.score)))
-            if new.score > same.best_path:
-                same.best_path = new.score
-                same.previous = place
     return end
+
+
+@kernel
+def _is_new(work: _Work, place: int, frame: int) -> bool:
+    """Whether a candidate is the first with its text and last label. If not, it is added to the first."""
+    new = work.hypotheses[place]
+    entry = _entry(work.table, mix(new.text, 2 * np.int64(new.label) + new.after_space), 2 * frame + 1)
+    if entry.value == 0:
+        entry.value = place
+        new.best_path = new.score
+        return True
+    first = work.hypotheses[entry.value]
+    first.score = max(first.score, new.score) + np.log1p(np.exp(-abs(first.score - new.score)))
+    if new.score > first.best_path:
+        first.best_path = new.score
+        first.previous = new.previous
+    return False
+
+
+@kernel
+def _beam_floor(heap: Heap, count: int, beam: int, score: float) -> float:
+    """Note a score after ``count`` others, and give the least that may still matter to the best ``beam`` of them."""
+    if count < beam:
+        push(heap, count, -score, count)
+        return -np.inf
+    if -score < heap.keys[0]:
+        replace_top(heap, beam, -score, count)
+    return -heap.keys[0] - _SLACK
 
 
 @kernel
