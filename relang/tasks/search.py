@@ -209,7 +209,8 @@ def _expand(model: StepperArrays, task: _Task, work: _Work, size: int, frame: in
             if not old.finished and not (task.collapses_repeats and new.label == old.label):
                 _append(model, task, new, states, end)
             if new.score > floor and _is_new(work, end, frame):
-                floor = max(floor, new.score - limits.margin, _beam_floor(work.heap, end - limits.beam, limits.beam, new.score))
+                beam_floor = _beam_floor(work.heap, end - limits.beam, limits.beam, new.score)
+                floor = max(floor, beam_floor, new.score - limits.margin)
                 end += 1
     return end
 

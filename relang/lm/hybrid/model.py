@@ -9,6 +9,7 @@ import numpy as np
 
 from relang._util.types import Floats, Ints
 from relang.errors import OptionError, check_integer
+from relang.files import PathLike
 from relang.lm.hybrid.stepping import Stepper
 from relang.lm.language_model import LanguageModel
 from relang.lm.mixing import fit_weights
@@ -134,6 +135,12 @@ class HybridModel(LanguageModel):
         pruned.add_sources(self.sources)
         return pruned
 
+    def save(self, path: PathLike, *, space: str | None = None) -> None:
+        """Write both parts as one ``.relang`` file."""
+        if space is not None:
+            raise OptionError("space= is for another program, which cannot read this model: save its character_model")
+        self._save_parts(path, list(self.parts.values()), {"word_weight": self.word_weight})
+
     def _summary(self) -> str:
         words = f"words {self.word_weight:.3f} (order {self.word_model.order}, {len(self.word_model.vocabulary):,})"
         return f"{words}, characters {1 - self.word_weight:.3f} (order {self.order})"
@@ -147,7 +154,7 @@ def stepper_of(model: LanguageModel, known_only: bool = False) -> Stepper:
     """A model of words, of characters or of both, to be read a character at a time. It is made once for each model."""
     if isinstance(model, HybridModel) and not known_only:
         return model.stepper
-    key = ("stepper", known_only)
+    key = "stepper of known words" if known_only else "stepper"
     if key not in model.caches:
         if isinstance(model, HybridModel):
             stepper = Stepper.of(model.word_model, model.character_model, model.word_weight, known_only)

@@ -10,6 +10,7 @@ of all the words that start with the letters so far.
 A character model alone has the weight 0. A word model alone has its speller in place of the character model.
 """
 
+import string
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -97,14 +98,14 @@ class Stepper:
             table = characters.to_backoff()
             is_speller = characters.tokenizer.word_sentences
             tokenizer = characters.tokenizer.of_characters() if is_speller else characters.tokenizer
-            others = []
+            others = ""
         else:
             assert words is not None
             table = words.speller.table
             is_speller = True
             tokenizer = _character_tokenizer(words)
-            others = sorted({*"".join(word_table.words), *"0123456789"})
-        missing = [symbol for symbol in [*others, str(tokenizer.separator)] if symbol not in table.words]
+            others = "".join(word_table.words[_FIRST_WORD:]) + string.digits
+        missing = sorted({*others, str(tokenizer.separator)}.difference(table.words))
         symbols = [*table.words, *missing, ""]
         described = _described(symbols, len(table.words), is_speller, tokenizer, words)
 
