@@ -11,6 +11,7 @@ using Bi-Directional Recurrent DNNs*.
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,12 +29,15 @@ from relang.lm.tokens import EOS
 NO_LABEL = -1
 #: A candidate this many nats too low for the beam is still made: a bonus may lift it, or it may add to a better one.
 _SLACK = 1.0
+#: More than the error in a sum of probabilities.
+_ROUNDING = 1e-6
 
 _HYPOTHESIS = np.dtype(
     [
         ("score", "f8"),
         ("best_path", "f8"),  # The score of the best of the hypotheses that were added up in this one.
         ("ending", "f8"),  # After a space: what the score would have gained, had the text ended in its place.
+        ("log_unspent", "f8"),  # With exclusive labels: the log of the probability left for those not yet tried.
         ("text", "i8"),  # A hash of the text, without a space at its end.
         ("label", "i4"),
         ("previous", "i4"),  # The place in the last frame's beam on the best path.
@@ -55,18 +59,15 @@ class Weights(NamedTuple):
 
 
 class Labels(NamedTuple):
-    """Label ``i`` is ``symbols[bounds[i]:bounds[i + 1]]``. ``codes`` tell apart what is one symbol to the model."""
+    """Label ``i`` is ``symbols[bounds[i]:bounds[i + 1]]``."""
 
     bounds: Ints
     symbols: Ints
-    codes: Ints
 
     @classmethod
-    def of(cls, symbols: Sequence[Sequence[int]], codes: Sequence[Sequence[int]] | None = None) -> "Labels":
-        def flat(runs: Sequence[Sequence[int]]) -> Ints:
-            return np.array([value for run in runs for value in run], np.int64)
-
-        return cls(offsets(np.array([len(run) for run in symbols], np.int64)), flat(symbols), flat(codes or symbols))
+    def of(cls, labels: Sequence[Sequence[int]]) -> "Labels":
+        symbols = np.fromiter(chain.from_iterable(labels), np.int64)
+        return cls(offsets(np.fromiter(map(len, labels), np.int64)), symbols)
 
 
 class Frames(NamedTuple):
@@ -76,6 +77,8 @@ class Frames(NamedTuple):
     ends: Ints
     labels: Ints
     log_probs: Floats
+    #: Whether the model's probabilities of a frame's labels add up to at most 1. Then the last need seldom be tried.
+    are_exclusive: bool = False
 
 
 class Limits(NamedTuple):
@@ -181,7 +184,7 @@ def _append(model: StepperArrays, task: _Task, hypothesis: Any, states: NDArray[
             if hypothesis.after_space:
                 hypothesis.score += weights.word_bonus
                 hypothesis.text = mix(hypothesis.text, np.int64(-1))
-            hypothesis.text = mix(hypothesis.text, labels.codes[position])
+            hypothesis.text = mix(hypothesis.text, symbol)
             hypothesis.after_space = False
             hypothesis.finished = symbol == task.word_end
 
@@ -192,6 +195,7 @@ def _expand(model: StepperArrays, task: _Task, work: _Work, size: int, frame: in
     hypotheses, states, frames, limits = work.hypotheses, work.states, task.frames, task.limits
     end = limits.beam
     floor = -np.inf
+    slack = 0.0 if frames.are_exclusive else _SLACK
     for offer in range(frames.starts[frame], frames.ends[frame]):
         for place in range(size):
             old = hypotheses[place]
@@ -200,16 +204,21 @@ def _expand(model: StepperArrays, task: _Task, work: _Work, size: int, frame: in
             score = old.score if old.finished else old.score + frames.log_probs[offer]
             if score < floor:
                 break
+            if score + old.log_unspent < floor:
+                continue
             hypotheses[end] = old
             states[end] = states[place]
             new = hypotheses[end]
             new.score = score
+            new.log_unspent = 0.0
             new.previous = place
             new.label = NO_LABEL if old.finished else frames.labels[offer]
             if not old.finished and not (task.collapses_repeats and new.label == old.label):
                 _append(model, task, new, states, end)
+                if frames.are_exclusive:
+                    old.log_unspent = np.log(max(np.exp(old.log_unspent) - np.exp(new.score - score), 0.0) + _ROUNDING)
             if new.score > floor and _is_new(work, end, frame):
-                beam_floor = _beam_floor(work.heap, end - limits.beam, limits.beam, new.score)
+                beam_floor = _beam_floor(work.heap, end - limits.beam, limits.beam, new.score) - slack
                 floor = max(floor, beam_floor, new.score - limits.margin)
                 end += 1
     return end
@@ -234,13 +243,13 @@ def _is_new(work: _Work, place: int, frame: int) -> bool:
 
 @kernel
 def _beam_floor(heap: Heap, count: int, beam: int, score: float) -> float:
-    """Note a score after ``count`` others, and give the least that may still matter to the best ``beam`` of them."""
+    """Note a score after ``count`` others, and give the least of the best ``beam`` of them."""
     if count < beam:
         push(heap, count, -score, count)
         return -np.inf
     if -score < heap.keys[0]:
         replace_top(heap, beam, -score, count)
-    return -heap.keys[0] - _SLACK
+    return -heap.keys[0]
 
 
 @kernel

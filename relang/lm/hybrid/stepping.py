@@ -12,7 +12,7 @@ A character model alone has the weight 0. A word model alone has its speller in 
 
 import string
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -82,11 +82,14 @@ class Stepper:
         which stands for anything that ends a word.
     tokenizer
         Turns text into symbols.
+    caches
+        What its users derive from it, and keep with it.
     """
 
     symbols: list[str]
     tokenizer: Tokenizer
     arrays: StepperArrays
+    caches: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -147,10 +150,28 @@ class Stepper:
         """The symbols of which words are made."""
         return np.flatnonzero(self.arrays.symbols["code"] > 0)
 
+    @cached_property
+    def letter_probs(self) -> dict[int, float]:
+        """The probability of each of the `letters` without a context, from the likeliest down."""
+        probs = self.probs_after(self.state_after([]), self.letters)[0]
+        order = np.argsort(-probs, kind="stable")
+        return dict(zip(self.letters[order].tolist(), probs[order].tolist(), strict=True))
+
     def ids_of(self, symbols: Iterable[str]) -> list[int]:
         """The ids of symbols. An unknown letter is ``<unk>``, and unknown punctuation is taken for a space."""
         ids = self.ids
         return [ids[symbol] if symbol in ids else UNK if _LETTER.match(symbol) else self.space for symbol in symbols]
+
+    def ids_of_text(self, text: str) -> list[int]:
+        """The ids of a few characters. Those that the model has stay, since alone they may look like another script."""
+        ids = []
+        for character in text:
+            known = [self.ids[form] for form in (character, character.lower()) if form in self.ids]
+            if known or character.isspace():
+                ids.append(known[0] if known else self.space)
+            else:
+                ids += self.ids_of(self.tokenizer(character))
+        return ids
 
     def read(self, ids: Ints | Sequence[int]) -> tuple[NDArray[Any], Floats]:
         """The state after each symbol of a text, and the symbol's probability; 1 for ``<s>``."""

@@ -1,0 +1,80 @@
+"""An acoustic model's output, checked and turned into the frames of the search."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from relang._util.arrays import best_of_groups
+from relang._util.types import Floats
+from relang.errors import InputError
+from relang.tasks.search import Frames
+
+#: A frame offers the labels that are within this many nats of its best, and at most this many of them.
+_LABEL_MARGIN = 10.0
+_MAX_LABELS = 24
+
+
+def recordings(batch: Iterable[Any], lengths: Iterable[int] | None = None) -> Iterator[Any]:
+    """The logits of each recording, without padding. A mapping, such as an open ``.npz`` file, gives its values."""
+    if isinstance(batch, str) or not isinstance(batch, Iterable):
+        raise InputError(f"give an array of logits for each recording, not a {type(batch).__name__}")
+    arrays = batch.values() if isinstance(batch, Mapping) else batch
+    if lengths is None:
+        return iter(arrays)
+    pairs = list(zip_longest(arrays, map(int, lengths)))
+    if not all(array is not None and length is not None and 0 <= length <= len(array) for array, length in pairs):
+        raise InputError("lengths must have a number for each recording, which is at most its number of frames")
+    return (array[:length] for array, length in pairs)
+
+
+def _log_probabilities(logits: Any, columns: int) -> Floats:
+    """Log probabilities, frames by labels, from raw logits, log probabilities or probabilities."""
+    if hasattr(logits, "detach"):  # A tensor of PyTorch's, perhaps on another device.
+        logits = logits.detach().cpu().float()
+    try:
+        values = np.asarray(logits, float)
+    except (TypeError, ValueError):
+        raise InputError(
+            "logits must be an array of numbers, frames by labels. For several, use decode_batch"
+        ) from None
+    if values.ndim == 3 and len(values) == 1:
+        values = values[0]
+    if values.shape == (0,):
+        values = values.reshape(0, columns)
+    if values.ndim != 2 or values.shape[1] != columns:
+        raise InputError(
+            f"logits must be frames by {columns} labels, not of shape {values.shape}{_advice(values, columns)}"
+        )
+    if values.size and values.min() >= 0 and np.allclose(values.sum(axis=1), 1, atol=0.01):
+        with np.errstate(divide="ignore"):
+            values = np.log(values)
+    best = values.max(axis=1, keepdims=True)
+    if not np.isfinite(best).all():
+        frame = np.flatnonzero(~np.isfinite(best))[0]
+        raise InputError(f"frame {frame} of the logits has NaN or infinity: check the audio and the model's precision")
+    values = values - best
+    return values - np.log(np.exp(values).sum(axis=1, keepdims=True))
+
+
+def _advice(values: Floats, columns: int) -> str:
+    if values.ndim == 3:
+        return ". For several recordings, use decode_batch"
+    if values.ndim != 2:
+        return ""
+    if len(values) == columns:
+        return ". Transpose them"
+    if values.shape[1] == columns - 1:
+        return ". If one of the labels is the blank, name it with blank="
+    return ". Give all the acoustic model's labels, with its special tokens"
+
+
+def frames_of(logits: Any, columns: int) -> Frames:
+    """The likely labels of each frame, and then one frame that offers only the label after the last column."""
+    log_probs = _log_probabilities(logits, columns)
+    rows, labels = np.nonzero(log_probs >= log_probs.max(axis=1, keepdims=True) - _LABEL_MARGIN)
+    values = log_probs[rows, labels]
+    kept = best_of_groups(rows, values, _MAX_LABELS)
+    bounds = np.append(np.searchsorted(rows[kept], np.arange(len(log_probs) + 1)), len(kept) + 1)
+    return Frames(bounds[:-1], bounds[1:], np.append(labels[kept], columns), np.append(values[kept], 0.0))

@@ -1,0 +1,111 @@
+"""Whole words for a keyboard, from the text that has been typed so far."""
+
+from collections.abc import Iterable
+
+import regex
+
+from relang.errors import InputError, OptionError, check_integer
+from relang.lm import LanguageModel
+from relang.lm.hybrid import HybridModel
+from relang.lm.tokens import BOS, SPECIALS
+from relang.tasks.completing import as_spelled, completions
+from relang.text import DEFAULT_ORTHOGRAPHY, Orthography, Tokenizer, as_read
+
+#: Only this many of the last characters are read, which is more than any model looks back on.
+_RECENT = 200
+#: The last end of a sentence. Models learn from one sentence to a line, so the text before it would only mislead.
+_SENTENCE_END = regex.compile(r"""(?r)[\n\r。]|\p{Sentence_Terminal}["'\p{Pf}\p{Pe}]*\s""")
+_LAST_LETTER = regex.compile(r"(?r)\p{L}")
+_IDEOGRAPH = regex.compile(r"[\p{Han}\p{Hiragana}]")
+
+
+def suggest(
+    model: LanguageModel, text: str, n: int, *, exclude: Iterable[str] = (), known_only: bool = False
+) -> list[str]:
+    """See `LanguageModel.suggest`."""
+    if not isinstance(text, str):
+        raise InputError(f"text must be a str, not {type(text).__name__}")
+    n = check_integer("n", n, 1)
+    tokenizer = model.tokenizer
+    rules = tokenizer.orthography or DEFAULT_ORTHOGRAPHY
+    context, typed = _split_at_last_word(_last_sentence(text), rules)
+    history = _history(context, tokenizer, rules)
+    passed_over = set(_lookup_forms(_word_list(exclude), rules))
+    prefixes = {as_spelled(tokenizer, typed)}
+    start = min(prefixes)
+    if as_spelled(tokenizer, "A") == "A":  # A model that keeps capitals has a word in whichever case its text had.
+        start = rules.lookup_form(typed)
+        prefixes |= {rules.lower(typed), rules.title(typed), rules.upper(typed)}
+    wanted = n + sum(form.startswith(start) for form in passed_over) + bool(typed)
+    found = [row for prefix in sorted(prefixes) for row in completions(model, history, prefix, wanted, known_only)]
+    found.sort(key=lambda row: -row[1])
+
+    capitals = _usual_capitals(model)
+    shown = []
+    for (word, _), form in zip(found, _lookup_forms([word for word, _ in found], rules), strict=True):
+        if form not in passed_over and len(shown) <= n:
+            passed_over.add(form)
+            shown.append(_as_typed(capitals.get(word, word), typed, rules))
+    # To offer what has been typed already saves no key, so it comes last.
+    return sorted(shown, key=typed.__eq__)[:n]
+
+
+def _word_list(exclude: Iterable[str]) -> list[str]:
+    words = [exclude] if isinstance(exclude, str) else list(exclude) if isinstance(exclude, Iterable) else [exclude]
+    if not all(isinstance(word, str) for word in words):
+        raise OptionError("exclude= must be a collection of words, each a str")
+    return words
+
+
+def _lookup_forms(words: list[str], rules: Orthography) -> list[str]:
+    """The form that all the ways to type each word have in common."""
+    return rules.lookup_form("\n".join(words)).split("\n") if words else []
+
+
+def _last_sentence(text: str) -> str:
+    recent = text[-_RECENT:]
+    end = _SENTENCE_END.search(recent)
+    return as_read(recent[end.end() :] if end else recent)
+
+
+def _split_at_last_word(text: str, rules: Orthography) -> tuple[str, str]:
+    """The text before the word that is being typed, and that word so far, which may end in an apostrophe or hyphen."""
+    if not text or text[-1].isspace():
+        return text, ""
+    chunk = text.rsplit(maxsplit=1)[-1]
+    letter = _LAST_LETTER.search(chunk)
+    # The word is whatever one more letter would belong to.
+    next_letter = letter[0] if letter and not _IDEOGRAPH.match(letter[0]) else "a"
+    starts = [start for start, _ in rules.word_spans(chunk + next_letter)]
+    typed = chunk[starts[-1] :] if starts else ""
+    if rules.splits_ideographs:
+        typed = _IDEOGRAPH.split(typed)[-1]
+    return text[: len(text) - len(typed)], typed
+
+
+def _history(context: str, tokenizer: Tokenizer, rules: Orthography) -> list[str]:
+    """The tokens before a word, from ``<s>`` on."""
+    tokens = [] if tokenizer.word_sentences else tokenizer(context)
+    if tokens and tokenizer.separator and rules.clean(context[-1]).isspace():
+        tokens.append(tokenizer.separator)
+    return [SPECIALS[BOS], *tokens]
+
+
+def _usual_capitals(model: LanguageModel) -> dict[str, str]:
+    if "capitals" not in model.caches:
+        words = model.word_model if isinstance(model, HybridModel) else model
+        model.caches["capitals"] = {words.tokenizer.as_token(form): form for form in words.capitals}
+    return model.caches["capitals"]
+
+
+def _as_typed(word: str, typed: str, rules: Orthography) -> str:
+    """A word with the capitals and the apostrophes that its start was typed with."""
+    if typed.isupper() and sum(map(str.isalpha, typed)) > 1:
+        word = rules.upper(word)
+    letters = list(word)
+    for place, (key, own) in enumerate(zip(typed, word, strict=False)):
+        if key.isupper():
+            letters[place] = rules.upper(own)
+        elif own == "'" and key in rules.apostrophes:
+            letters[place] = key
+    return "".join(letters)

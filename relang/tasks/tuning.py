@@ -1,0 +1,41 @@
+"""The decoder's weights with the fewest errors on a dev set, by the cross-entropy method (Rubinstein 1999).
+
+A count of errors on a few hundred words is noisy. So no single trial is taken for the answer: each round tries points
+around a centre, and moves the centre to the mean of the best of them.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from relang._util.progress import progress_bar
+from relang._util.types import Floats
+from relang.tasks.search import Weights
+
+#: How far the first round reaches in the log of ``lm_weight``, and in each bonus over ``lm_weight``.
+_SPREAD = np.array([0.45, 0.8, 1.5])
+_SHRINKAGE = 0.75
+_ROUNDS = 4
+#: Half of a round's trials mirror the others, so that the centre does not drift by chance.
+_PAIRS = 8
+_BEST = 5
+
+
+def tuned_weights(errors: Callable[[Weights], float], start: Weights, seed: int, progress: bool) -> Weights:
+    """Weights near which ``errors`` is low. They are never worse than ``start``."""
+    random = np.random.default_rng(seed)
+    scale = max(start.lm_weight, 0.1)
+    centre = np.array([np.log(scale), start.character_bonus / scale, start.word_bonus / scale])
+    with progress_bar(range(_ROUNDS), label="tuning", show=progress, unit="rounds") as rounds:
+        for number in rounds:
+            steps = random.normal(size=(_PAIRS, len(centre))) * _SPREAD * _SHRINKAGE**number
+            trials = centre + np.concatenate([steps, -steps])
+            costs = [errors(_weights_at(trial)) for trial in trials]
+            centre = trials[np.argsort(costs, kind="stable")[:_BEST]].mean(axis=0)
+    return min(start, _weights_at(centre), key=errors)
+
+
+def _weights_at(point: Floats) -> Weights:
+    """The bonuses offset what the model charges for a character and a word, so they grow with its weight."""
+    lm_weight = np.exp(point[0])
+    return Weights(*(round(float(value), 3) for value in (lm_weight, *lm_weight * point[1:])))
