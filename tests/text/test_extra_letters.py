@@ -40,6 +40,11 @@ def test_a_colon_for_length_stays_at_the_end_of_a_word():
     assert learn_tokenizer(SWAHILI.replace("u", "u:"))("Mtu: ku:wa 12: :") == ["mtu:", "ku:wa", "<num>", ":", ":"]
 
 
+def test_a_raised_dot_is_learned_for_length_but_not_for_catalan():
+    assert letters_of(SWAHILI.replace("u", "u·")) == "·"
+    assert not letters_of(udhr(["cat"])["cat"].replace("la", "l·la"))
+
+
 def test_a_mark_that_never_ends_a_word_is_punctuation_there():
     clicks = learn_tokenizer(SWAHILI.replace("k", "!").replace(".", "!", 20))
     assert clicks("!ila ha!i!") == ["!ila", "ha!i", "!"]

@@ -14,7 +14,7 @@ import regex
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 #: The signs that also end a sentence or a clause. The bar is typed for a danda.
 _PUNCTUATION = ":?!|"
-_SIGNS = _PUNCTUATION + "+=@&%$*^~°§£÷√∆꞉꞊˗"
+_SIGNS = _PUNCTUATION + "+=@&%$*^~°§£÷√∆꞉꞊˗·"
 
 # These were set on the bundled texts, FLORES, Tatoeba, 106 gospels, Europarl, novels and software help.
 #: A character is a letter if it is between two small letters in this share of the distinct chunks,
@@ -63,6 +63,8 @@ def learn_extra_letters(chunk_counts: Mapping[str, int], text: str) -> dict[str,
         for character, count in sorted(counts.items())
         if count >= enough and count >= _TIMES_ACCIDENT * _accidents(character, counts, text)
     ]
+    if "·" in letters and not _ends_words("·", chunk_counts):  # Between letters it is part of any word, as in Catalan.
+        letters.remove("·")
     closing = [sign for sign in letters if sign in _PUNCTUATION and not _ends_words(sign, chunk_counts)]
     return {"extra_letters": "".join(letters), "closing_marks": "".join(closing)}
 

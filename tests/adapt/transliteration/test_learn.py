@@ -6,11 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from adapt.invented_languages import CYRILLIC, IRREGULAR, lexicon, related_sentences, target_sentences, to_related
+from scipy import sparse
 
 from relang import InputError, OptionError, Parallel, Transliterator, learn_transliterator
 from relang.adapt.transliteration.learning import WordText, learn_from_words
 from relang.adapt.transliteration.learning.alphabet import Alphabet
 from relang.adapt.transliteration.learning.edit_model import EditModel
+from relang.adapt.transliteration.learning.neighbours import Neighbours
+from relang.adapt.transliteration.learning.units import Units
 from relang.datasets import udhr
 from relang.lm.tokens import encode
 from relang.text import get_tokenizer, learn_tokenizer
@@ -160,6 +163,17 @@ def test_the_edit_model_against_enumeration():
         best(places[row], list(letters)[column][1:].tolist(), True) for row, column in zip(rows, columns, strict=True)
     ]
     assert model.align(rows, letters[columns]).log_probs == pytest.approx(expected, rel=1e-5)
+
+
+def test_a_table_of_fits_has_the_fit_of_each_pair():
+    words = get_tokenizer("words")
+    target, related = (Units.with_pairs(WordText.of(encode(text[:40], words), words), 0) for text in (TARGET, RELATED))
+    neighbours = Neighbours(target, related, np.arange(target.words))
+    translations = np.random.default_rng(0).random((related.words, len(target)))
+    neighbours.translate(sparse.csr_array(translations * (translations > 0.97)))
+    rows, columns = np.indices((20, 30)).reshape(2, -1)
+    table = np.vstack(list(neighbours.tables([np.arange(5), np.arange(5, 20)], np.arange(30))))
+    assert table.ravel() == pytest.approx(neighbours.fit(rows, columns))
 
 
 def test_elided_words_are_split():

@@ -1,6 +1,6 @@
 """Finding each related word's translation, in rounds: better translations give better evidence for the next round."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 from scipy import sparse
@@ -163,7 +163,7 @@ class Learner:
         words = words[_RARER_MARK * in_target < self._expected[words]]
         if not len(words) or not len(units):
             return {}
-        best = units[self._merits(words, units).argmax(axis=1)]
+        best = units[next(self._merits([words], units)).argmax(axis=1)]
         return {related.spellings[word]: target.spellings[unit] for word, unit in zip(words, best, strict=True)}
 
     def best(self, merits: Floats) -> Ints:
@@ -194,14 +194,17 @@ class Learner:
         units = target.commonest(target.is_word & ~target.is_name & (target.counts > 1), _PROPOSED_UNITS)
         found = [np.reshape(np.meshgrid(words[:_FUNCTION_WORDS], units[:_FUNCTION_WORDS]), (2, -1))]
         most = min(_PROPOSALS, len(units))
-        for start in range(0, len(words) if most else 0, _BLOCK):
-            block = words[start : start + _BLOCK]
-            best = np.argpartition(-self._merits(block, units), most - 1, axis=1)[:, :most]
+        blocks = [words[start : start + _BLOCK] for start in range(0, len(words) if most else 0, _BLOCK)]
+        for block, merits in zip(blocks, self._merits(blocks, units), strict=True):
+            best = np.argpartition(merits, -most, axis=1)[:, -most:]
             found.append(np.array([np.repeat(block, most), units[best.ravel()]]))
         self._add(*np.concatenate(found, axis=1))
 
-    def _merits(self, words: Ints, units: Ints) -> Floats:
-        return self._by_word.table(words, units) - _FREQUENCY_COST * np.abs(self._commoner(words[:, None], units))
+    def _merits(self, blocks: list[Ints], units: Ints) -> Iterator[Floats]:
+        """For each block of words, how well each unit (column) fits the neighbours and frequency of each word (row)."""
+        for words, fits in zip(blocks, self._by_word.tables(blocks, units), strict=True):
+            fits -= _FREQUENCY_COST * np.abs(self._commoner(words[:, None], units))
+            yield fits
 
     def _commoner(self, words: Ints, units: Ints) -> Floats:
         """The log of how many times commoner the unit is in its text than the word in its own."""

@@ -1,5 +1,7 @@
 """How well a target unit fits between the neighbours of a related word."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 from scipy import sparse
 
@@ -42,7 +44,7 @@ class Neighbours:
     """
 
     def __init__(self, target: Units, related: Units, classes: Ints) -> None:
-        self._classes = one_hot(classes, classes.max() + 1)
+        self._classes = _one_hot(classes, classes.max() + 1)
         self._target = target
         self._related_sides = related.before.power(_DAMPING), related.after.power(_DAMPING)
         sides = [side.power(_DAMPING) @ self._classes for side in (target.before, target.after)]
@@ -59,33 +61,64 @@ class Neighbours:
 
     def fit(self, words: Ints, units: Ints) -> Floats:
         """The fit of each pair."""
-        ours = self._ours
-        theirs = self._theirs
-        forward = _dots(ours.shares, words, theirs.log_ratios, units) + theirs.constants[units]
-        backward = _dots(ours.log_ratios, words, theirs.shares, units) + ours.constants[words]
+        by_unit = np.argsort(units)
+        forward = _dots(self._ours.shares, words, self._theirs.log_ratios, units, by_unit)
+        backward = _dots(self._ours.log_ratios, words, self._theirs.shares, units, by_unit)
+        forward += self._theirs.constants[units]
+        backward += self._ours.constants[words]
         return forward * self._our_trust[words] + backward * self._their_trust[units]
 
-    def table(self, words: Ints, units: Ints) -> Floats:
-        """The fit of each of ``words`` (rows) with each of ``units`` (columns)."""
-        ours = self._ours
+    def tables(self, blocks: Iterable[Ints], units: Ints) -> Iterator[Floats]:
+        """For each block of words, the `fit` of each word (row) with each of ``units`` (column).
+
+        Each term of the fit is a factor of the word's times one of the unit's, so a table is one matrix product.
+        """
+        trust = self._their_trust[units, None]
         theirs = self._theirs
-        forward = (ours.shares[words] @ theirs.log_ratios[units].T).toarray() + theirs.constants[units]
-        backward = (ours.log_ratios[words] @ theirs.shares[units].T).toarray() + ours.constants[words, None]
-        return forward * self._our_trust[words, None] + backward * self._their_trust[units]
+        of_units = [theirs.log_ratios[units], theirs.constants[units, None], theirs.shares[units] * trust, trust]
+        by_class = _arrays(sparse.hstack(list(map(sparse.csr_array, of_units)), "csr").T.tocsr())
+        ours = self._ours
+        for words in blocks:
+            trust = self._our_trust[words, None]
+            of_words = [ours.shares[words] * trust, trust, ours.log_ratios[words], ours.constants[words, None]]
+            table = np.zeros((len(words), len(units)))
+            _add_product(*_arrays(sparse.hstack(list(map(sparse.csr_array, of_words)), "csr")), *by_class, table)
+            yield table
 
 
-def one_hot(columns: Ints, size: int) -> sparse.csr_array:
+def _one_hot(columns: Ints, size: int) -> sparse.csr_array:
     """A matrix with a 1 in the given column of each row."""
     return sparse.csr_array((np.ones(len(columns)), (np.arange(len(columns)), columns)), shape=(len(columns), size))
 
 
-def _dots(one: sparse.csr_array, rows: Ints, other: sparse.csr_array, other_rows: Ints) -> Floats:
-    """The dot product of each pair of rows."""
-    order = np.argsort(other_rows, kind="stable")
+def _arrays(matrix: sparse.csr_array) -> tuple[Ints, Ints, Floats]:
+    """The bounds of a matrix's rows, its columns and its values, as the kernels take them."""
+    return matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data
+
+
+def _dots(one: sparse.csr_array, rows: Ints, other: sparse.csr_array, other_rows: Ints, order: Ints) -> Floats:
+    """The dot product of each pair of rows. ``order`` sorts ``other_rows``."""
     products = np.empty(len(rows))
-    parts = [(m.indptr.astype(np.int64), m.indices.astype(np.int64), m.data) for m in (one, other)]
-    _sparse_dots(*parts[0], rows, *parts[1], other_rows, order, np.zeros(one.shape[1]), products)
+    _sparse_dots(*_arrays(one), rows, *_arrays(other), other_rows, order, np.zeros(one.shape[1]), products)
     return products
+
+
+@kernel
+def _add_product(
+    bounds: Ints,
+    columns: Ints,
+    values: Floats,
+    other_bounds: Ints,
+    other_columns: Ints,
+    other_values: Floats,
+    out: Floats,
+) -> None:
+    """Add the product of two sparse matrices to a dense one. SciPy would first build a sparse result, and is slower."""
+    for row in range(len(out)):
+        for place in range(bounds[row], bounds[row + 1]):
+            inner = columns[place]
+            for other in range(other_bounds[inner], other_bounds[inner + 1]):
+                out[row, other_columns[other]] += values[place] * other_values[other]
 
 
 @kernel

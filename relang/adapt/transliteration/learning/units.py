@@ -106,8 +106,11 @@ class Units:
 
     def commonest(self, among: Bools, most: int) -> Ints:
         """The ``most`` commonest of some units, commonest first."""
-        ranked = np.argsort(-self.counts, kind="stable")
-        return ranked[among[ranked]][:most]
+        return self._ranked[among[self._ranked]][:most]
+
+    @cached_property
+    def _ranked(self) -> Ints:
+        return np.argsort(-self.counts, kind="stable")
 
 
 def _sample(text: Encoded, seed: int) -> Ints:
