@@ -10,11 +10,12 @@ TRANSCRIPTIONS = ("ipa", "asjp")
 
 _NO_WORD = re.compile(
     r"\W*(no (entry|data|word|form|equivalent|term)|(form )?not (found|attested|available|known|recorded|elicited)"
-    r"|missing|unknown|unattested)\W*",
+    r"|missing|unknown|unattested|n\.[ad]\.)\W*",
     re.IGNORECASE,
 )
 _REMARK = re.compile(
-    r"\([^()]*\)"
+    r"\([^()]*(\)|$)"
+    r"| [<>=←] [^,;]*"  # an etymology, or a reference to another word
     r"|(?<=[^\s,;/~]) ?(\[[^][]*]|\{[^{}]*\}|<[^<>]*>)(?!\w)"  # [sic], or a spelling, after a word
     r"|(?<=[^\s,;/~]) ('[^']*'|‘[^‘’]*’|\"[^\"]*\"|“[^“”]*”)(?!\w)"  # a gloss
 )

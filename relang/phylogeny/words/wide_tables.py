@@ -15,12 +15,13 @@ from relang.text.tables import Table, column_key, one_spelling, some
 _NO_WORDS = re.compile(
     r"|.*(notes|comments?|remarks?|glottocode|etymology)|note|sources?|concepticon.*|iso(639.*|code)?|pos|partofspeech"
     r"|(language)?(subgroup|subfamily|classification|macroarea)|language(family|code|name|id)|latitude|longitude|url"
-    r"|semantic(field|category|domain)"
+    r"|semantic(field|category|domain)|notas|observa(ciones|ções|tions)|remarques|(an|be)merkung(en)?|примечани[ея]"
 )
 #: No language is called so, but a concept may be. Before the first concept, it is taken to describe the languages.
 _NO_LANGUAGE = re.compile(
-    r"family|genus|branch|group|dialect|village|location|locality|place|region|area|country|speaker|informant|consultant"
-    r"|date|code|category|description|definition|domain|gloss|meaning|references?|.+(note|source|gloss)"
+    r"family|genus|branch|group|dialect|village|town|location|locality|place|district|province|region|area|country"
+    r"|speaker|informant|consultant|date|code|category|class|wordclass|type|description|definition|domain|gloss|meaning"
+    r"|references?|.+(note|source|gloss|cognates?|cognacy|cogid|loan)"
 )
 #: Headings of the column of concepts that may be in it too.
 _ALSO_CONCEPTS = {"language", "meaning", "word"}
@@ -80,10 +81,16 @@ def _kept(series: list[_Series], choices: Choices, is_about_the_words: Callable[
     kept = []
     for place, one in enumerate(series):
         key = column_key(one.name)
-        holds_no_words = _NO_WORDS.fullmatch(key) or is_about_the_words(place, key) or not _has_letters(one)
+        holds_no_words = _NO_WORDS.fullmatch(key) or is_about_the_words(place, key) or _only_numbers(one)
         if choices.uses(one.name) or not (holds_no_words or choices.skips(one.name)):
             kept.append(place)
     return kept
+
+
+def _only_numbers(series: _Series) -> bool:
+    """Whether the cells are blanks, numbers or numbered ids. Without digits, ``id`` is Indonesian."""
+    are_ids = column_key(series.name) == "id" and all(re.search(r"\d", cell) for cell in series.filled)
+    return are_ids or not _has_letters(series)
 
 
 def _has_letters(series: _Series) -> bool:
@@ -92,11 +99,11 @@ def _has_letters(series: _Series) -> bool:
 
 def _describes_languages(concept: _Series) -> bool:
     key = column_key(concept.name)
-    return bool(_NO_WORDS.fullmatch(key) or _NO_LANGUAGE.fullmatch(key)) or not _has_letters(concept)
+    return bool(_NO_WORDS.fullmatch(key) or _NO_LANGUAGE.fullmatch(key)) or _only_numbers(concept)
 
 
 def _check_rows(table: Table, rows: list[_Series], label_place: int, role: str, kept_columns: list[int]) -> None:
-    """Refuse words without a label, and a second table below the first."""
+    """Refuse words without a label, and a second table below or beside the first."""
     heading = column_key(table.header[label_place])
     for (line, _), row in zip(table.rows, rows, strict=True):
         words = _Series(row.name, [row.cells[place] for place in kept_columns])
@@ -106,9 +113,10 @@ def _check_rows(table: Table, rows: list[_Series], label_place: int, role: str, 
             )
     labels = [label for label, _ in groupby(column_key(row.name) for row in rows if row.name)]
     repeats = len(labels) - len(set(labels))
-    if heading in set(labels) - _ALSO_CONCEPTS or (repeats > 1 and 4 * repeats > len(labels)):
+    headings_again = {*labels, *map(column_key, table.header[label_place + 1 :])} - _ALSO_CONCEPTS - {""}
+    if heading in headings_again or (repeats > 1 and 4 * repeats > len(labels)):
         raise InputError(
-            f"{table.name} has a second block of rows below the first. Put the blocks side by side, under one header"
+            f"{table.name} has a second block. Join the blocks, with one header and one row for each {role}"
         )
 
 

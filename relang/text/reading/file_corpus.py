@@ -151,7 +151,9 @@ class FileCorpus:
     def check_ending(self) -> None:
         """Refuse one file whose ending is that of a format that relang does not read."""
         if self.format is None and self.ending in REFUSAL_OF_ENDING:
-            raise InputError(f"{self.path} is {REFUSAL_OF_ENDING[self.ending]}")
+            raise InputError(
+                f"{self.path} is {REFUSAL_OF_ENDING[self.ending]}. If it is plain text, give format='text'"
+            )
 
     def blocks(self, *, aligned: bool = False) -> Iterator[str]:
         """The text of one file, in NFC. See `read_lines` for ``aligned``."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from relang.errors import InputError
+from relang.errors import InputError, LimitError
 from relang.text.reading.blocks import BLOCK_SIZE, lines_of
 
 #: In the order of preference: a comma is the likeliest to be part of a cell.
@@ -56,6 +56,11 @@ def quoted_rows(lines: Iterable[str], name: str, separator: str, lines_before: i
             line = lines_before + reader.line_num
             yield Row(line, cells)
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise LimitError(
+                f"{name}, line {line + 1:,}: a cell is longer than CSV's limit of {csv.field_size_limit():,} "
+                f"characters. Close its quotation mark, or save the table as JSON Lines"
+            ) from error
         raise InputError(
             f"{name}, line {line + 1:,}: not valid CSV ({error}). Check its quotation marks: a cell that has one is "
             f"itself quoted, and the mark is doubled"

@@ -23,7 +23,10 @@ _SYMBOL = re.compile(
 _NUMBER = re.compile(r"[-+]?(\d+([.,'’ \xa0\u202f]\d+)*|\.\d+)([eE][-+]?\d+)? ?%?")
 _COUNT_OR_NONE = re.compile(r"\d|^(n/?a|nan|inf(inity)?|none|null|\W+)$", re.IGNORECASE)
 _WORD_AND_COUNT = re.compile(r"[^\s,;]*[^\s,;\d][,;] ?\d+\s*")
-_COMMENT = re.compile(r"#+ +[^\W\d]..|;;;")
+_COMMENT = re.compile(r"#+ +[^\W\d]..|#\w+ \w\w+ \w|;;;")
+_MORE_THAN_A_WORD = re.compile(r'\w[/,;=|"]|[/"]\w')
+_COUNT_AFTER_SPACE = re.compile(r"(?<=\D) +\d+$")
+_TYPED = "vocabulary="
 _HEADINGS = ("word", "words", "wordform", "form", "token", "tokens", "headword", "lemma", "lexeme")
 _LEXICON_NAME = re.compile(r".*lexicon.*|.*\.(dict?|lex)(\.\w+)?", re.IGNORECASE)
 #: Lines with one cell above a header.
@@ -86,7 +89,7 @@ def _entries(words: Any, encoding: str | None) -> Iterable[str]:
     if files := file_corpora(words, encoding):
         return [word for file in files for word in _file_words(file)]
     if isinstance(words, str):
-        return _listed_words(list(read_lines(words)), "vocabulary=")
+        return _listed_words(list(read_lines(words)), _TYPED)
     if isinstance(words, Mapping):
         return _without_symbols(read_lines(list(words)))
     return map(str.strip, read_lines(words, encoding))
@@ -153,7 +156,13 @@ def _listed_words(lines: list[str], name: str, *, is_lexicon: bool = False) -> I
         return _without_symbols(_counted_words(rows, name))
     if 2 * sum(len(row) > 1 for row in rows) > len(rows) and (is_lexicon or _is_lexicon(rows, name)):
         return _without_symbols(map(headword, lines))
-    return [word for row in rows for word in row]
+    words = [word for row in rows for word in row]
+    if name != _TYPED and 3 * sum(map(bool, map(_MORE_THAN_A_WORD.search, words))) > len(words):
+        raise InputError(
+            f"{name} has more than words, as in {next(filter(_MORE_THAN_A_WORD.search, words))!r:.40}. Give "
+            f"relang.read(path, format=...): 'hunspell', 'lexicon', 'csv' with column=, or 'text' to take it all"
+        )
+    return words
 
 
 def _table_words(lines: list[str], name: str, separator: str) -> Iterable[str]:
@@ -171,7 +180,7 @@ def _table_words(lines: list[str], name: str, separator: str) -> Iterable[str]:
     place = place_of(rows[first], _HEADINGS) if has_header else None
     if place is None:
         place = next((place for place in range(width) if not numeric[place] and any(row[place] for row in rows)), 0)
-    cells = [row[place] for row in rows[first + 1 if has_header else 0 :]]
+    cells = [_COUNT_AFTER_SPACE.sub("", row[place]) for row in rows[first + 1 if has_header else 0 :]]
     return _without_symbols(headword(word) for cell in cells for word in cell.split())
 
 

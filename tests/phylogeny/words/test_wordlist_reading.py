@@ -219,6 +219,7 @@ def test_metadata_cannot_send_the_reader_elsewhere(key, link, monkeypatch):
         ("language,concept,form\nde,hand,hant\nconcept,language,form\nhand,nl,hant", "row 3: a second header"),
         (WIDE + "\nconcept,it,tr,\nhand,mano,el,", "second block"),
         (WIDE + "\n,it,tr,\nhand,mano,el,", "has no concept"),
+        ("concept,de,concept,nl\nhand,hant,fish,vɪs", "second block"),
         ("NUMBER,GLOSS,CATEGORY,URL\n1,hand,body,https://example.invalid", "no word"),
         ("concept,de\nhand,?", "no word"),
         ("just\nlines", "not a table"),

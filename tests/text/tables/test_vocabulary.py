@@ -93,3 +93,10 @@ def test_a_layout_in_doubt_is_refused_and_a_keyword_settles_it():
     assert read_vocabulary(relang.read("a.txt", "text"), WORDS) == {"ba", "ab", "a", "b"}
     Path("a.csv").write_text("en,gl\nsun,sol\n")
     assert read_vocabulary(relang.read("a.csv", column="gl"), WORDS) == {"sol"}
+
+
+@pytest.mark.parametrize("text", ["3\nsol/B\nmar/B\nrío", "sol, mar, río", "sol /sol/\ncasa /kasa/"])
+def test_a_file_with_more_than_words_is_refused(text):
+    Path("a.txt").write_text(text, encoding="utf-8")
+    with pytest.raises(relang.InputError, match="more than words"):
+        read_vocabulary(Path("a.txt"), WORDS)

@@ -24,22 +24,29 @@ _MIN_LINES = 3
 _NEARLY_ALL = 0.9
 
 _EXPORT = "save its text without the markup"
+_DROP = "give format='kaldi' to drop it"
+#: How a file's first line begins.
 _STARTS = {
     r"<\?xml\s|<!DOCTYPE\s|<html[\s>]": f"it is XML or HTML: {_EXPORT}, or give format='elan' if it is ELAN's",
     r'<doc id="': "it is WikiExtractor's output: give format='wikiextractor'",
     r"WEBVTT\b": "it holds subtitles: give format='vtt'",
+    r"\[Script Info]": "it holds SubStation subtitles: save them as .srt",
     r"\\id [A-Z\d]{3}\b": "it is USFM: give format='usfm'",
     r"\\data\\$": "it is a language model",
     r"\{\\rtf": f"it is RTF: {_EXPORT}",
+    r"@UTF8$|@Begin$": f"it is a CHAT transcript: {_EXPORT}",
     r'File type = "ooTextFile': f"it is a Praat TextGrid: {_EXPORT}",
-    r'\{\s*"[^"]*"\s*:.*\}$': "it is JSON Lines: give format='jsonl'",
+    r'\{\s*"[^"]*"\s*:\s*["\d[{tfn]': "it is JSON: give format='jsonl' if it has an object on each line",
+    r'\[\s*\{\s*"': "it is JSON: save it with an object on each line, as .jsonl",
+    r"(?=.*[,;])(\w*[,;])*(sentence|text)([,;]\w+)*$": "it has a table's header: give format='csv'",
 }
 _SIGNS = [
     _Sign(r"\d+:\d\d:\d\d[,.]\d+ --> ", 0.1, "it holds subtitles: give format='srt'"),
+    _Sign(r"\d+:\d\d:\d\d\.\d+,\d+:\d\d", 0.1, "it holds SubViewer subtitles: save them as .srt"),
     _Sign(r"\d+(\t[^\t]+){9}$", 0.5, "it is CoNLL-U: give format='conllu'"),
     _Sign(r"\\[a-z_]{1,8}\d?( |$)", 0.5, "its lines begin with markers: give format='usfm', or export one field"),
     _Sign(r'msg(id|str) "', 0.2, "it is a gettext catalogue: save the translations alone"),
-    _Sign(r'\s*"[^"]*": ', 0.5, "it is JSON: save it with an object on each line, as .jsonl"),
+    _Sign(r'"[^"]*": ["\d[{]', 0.4, "it is JSON: save it with an object on each line, as .jsonl"),
     # A number with a stop or a bracket, or a bullet, before a tab is an item of a list in a word processor.
     _Sign(
         r"(?!\(?\w{1,4}[.)]\t|\W\t)[^\t]+\t",
@@ -47,15 +54,22 @@ _SIGNS = [
         "it is a table, with tabs between its columns: give format='tsv' and column=, a name or a position from 0",
     ),
     _Sign(r"[\w./-]*\d[\w./-]*\|", _NEARLY_ALL, "it is a table, with | between columns: give format='csv', column=1"),
-    _Sign(r"__label__\S+\s", _NEARLY_ALL, "a label comes before each sentence: give format='kaldi' to drop it"),
+    _Sign(r".* \|\|\| ", _NEARLY_ALL, "it has fields with ||| between them: save each as a file"),
+    _Sign(r"(__label__\S+|<2\w+>|>>\w+<<|[A-Z][\w-]*:)\s", _NEARLY_ALL, f"a label comes before each sentence: {_DROP}"),
+    _Sign(r"\[?\d+:\d\d:\d\d\S*\s|\[\d+:\d\d\S*\s", _NEARLY_ALL, f"a time comes before each sentence: {_DROP}"),
     _Sign(r"[A-Z\d][A-Z]{2} \d+:\d+\s", _NEARLY_ALL, "a book and a verse come before each sentence: remove them"),
+    _Sign(r".* \([A-Za-z][\w-]*\d\)$", _NEARLY_ALL, "an id comes after each sentence: remove it"),
+    _Sign(r"(\S+[/_][A-Z]{2,}\S* ){2}", 0.5, f"its words have tags: {_EXPORT}"),
     # Markers such as <s>, </s> and <unk> are no markup.
     _Sign(r".*?(</(?!s>)[A-Za-z][\w:-]*>|<[A-Za-z][\w:-]* [\w:-]+=|<br ?/?>)", 0.5, f"it has tags: {_EXPORT}"),
 ]
-# Not 12, 3.4, 1:5, 12a or 21st, which number the lines of prose.
 _ID = re.compile(
-    r"(?!\d+[a-z]{1,2}\W?$)(?=.*[A-Za-z])(?=.*\d\d|.*[_-]\d|[a-z]+\d$)[!-~]+"  # spk1-utt0042, a_1, utt1
-    r"|\d+([_-]\d+){2,}|\d+_\d+|\d{6,}"  # 103-1240-0000
+    r"""
+    (?! \d+[a-z]{1,2}\W?$ | [A-Za-z]+\.[\d.]+$ )                     # Not 12a, 21st or Art.12, which number prose.
+    (?= .*[A-Za-z] ) (?= .*\d\d | .*[_-]\d | [a-z]+\d$ | .*\d\.\w ) [!-~]+   # spk1-utt0042, a_1, utt1, a1.wav
+    | \d+([_-]\d+){2,} | \d+_\d+ | \d{6,}                            # 103-1240-0000
+    """,
+    re.VERBOSE,
 )
 
 
@@ -87,7 +101,7 @@ def _finding(lines: Sequence[str]) -> str | None:
     for sign in _SIGNS:
         if sum(map(bool, map(re.compile(sign.pattern).match, lines))) > sign.share * len(lines):
             return sign.finding
-    return "an id comes before each sentence: give format='kaldi' to drop it" if _begin_with_ids(lines) else None
+    return f"an id comes before each sentence: {_DROP}" if _begin_with_ids(lines) else None
 
 
 def _begin_with_ids(lines: Sequence[str]) -> bool:
@@ -100,5 +114,8 @@ def _begin_with_ids(lines: Sequence[str]) -> bool:
 
 
 def are_ids(texts: Sequence[str]) -> bool:
-    """Whether nearly all of some texts look like ``spk1-utt0042``."""
-    return sum(map(bool, map(_ID.fullmatch, texts))) > _NEARLY_ALL * len(texts)
+    """Whether nearly all of some texts look like ``spk1-utt0042``, and they are not all one word such as COVID-19."""
+    is_one_word = len(texts) > 1 and len(set(texts)) == 1
+    return not is_one_word and sum(bool(_ID.fullmatch(text[:_SAMPLE_WIDTH])) for text in texts) > _NEARLY_ALL * len(
+        texts
+    )
