@@ -8,7 +8,7 @@ from relang._util.types import Bools, Floats, Ints
 from relang.factored.lattice import Events, Lattice
 from relang.factored.spec import Vertex
 from relang.factored.windows import OUTSIDE
-from relang.lm.ngrams import Counts, NgramIndex, estimate, good_turing_discounts, katz_totals, kneser_ney_taken
+from relang.lm.ngrams import Counts, Discounts, NgramIndex, estimate, katz_totals
 from relang.lm.tokens import BOS, SPECIALS
 
 
@@ -65,9 +65,10 @@ def _discounted(vertex: Vertex, events: Events, counts: Ints) -> NodeEstimate:
     totals: Ints | Floats = np.bincount(contexts, counts)
     kept: Ints | Floats
     if katz:
-        kept = listed * counts * good_turing_discounts(counts).take(counts, mode="clip")
+        kept = listed * counts * Discounts.of(counts).good_turing().take(counts, mode="clip")
     elif node.smoothing == "kneser-ney":
-        kept = listed * (counts - kneser_ney_taken(counts))
+        taken = np.array([0, *Discounts.of(counts).kneser_ney()])
+        kept = listed * (counts - taken.take(counts, mode="clip"))
     else:
         kept = listed * counts
         totals = totals + np.bincount(contexts, counts > 0)

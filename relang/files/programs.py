@@ -101,7 +101,7 @@ def started(program: Path, arguments: Iterable[object], folder: Path | None = No
                 stdout=subprocess.PIPE,
                 stderr=stderr,
                 env=os.environ | {"LC_ALL": "C"},  # Numbers with a decimal point.
-                start_new_session=True,  # Its children then form a group that can be killed.
+                process_group=0 if os.name == "posix" else None,  # Its children then form a group that can be killed.
             )
         except OSError as error:
             interpreter = missing_interpreter(program)

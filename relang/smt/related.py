@@ -43,14 +43,12 @@ def prepare_related(
     methods: Mapping[str, bool | Rewrite],
     keep: int | None,
     tokenizer: TokenizerLike,
-    in_context: bool,
     seed: int,
     progress: bool,
 ) -> tuple[dict[str, Pairs], dict[str, Rewrite]]:
-    """The pairs to use of each related corpus, and its transliterator. ``text`` is all the target text.
+    """The rewritten pairs to use of each related corpus, and its transliterator. ``text`` is all the target text.
 
-    ``tokenizer`` splits words. If ``in_context``, a learned transliterator is left for `rewrite` to apply once the
-    words are aligned. Any other is applied here.
+    ``tokenizer`` splits words.
     """
     options: dict[str, Any] = {"tokenizer": tokenizer, "seed": seed, "progress": progress}
     prepared: dict[str, Pairs] = {}
@@ -64,16 +62,10 @@ def prepare_related(
             )
         elif method is not False:
             transliterators[name] = method
-        later = method is True and in_context
-        if method is not False and not later:
-            pairs = _applied(transliterators[name], pairs)
+        if method is not False:
+            pairs = [(source, transliterators[name](target)) for source, target in pairs]
         if keep is not None and keep < len(pairs):
-            pool = as_parallel(_applied(transliterators[name], pairs) if later else pairs)
-            picked = select(as_parallel(own), pool=pool, n=keep, backend="builtin", **options)
+            picked = select(as_parallel(own), pool=as_parallel(pairs), n=keep, backend="builtin", **options)
             pairs = [pairs[line - 1] for line in picked.scores["line"]]
         prepared[name] = pairs
     return prepared, transliterators
-
-
-def _applied(method: Rewrite, pairs: Pairs) -> Pairs:
-    return [(source, method(target)) for source, target in pairs]

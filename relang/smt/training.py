@@ -7,20 +7,17 @@ from typing import Any
 import numpy as np
 
 from relang._util.threads import one_blas_thread
-from relang._util.types import Bools, Floats
+from relang._util.types import Floats
 from relang.adapt.borrowing import blend_texts
-from relang.alignment import stems
 from relang.backends import BackendLike, choose_trainer
 from relang.errors import InputError, OptionError, check_choice, check_integer
 from relang.lm import LanguageModel, Mixture, NgramModel, as_model, unknown_shares
 from relang.lm.tokens import SPECIALS, Encoded, encode, encode_sentences, escape
-from relang.smt.align.alignment import align
-from relang.smt.align.symmetrisation import Links
+from relang.smt.alignment import align
 from relang.smt.bitext import Bitext, PairCounts, as_parallel, encode_bitext, read_pairs
 from relang.smt.decode.decoder import DEFAULT_WEIGHTS, MAX_PHRASE_LENGTH, SearchLimits, feature_names
 from relang.smt.phrases.scoring import COMBINATIONS, build_table
-from relang.smt.related import TARGET, Rewrite, Transliterate, check_related, prepare_related
-from relang.smt.rewriting import rewrite
+from relang.smt.related import TARGET, Transliterate, check_related, prepare_related
 from relang.smt.storage import SystemParts
 from relang.smt.surface import Surface
 from relang.smt.system import System, thread_count
@@ -74,9 +71,8 @@ def train(
         An n-gram model, a mixture, or a result of `relang.borrow`. The default is a Kneser-Ney model of the
         target side and ``monolingual``; with related pairs, `relang.borrow` adds their text to it.
     transliterate
-        ``True`` learns to rewrite each related language as the target, word by word in context, and ``False`` leaves
-        them as they are. A mapping gives, by name, either of those or a `relang.Transliterator` (or any function of
-        a sentence) to use as it is.
+        ``True`` learns to rewrite each related language as the target, and ``False`` leaves them as they are. A mapping
+        gives, by name, either of those or a `relang.Transliterator` (or any function of a sentence) to use as it is.
     combine
         How related pairs enter the phrase table: ``"interpolate"``, ``"fill-up"`` or ``"concatenate"``.
     select
@@ -170,12 +166,13 @@ def train(
     words = of_target.of_words() if subwords else of_target
 
     # Rewrite the related pairs, align all the pairs, and extract the phrases.
-    others, transliterators = prepare_related(own, text, others, methods, select, words, not subwords, seed, progress)
+    others, transliterators = prepare_related(own, text, others, methods, select, words, seed, progress)
     corpora = {"pairs": own} | {f"related[{name!r}]": corpus for name, corpus in others.items()}
     bitext, counts = encode_bitext(corpora, held_out if others else [], tokenizers, progress)
     encoded = encode(text, of_target)
-    learned = {n: transliterators[name] for n, name in enumerate(others, 1) if methods[name] is True and not subwords}
-    bitext, links, native = _align(bitext, encoded, learned, of_target, progress)
+    known = set(encoded.words)
+    native = np.array([escape(word) in known for word in bitext.target.words])
+    links = align(bitext, progress)
     table, corpus_weights = build_table(bitext, links, combine, max_phrase_length, native)
     if not len(table):
         raise InputError("no phrase pair could be learned: check that the two sides translate each other")
@@ -241,19 +238,6 @@ def _given_model(lm: object, tokenizer: Tokenizer) -> LanguageModel:
             f"lm= is a model of {model.tokenizer.unit}s, but tokenizer= gives {tokenizer.unit}s: use the same for both"
         )
     return model
-
-
-def _align(
-    bitext: Bitext, text: Encoded, learned: Mapping[int, Rewrite], tokenizer: Tokenizer, progress: bool
-) -> tuple[Bitext, Links, Bools]:
-    """Align all the corpora together, and rewrite the ``learned`` ones. Also tell which target words ``text`` has."""
-    sides = (stems(side.text, side.words) for side in (bitext.source, bitext.target))
-    links = align(*sides, held_out=bitext.sizes[-1], progress=progress)
-    if learned:
-        trigrams = train_encoded(text, tokenizer, 3, backend="builtin").to_backoff()
-        bitext, links = rewrite(bitext, links, learned, tokenizer, trigrams)
-    native = set(text.words)
-    return bitext, links, np.array([escape(word) in native for word in bitext.target.words])
 
 
 def _related_texts(bitext: Bitext) -> list[Encoded]:

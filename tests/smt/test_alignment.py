@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 
 from relang._util.ragged import Ragged
-from relang.alignment import hmm
+from relang.alignment import align_both_ways, hmm
 from relang.alignment.training import _number_cells, _uniform
-from relang.smt.align.alignment import align
-from relang.smt.align.symmetrisation import Links, grow_diag_final_and
+from relang.smt.alignment import Links, grow_diag_final_and
 from relang.smt.phrases.extraction import DISCONTINUOUS, MONOTONE, SWAP, extract
 
 
@@ -29,7 +28,7 @@ def test_alignment_recovers_a_known_reordering_also_in_held_out_pairs():
         sources.append(source)
         targets.append([39 - source[s] for s in order])
         offset += len(source)
-    found = pairs_of(align(Ragged.of(sources), Ragged.of(targets), held_out=30))
+    found = pairs_of(grow_diag_final_and(*align_both_ways(Ragged.of(sources), Ragged.of(targets), held_out=30)))
     assert len(found & expected) > 0.99 * len(found | expected)
 
 

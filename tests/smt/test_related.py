@@ -34,14 +34,6 @@ def test_by_default_the_transliteration_is_learned_and_the_gain_is_significant(s
     assert scores["chrf_p"] < 0.05
 
 
-def test_a_related_word_is_rewritten_by_what_it_is_aligned_to():
-    # The relative has one word for "table" and "road", which no transliterator can tell apart.
-    pairs = [(s, t.replace("mesa", "zu").replace("estrada", "zu")) for s, t in RELATED["pt"]]
-    system = relang.smt.train(OWN, related={"pt": relang.Parallel(*zip(*pairs, strict=True))}, combine="concatenate")
-    for source, target in (("table", "mesa"), ("road", "estrada")):
-        assert system.phrases(source).set_index("target").loc[target, "direct_phrase"] > 0.95
-
-
 @pytest.mark.parametrize("tokenizer", ["words", "whitespace", str.split])
 def test_the_smallest_corpora_work(tokenizer):
     own, related = relang.Parallel(["yes", "no"], ["si", "non"]), relang.Parallel(["yes", "1 ."], ["sim", "1 ."])

@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from relang.smt.align.symmetrisation import Links
+from relang.smt.alignment import Links
 from relang.smt.bitext import encode_bitext
 from relang.smt.phrases.scoring import _conditional, build_table, fit_weights
 from relang.smt.tokens import Tokenizers

@@ -8,7 +8,7 @@ import numpy as np
 from relang._util.jit import kernel
 from relang._util.ragged import Ragged
 from relang._util.types import Bools, Ints
-from relang.smt.align.symmetrisation import Links
+from relang.smt.alignment import Links
 
 MONOTONE, SWAP, DISCONTINUOUS = range(3)
 
@@ -34,8 +34,8 @@ class _Side(NamedTuple):
 def extract(source: Ragged, target: Ragged, links: Links, max_length: int) -> Occurrences:
     """Find the pairs of spans, of up to ``max_length`` tokens, that hold a link and that no link leaves."""
     sides = (
-        _Side(source.bounds, *link_extents(len(source.values), links.source, links.target)),
-        _Side(target.bounds, *link_extents(len(target.values), links.target, links.source)),
+        _Side(source.bounds, *_link_extents(len(source.values), links.source, links.target)),
+        _Side(target.bounds, *_link_extents(len(target.values), links.target, links.source)),
     )
     count = _extract(*sides, max_length, np.empty((2, 0), np.int32), np.empty((4, 0), np.int8))
     starts = np.empty((2, count), np.int32)
@@ -46,7 +46,7 @@ def extract(source: Ragged, target: Ragged, links: Links, max_length: int) -> Oc
     )
 
 
-def link_extents(tokens: int, own: Ints, other: Ints) -> tuple[Ints, Ints]:
+def _link_extents(tokens: int, own: Ints, other: Ints) -> tuple[Ints, Ints]:
     """The first and the last position that each token is linked to. Without a link: beyond any text, and -2."""
     lowest = np.full(tokens, np.iinfo(np.int32).max, np.int64)
     highest = np.full(tokens, -2)

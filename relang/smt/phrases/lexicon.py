@@ -8,7 +8,7 @@ import numpy as np
 
 from relang._util.arrays import unique_keys
 from relang._util.types import Floats, Ints
-from relang.smt.align.symmetrisation import Links
+from relang.smt.alignment import Links
 from relang.smt.bitext import Bitext, Side
 
 

@@ -8,7 +8,7 @@ from relang._util.arrays import best_of_groups, offsets, unique_keys
 from relang._util.ragged import Ragged
 from relang._util.types import Bools, Floats, Ints
 from relang.lm import likeliest_weights
-from relang.smt.align.symmetrisation import Links
+from relang.smt.alignment import Links
 from relang.smt.bitext import Bitext, Side
 from relang.smt.phrases.extraction import Occurrences, extract
 from relang.smt.phrases.lexicon import lexical_scores

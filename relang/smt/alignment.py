@@ -1,4 +1,4 @@
-"""One word alignment from those of the two directions."""
+"""Word alignment of a parallel text: one set of links from those of the two directions."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,8 @@ import numpy as np
 from relang._util.jit import kernel
 from relang._util.ragged import Ragged
 from relang._util.types import Bools, Ints
+from relang.alignment import align_both_ways, stems
+from relang.smt.bitext import Bitext
 
 _NEIGHBOURS = ((-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1))
 
@@ -16,6 +18,12 @@ class Links(NamedTuple):
 
     source: Ints
     target: Ints
+
+
+def align(bitext: Bitext, progress: bool = False) -> Links:
+    """Align all the corpora together in both directions, and symmetrise. Nothing is learned from the held-out one."""
+    source, target = (stems(side.text, side.words) for side in (bitext.source, bitext.target))
+    return grow_diag_final_and(*align_both_ways(source, target, held_out=bitext.sizes[-1], progress=progress))
 
 
 def grow_diag_final_and(source: Ragged, target: Ragged) -> Links:
