@@ -89,7 +89,10 @@ def reads_files(
 
         @wraps(function)
         def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
-            bound = signature.bind(*args, **kwargs)
+            try:
+                bound = signature.bind(*args, **kwargs)
+            except TypeError as error:
+                raise TypeError(f"{function.__name__}(): {error}") from None
             output = bound.arguments.get("output") if output_formats else None
             inputs = _Inputs()
             for name, value in bound.arguments.items():

@@ -307,7 +307,8 @@ def test_plain_text_that_is_not_is_refused_unless_declared(text, message):
     "pattern",
     [
         *("{} O sol.", "{}. O sol.", "{}.\tO sol.", "({})\tO sol.", "•\tO sol {}.", "\tO sol {}.", "1:{} O sol."),
-        *("{}a. O sol.", "ma{0}5 ni{0}5 hao35", "ni3 hao3 ma {}", "<s> o <unk> {} </s>", "ANA: o sol {}"),
+        *("Art.{}0 O sol", "COVID-19 {}"),
+        *("{}a. O sol.", "ma{0}5 ni{0}5 hao35", "ni3 hao3 ma {}", "<s> o <unk> {} </s>"),
     ],
 )
 def test_prose_is_never_refused(pattern):

@@ -27,6 +27,10 @@ _HEADING = regex.compile(
 )
 #: How alike a heading and the English name of a language must be, so that *português* counts as *Portuguese*.
 _NAME_LIKENESS = 0.75
+#: A shorter word is like some language's name by chance.
+_MIN_NAME_LENGTH = 6
+#: Two words that are more alike than this are an entry, not the headings of two columns.
+_COGNATE_LIKENESS = 0.5
 
 
 def read_word_list(
@@ -116,29 +120,30 @@ def _header(rows: list[ListRow], vocabularies: tuple[Collection[str], Collection
     if not full:
         return None
     cells = [cell.strip() for cell in full[0].cells]
-    others = [row.cells[:2] for row in full[1:]]
-
-    def in_texts(pair: list[str]) -> int:
-        return sum(cell.strip().lower() in words for cell, words in zip(pair, vocabularies, strict=False))
-
-    def has_capitals(pair: list[str]) -> bool:
-        return all(cell.strip()[0].isupper() for cell in pair[:2])
-
-    languages = udhr_languages()
-    codes = {*languages["iso639_1"].dropna(), *languages["iso639_3"].dropna()}
-    names = [name.split()[0].strip(",").lower() for name in languages["name"]]
     roman = [anyascii(cell).lower() for cell in cells]
-    are_headings = [bool(_HEADING.search(cell)) for cell in roman]
-    are_languages = [
-        len(cell) > 5
-        and bool(process.extractOne(cell, names, scorer=Levenshtein.normalized_similarity, score_cutoff=_NAME_LIKENESS))
-        for cell in roman[:2]
-    ]
-    are_cognates = Levenshtein.normalized_similarity(*roman[:2]) > 0.5
-    is_header = (
-        sum(are_headings) >= (2 if in_texts(cells) else 1)
-        or (codes.issuperset(roman[:2]) and roman[0] != roman[1] and in_texts(cells) < 2)
-        or (not are_cognates and any(are_languages))
-        or (not are_cognates and has_capitals(cells) and 2 * sum(map(has_capitals, others)) < len(others))
+    found_in_texts = sum(cell.lower() in words for cell, words in zip(cells, vocabularies, strict=False))
+    headings = sum(bool(_HEADING.search(cell)) for cell in roman)
+    if headings >= (2 if found_in_texts else 1) or (found_in_texts < 2 and _are_language_codes(*roman[:2])):
+        return full[0]
+    if Levenshtein.normalized_similarity(*roman[:2]) > _COGNATE_LIKENESS:  # Such as português and portugués.
+        return None
+    others_with_capitals = sum(_has_capitals(row.cells) for row in full[1:])
+    stands_out = _has_capitals(cells) and 2 * others_with_capitals < len(full) - 1
+    return full[0] if stands_out or any(map(_is_language_name, roman[:2])) else None
+
+
+def _has_capitals(cells: list[str]) -> bool:
+    return all(cell.strip()[0].isupper() for cell in cells[:2])
+
+
+def _are_language_codes(first: str, second: str) -> bool:
+    languages = udhr_languages()
+    return first != second and {first, second} <= {*languages["iso639_1"], *languages["iso639_3"]}
+
+
+def _is_language_name(word: str) -> bool:
+    names = [name.split()[0].strip(",").lower() for name in udhr_languages()["name"]]
+    likeness = Levenshtein.normalized_similarity
+    return len(word) >= _MIN_NAME_LENGTH and bool(
+        process.extractOne(word, names, scorer=likeness, score_cutoff=_NAME_LIKENESS)
     )
-    return full[0] if is_header else None
