@@ -35,6 +35,7 @@ from relang.lm.ngrams import (
     normalised,
     shared_index,
 )
+from relang.lm.queries import likeliest
 from relang.lm.scoring import OOV_CHOICES, line_index, perplexity
 from relang.lm.spelling import Speller
 from relang.lm.tokens import (
@@ -87,6 +88,7 @@ __all__ = [
     "estimate",
     "fit_weights",
     "index_ngrams",
+    "likeliest",
     "likeliest_weights",
     "line_index",
     "mix",

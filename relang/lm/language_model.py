@@ -1,7 +1,8 @@
 """What users can do with every language model."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from relang._util.result import Result
@@ -135,6 +136,62 @@ class LanguageModel(SentenceMethods, CorpusMethods, Result):
         if space is not None and not self.tokenizer.separator:
             raise OptionError(f"space= is for a character model: one of {self.tokenizer.unit}s has no token for it")
         write_model(path, file_format, self.to_backoff(), self.metadata, space)
+
+    def export(
+        self,
+        path: PathLike,
+        format: str | None = None,
+        *,
+        borrowed: bool = False,
+        max_words: int | None = None,
+        locale: str | None = None,
+        labels: Iterable[str] | Mapping[str, int] | Path | None = None,
+    ) -> int:
+        """Write the model's words, commonest first, for a keyboard or a speech decoder.
+
+        Parameters
+        ----------
+        path
+            The file to write. A lexicon's tokens go beside it: those of ``lexicon.txt`` to ``lexicon.tokens.txt``.
+        format
+            ``"keyman"`` (a word list with counts), ``"aosp"`` (an Android dictionary's source, with bigrams),
+            ``"lexicon"`` (for flashlight and torchaudio) or ``"words"`` (a word on each line). The endings ``.tsv``,
+            ``.combined`` and ``.lexicon`` stand for the first three.
+        borrowed
+            Whether to include the words that only a related language's text had. Many are not words of the language.
+        max_words
+            The most words to write.
+        locale
+            For ``"aosp"``, the language's code, such as ``"hsb"``. A keyboard picks its dictionary by it.
+        labels
+            For ``"lexicon"``, the acoustic model's labels, as `relang.CtcDecoder` takes them. A word that they cannot
+            spell is left out. The default is the words' own characters.
+
+        Returns
+        -------
+        int
+            The number of words written.
+
+        Raises
+        ------
+        OptionError
+            If the model is not one of words, or neither ``format`` nor the ending names a format.
+        OutputError
+            If the path cannot be written, or is a file that the model was made from.
+
+        See Also
+        --------
+        save : Write the whole model.
+
+        Examples
+        --------
+        >>> import relang
+        >>> relang.train(["la casa es blanca.", "la mesa es verde."]).export("wordlist.tsv", format="keyman")
+        6
+        """
+        from relang.tasks import exports
+
+        return exports.export(self, path, format, borrowed=borrowed, max_words=max_words, locale=locale, labels=labels)
 
     def _save_parts(self, path: PathLike, parts: Sequence["LanguageModel"], parameters: Mapping[str, Any]) -> None:
         """Save a model that is made of two others, with the ``parameters`` that `read_language_model` joins them by."""

@@ -1,6 +1,6 @@
 """A model's methods for one sentence, or the start of one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class SentenceMethods(Distribution):
-    """The part of `LanguageModel` that scores and continues a sentence."""
+    """The part of `LanguageModel` that scores, continues and mends a sentence."""
 
     tokenizer: Tokenizer
 
@@ -102,8 +102,8 @@ class SentenceMethods(Distribution):
         n
             How many to list; ``None`` for all.
         prefix
-            List only whole words that start with this, which may be ``""``. A character or subword model spells them
-            out, so it can offer words that it has never seen.
+            List only whole words that start with this, which may be ``""``: no punctuation or numbers. A character or
+            subword model spells them out, so it can offer words that it has never seen.
         bos
             Whether ``context`` starts at the start of a sentence.
 
@@ -131,10 +131,88 @@ class SentenceMethods(Distribution):
         >>> lm.predict("El informe de la", prefix="cu")["token"].tolist()
         ['cumbre']
         """
+        import pandas as pd
+
         if not isinstance(prefix, str | None):
             raise OptionError(f"prefix= must be a str, not {type(prefix).__name__}")
+        n = None if n is None else check_integer("n", n, 1)
         history = self._from_start(history_words(context, self.tokenizer), bos)
-        return queries.predict(self, self.tokenizer, history, None if n is None else check_integer("n", n, 1), prefix)
+        if prefix is None:
+            rows = queries.likeliest_tokens(self, history, n)
+        else:
+            import relang.tasks
+
+            rows = relang.tasks.whole_words(self, context, prefix, n, bos)
+        return pd.DataFrame(rows, columns=["token", "log10_prob"]).astype({"log10_prob": float})
+
+    def suggest(
+        self, text: str = "", n: int = 3, *, exclude: Iterable[str] = (), known_only: bool = False
+    ) -> list[str]:
+        """Whole words for a keyboard: the likeliest ways to finish the last word or, after a space, the next words.
+
+        A model with characters or subwords also spells words that it has never seen.
+
+        Parameters
+        ----------
+        text
+            What has been typed so far.
+        n
+            The most words to give.
+        exclude
+            Words to leave out in whatever case, such as those that the user has passed over.
+        known_only
+            Give only words that the target text had, and none that were spelled or borrowed. It needs a model of
+            words, or of words and characters.
+
+        Returns
+        -------
+        list of str
+            Likeliest first, with the capitals that were typed or that the word usually has. The word as typed so far
+            comes last, as it saves no key.
+
+        Raises
+        ------
+        OptionError
+            If ``n`` is below 1, or ``known_only`` is asked of a model without words.
+
+        See Also
+        --------
+        predict : Tokens with their probabilities.
+
+        Examples
+        --------
+        >>> import relang
+        >>> relang.train(["We met in Berlin.", "We were in Bergen."]).suggest("We met in b")
+        ['Berlin', 'Bergen']
+        """
+        import relang.tasks
+
+        return relang.tasks.suggest(self, text, n, exclude=exclude, known_only=known_only)
+
+    def restore(self, text: str) -> str:
+        """Put back the diacritics of a text that was typed without them. Each line is taken for a sentence.
+
+        Case, punctuation, digits, white space, addresses and letters that have marks stay as they are.
+
+        Returns
+        -------
+        str
+            The text with its likeliest diacritics.
+
+        Raises
+        ------
+        OptionError
+            If the model is one of subwords.
+
+        Examples
+        --------
+        >>> import relang
+        >>> relang.train(["la niña está aquí"], tokenizer="characters").restore("La nina esta AQUI.")
+        'La niña está AQUÍ.'
+        """
+        import relang.tasks
+
+        return relang.tasks.restore(self, text)
 
     def sample(self, n: int = 1, *, context: str = "", max_tokens: int = 1000, seed: int = 0) -> list[str]:
         """Draw sentences at random, each token by its probability among the tokens other than ``<unk>``.

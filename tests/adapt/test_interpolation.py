@@ -4,8 +4,10 @@ from scipy.optimize import minimize_scalar
 from slow_models import SlowModel, context_sums, random_corpus
 
 import relang
-from relang.lm import SMOOTHINGS, UNK, NgramModel
+from relang.lm import NgramModel
+from relang.lm.ngrams import SMOOTHINGS
 from relang.lm.ngrams.backoff import normalised
+from relang.lm.tokens import UNK
 
 pytestmark = pytest.mark.usefixtures("builtin_backend")
 
@@ -151,3 +153,33 @@ def test_another_tools_word_keeps_its_bytes_in_a_given_vocabulary(tmp_path):
     path.write_text(f"\\data\\\nngram 1=3\n\n\\1-grams:\n-99\t<s>\n-0.3\t</s>\n-0.3\t{word}\n\n\\end\\\n", "utf-8")
     relang.interpolate([relang.load(path)], weights=[1], vocabulary=[word]).save(tmp_path / "mix.arpa")
     assert word in (tmp_path / "mix.arpa").read_text("utf-8").split()
+
+
+def test_a_list_of_letters_keeps_the_space():
+    parts = [relang.train(text, 2, tokenizer="characters") for text in ("ab ba", "bc cb")]
+    assert relang.interpolate(parts, weights=[1, 1], vocabulary=["a", "b"]).vocabulary == {"a", "b", "<space>"}
+
+
+@pytest.fixture(scope="module")
+def both_units():
+    lines = relang.datasets.udhr(["glg"])["glg"].splitlines()
+    options = {"letters": {"tokenizer": "characters"}, "trigram": {}, "unigram": {"order": 1}}
+    return {name: relang.train(lines[::2], backend="builtin", **keywords) for name, keywords in options.items()}, lines
+
+
+def test_words_and_characters_mix_and_beat_both(both_units):
+    parts, lines = both_units
+    mix = relang.interpolate(parts, dev=lines[1::4])
+    assert relang.compare(parts | {"mix": mix}, lines[3::4])["perplexity"].idxmin() == "mix"
+    assert list(mix.word_model.parts) == ["trigram", "unigram"]
+    again = relang.interpolate(parts, **mix.settings)
+    assert again.score(lines[3]) == pytest.approx(mix.score(lines[3]))
+
+
+def test_given_weights_of_words_and_characters_follow_the_order_of_the_models(both_units):
+    mix = relang.interpolate(list(both_units[0].values()), weights=[6, 3, 1])
+    assert mix.weights.to_dict() == pytest.approx({"words": 0.4, "characters": 0.6})
+    assert mix.word_model.weights.tolist() == pytest.approx([0.75, 0.25])
+    assert mix.settings["weights"] == pytest.approx([0.6, 0.3, 0.1])
+    with pytest.raises(relang.OptionError, match="neither vocabulary="):
+        relang.interpolate(both_units[0], weights=[6, 3, 1], vocabulary=["a"])

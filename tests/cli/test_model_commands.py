@@ -58,3 +58,38 @@ def test_comparing_can_spell_from_a_text(run, texts):
     expected = relang.compare({"cut": relang.load("cut.arpa")}, texts["gl"], spelling=texts["es"])["perplexity"]["cut"]
     assert spelled == pytest.approx(expected)
     assert spelled < plain
+
+
+def test_comparing_with_a_baseline_and_by_sentence(run, texts):
+    run("train es -o es.arpa")
+    run("train pt -o pt.arpa")
+    models = {name: relang.load(name) for name in ("es.arpa", "pt.arpa")}
+    rows = json.loads(run("perplexity es.arpa gl --baseline pt.arpa --seed 3 --format json"))
+    expected = relang.compare(models, texts["gl"], baseline="pt.arpa", seed=3)
+    assert [row["gain_low"] for row in rows] == pytest.approx(expected["gain_low"].tolist())
+    rows = json.loads(run("perplexity es.arpa gl --compare pt.arpa --by sentence --format json"))
+    expected = relang.compare(models, texts["gl"], by="sentence")
+    assert [row["pt.arpa"] for row in rows] == pytest.approx(expected["pt.arpa"].tolist())
+    assert "--by sentence" in run("perplexity es.arpa gl --compare pt.arpa --by token", status=1)
+
+
+def test_words_and_characters_from_the_shell(run, texts):
+    run("train es -o words.arpa")
+    run("train es -o characters.relang --tokenizer characters --order 3")
+    run("interpolate words.arpa characters.relang --dev gl -o both.relang")
+    run("convert both.relang -o copy.relang")
+    assert 0 < relang.load("copy.relang").word_weight == relang.load("both.relang").word_weight < 1
+    run("convert characters.relang -o decoder.arpa --space |")
+    assert "\td e |\n" in Path("decoder.arpa").read_text(encoding="utf-8")
+
+
+def test_export(run):
+    run("train -o m.arpa", stdin="la casa\nla mesa\nla casa")
+    run("export m.arpa -o words.txt --format words --max-words 2")
+    assert Path("words.txt").read_text() == "la\ncasa\n"
+    run("export m.arpa -o main.combined --locale es")
+    assert Path("main.combined").read_text().startswith("dictionary=main:es,locale=es,")
+    Path("vocab.json").write_text(json.dumps({label: i for i, label in enumerate(["<pad>", "|", *"LACS"])}))
+    assert run("export m.arpa -o lexicon.txt --format lexicon --labels vocab.json").split() == ["words", "2"]
+    assert Path("lexicon.txt").read_text() == "la\tL A |\ncasa\tC A S A |\n"
+    assert "--format" in run("export m.arpa -o list.txt", status=1)

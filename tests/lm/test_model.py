@@ -1,10 +1,13 @@
 import multiprocessing
 import pickle
+import subprocess
+import sys
 from collections import deque
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from slow_models import SlowModel
 
@@ -98,3 +101,24 @@ def test_a_model_is_not_taken_for_a_corpus(name):
     relang.train("uno dos").save(name)
     with pytest.raises(relang.InputError, match="is a language model"):
         relang.train(Path(name))
+
+
+@pytest.mark.parametrize("index", [["b", "a"], [7, 7], pd.MultiIndex.from_tuples([("x", 1), ("x", 2)])])
+def test_a_series_keeps_its_index(index):
+    model = relang.train("a b")
+    sentences = pd.Series(["a b", "b"], index)
+    assert model.score_sentences(sentences).index.equals(sentences.index)
+    first, second = sentences.index
+    assert model.score_tokens(sentences)["sentence"].tolist() == [first] * 3 + [second] * 2
+
+
+def test_the_name_of_a_dictionary_points_to_export():
+    with pytest.raises(relang.OptionError, match="export"):
+        relang.train("a b").save("main.dic")
+
+
+def test_scoring_a_corpus_loads_neither_pandas_nor_scipys_algorithms():
+    relang.train("a b").save("m.relang")
+    code = "import sys, relang; relang.load('m.relang').perplexity('a b'); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert {"pandas", "scipy.linalg", "scipy.sparse"}.isdisjoint(modules)

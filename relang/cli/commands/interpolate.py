@@ -1,16 +1,11 @@
-"""Mix models."""
+"""Mix models, also those of words with those of characters."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import relang
 from relang.cli.inputs import given, load_models
-from relang.cli.options import (
-    MODEL_FILE,
-    add_output,
-    add_reading,
-    add_shared,
-)
+from relang.cli.options import MODEL_FILE, add_output, add_reading, add_shared
 from relang.cli.output import report
 
 

@@ -3,11 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from relang.cli.inputs import given, load_model
-from relang.cli.options import (
-    LINES_FILE,
-    add_output,
-    add_shared,
-)
+from relang.cli.options import LINES_FILE, add_output, add_shared
 from relang.cli.output import show_lines
 
 
@@ -21,6 +17,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    show_lines(
-        load_model(args.model, args).sample(**given(args, "n context max_tokens seed")), args.format, args.output
-    )
+    sentences = load_model(args.model, args).sample(**given(args, "n context max_tokens seed"))
+    show_lines(sentences, args.format, args.output)

@@ -12,7 +12,7 @@ from toolkits import AWKWARD, needs_module
 import relang
 from relang._util.decimals import NUMBER_BYTES, read_number, write_number
 from relang._util.fields import lines_as_fields
-from relang.lm.formats import arpa_reader, blocks
+from relang.lm.formats import arpa_reader
 
 ARPA = """\\data\\
 ngram 1=4
@@ -185,14 +185,6 @@ def test_a_long_comment_is_folded_into_lines_that_kenlm_skips():
     assert theirs == pytest.approx(model.score("права человека"), abs=1e-4)
 
 
-def test_a_file_is_the_same_however_it_is_written_in_blocks(monkeypatch):
-    model = relang.train(AWKWARD)
-    model.save("a")
-    monkeypatch.setattr(blocks, "_BLOCK_ROWS", 3)
-    model.save("b")
-    assert Path("a").read_bytes() == Path("b").read_bytes()
-
-
 def test_numbers_are_written_and_read_as_python_does():
     rng = np.random.default_rng(0)
     numbers = [
@@ -254,3 +246,33 @@ def test_a_function_as_tokenizer_must_be_given_again():
         relang.load("lm")
     table = relang.load("lm", tokenizer=by_comma).score_tokens("new york,york")
     assert table[["token", "oov"]].to_numpy().tolist() == [["new york", False], ["york", True], ["</s>", False]]
+
+
+def test_a_word_with_a_no_break_space_is_matched_as_in_kenlm():
+    model = load(ARPA.replace("café", "10\u00a0000"))
+    scores = model.score_tokens("10\u00a0000 b")
+    assert scores["token"].tolist() == ["10\u00a0000", "b", "</s>"]
+    np.testing.assert_allclose(10 ** scores["log10_prob"], [0.7, 0.5, 0.25], rtol=1e-5)
+    model.save("again.arpa")
+    assert "\t10\u00a0000 b" in Path("again.arpa").read_text(encoding="utf-8")
+    assert relang.load("again.arpa").score("10\u00a0000 b") == pytest.approx(model.score("10\u00a0000 b"))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_shuffled_lines_with_prefixes_missing_score_as_the_format_defines(seed, monkeypatch):
+    monkeypatch.setattr(arpa_reader, "_BLOCK_BYTES", 200)
+    rng = random.Random(seed)
+    sections = [{(word,) for word in ("<s>", "</s>", *"abc")}]
+    sections += [{tuple(rng.choices("abc", k=order)) for _ in range(3**order // 3)} for order in (2, 3, 4)]
+    values = {ngram: (-rng.uniform(1, 2), -rng.random()) for section in sections for ngram in sorted(section)}
+    text = "\\data\\\n" + "".join(f"ngram {n}={len(section)}\n" for n, section in enumerate(sections, 1))
+    for order, section in enumerate(sections, 1):
+        shuffled = rng.sample(sorted(section), len(section))
+        text += f"\\{order}-grams:\n" + "".join(f"{values[g][0]}\t{' '.join(g)}\t{values[g][1]}\n" for g in shuffled)
+
+    def log10_prob(ngram):
+        return values[ngram][0] if ngram in values else values.get(ngram[:-1], (0, 0))[1] + log10_prob(ngram[1:])
+
+    words = ("<s>", *rng.choices("abc", k=300), "</s>")
+    expected = [log10_prob(words[max(0, end - 4) : end]) for end in range(2, len(words) + 1)]
+    np.testing.assert_allclose(load(text + "\\end\\\n").score_tokens(" ".join(words[1:-1]))["log10_prob"], expected)

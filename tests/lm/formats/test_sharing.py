@@ -1,6 +1,7 @@
 """A model file can be shared: it holds no word that was cut, and no path."""
 
 import base64
+import pickle
 import re
 import zlib
 from contextlib import suppress
@@ -42,6 +43,9 @@ def test_no_file_holds_a_word_that_was_cut(ending):
     for model in [whole, *models]:
         model.save(f"model{ending}")
         assert (SECRET in contents(f"model{ending}")) == (model is whole)
+    for model in models[:-1]:  # The last holds its parts.
+        relang.compare([model], TEXT[-1])
+        assert SECRET.encode() not in pickle.dumps(model)
 
 
 @pytest.mark.parametrize("ending", ENDINGS)

@@ -67,7 +67,7 @@ def test_the_unseen_letters_share_what_the_letter_model_leaves_them():
     assert total == pytest.approx(19 * 10 ** sum(letters.log10_probs("a z")))
 
 
-@pytest.mark.parametrize("smoothing", relang.lm.SMOOTHINGS)
+@pytest.mark.parametrize("smoothing", relang.lm.ngrams.SMOOTHINGS)
 def test_the_one_word_model_does_not_win(smoothing):
     models = {"one word": relang.train("a", smoothing=smoothing), "many": relang.train(TRAIN, smoothing=smoothing)}
     assert models["one word"].perplexity(TEST) < models["many"].perplexity(TEST)
@@ -108,10 +108,11 @@ def test_spelling_from_the_training_text_changes_only_the_spelling_of_cut_models
     assert relang.compare(units, TEST, spelling=TRAIN).equals(relang.compare(units, TEST))
 
 
-def test_a_model_of_few_words_does_not_beat_borrowing():
+def test_a_borrowing_is_taken_as_a_model_and_beats_one_of_few_words():
     borrowed = relang.borrow(TRAIN, related=relang.datasets.udhr(["por_PT"]), dev=DEV, progress=False)
-    models = {"few words": relang.train(TRAIN, min_count=2), "baseline": borrowed.baseline, "borrowed": borrowed.model}
+    models = {"few words": relang.train(TRAIN, min_count=2), "baseline": borrowed.baseline, "borrowed": borrowed}
     assert relang.compare(models, TEST)["perplexity"].idxmin() == "borrowed"
+    assert relang.interpolate(models, dev=DEV).parts["borrowed"] is borrowed.model
 
 
 @pytest.mark.parametrize("min_count", [1, 2])

@@ -157,3 +157,39 @@ def test_a_given_vocabulary_is_saved_once():
         model.save(path)
         assert relang.load(path).settings == model.settings
     assert Path("m.arpa").read_text().count("jz") == 1
+
+
+@pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="counts descriptors as Linux lists them")
+def test_a_loaded_model_holds_one_descriptor(saved):
+    before = len(list(Path("/proc/self/fd").iterdir()))
+    models = [relang.load("m.relang") for _ in range(20)]
+    assert len({model.score("a b") for model in models}) == 1
+    assert len(list(Path("/proc/self/fd").iterdir())) <= before + 20
+
+
+def test_a_renamed_file_goes_on_scoring_until_it_is_cut(saved):
+    model = relang.load("m.relang")
+    score = model.score("a b")
+    Path("m.relang").rename("moved")
+    assert model.score("a b") == score
+    Path("moved").write_bytes(b"")
+    with pytest.raises(relang.InputError, match="overwritten"):
+        model.score("a b")
+
+
+def test_a_model_of_words_and_characters_is_one_file():
+    parts = [relang.train(TEXT), relang.train(TEXT, tokenizer="characters")]
+    model = relang.interpolate(parts, weights=[1, 3])
+    model.save("both.relang")
+    again = relang.load("both.relang")
+    assert (again.word_weight, again.word_model.vocabulary) == (0.25, parts[0].vocabulary)
+    assert again.score("a bé c") == pytest.approx(model.score("a bé c"), abs=1e-4)
+    data = Path("both.relang").read_bytes()
+    assert data[8:12] == struct.pack("<I", 2)
+    for length in range(0, len(data), 7):
+        with pytest.raises(relang.InputError, match="damaged or cut short"):
+            load(data[:length])
+    with pytest.raises(relang.OptionError, match=r"only a \.relang file"):
+        model.save("both.arpa")
+    with pytest.raises(relang.OptionError, match="two tokenizers"):
+        relang.load("both.relang", tokenizer="words")
