@@ -25,7 +25,8 @@ def merge_with_kenlm(texts: dict[str, str], lmplz: Path, folder: Path) -> str:
     import kenlm
 
     config = kenlm.Config()
-    config.show_progress, config.arpa_complain = False, kenlm.ARPALoadComplain.NONE
+    config.show_progress = False
+    config.arpa_complain = kenlm.ARPALoadComplain.NONE
     words = {
         f"'{name}'": [" ".join(word) for word in word_counts(text, "plain", orthography=BASIC_ORTHOGRAPHY).elements()]
         for name, text in texts.items()
@@ -50,7 +51,8 @@ def merge_with_kenlm(texts: dict[str, str], lmplz: Path, folder: Path) -> str:
 
 def merging() -> None:
     """KenLM has no Good-Turing smoothing, so the script's tree is checked against ours with Kneser-Ney."""
-    texts, times = udhr("europe"), []
+    texts = udhr("europe")
+    times = []
     for _ in range(RUNS):
         with measure("merging 49 texts, preset='paper'") as ours:
             relang.cluster(texts, preset="paper", **QUIET)
@@ -62,7 +64,8 @@ def merging() -> None:
         return
     with tempfile.TemporaryDirectory() as folder, measure("the same over lmplz and the kenlm module") as theirs:
         newick = merge_with_kenlm(texts, lmplz, Path(folder))
-    wall, cpu = theirs.wall / median(run.wall for run in times), theirs.cpu / median(run.cpu for run in times)
+    wall = theirs.wall / median(run.wall for run in times)
+    cpu = theirs.cpu / median(run.cpu for run in times)
     distance = compare_trees(result.tree, reference=newick)["quartet_distance"]
     print(f"{wall:.1f} times as fast ({cpu:.1f} in CPU time); quartet distance between the two trees {distance:.3f}")
 
@@ -82,6 +85,8 @@ def bootstrap() -> None:
         relang.cluster(udhr("europe"), **QUIET)
     with measure("49 texts, 100 bootstrap rounds"):
         relang.cluster(udhr("europe"), bootstrap=100, **QUIET)
+    with measure("150 texts, 100 bootstrap rounds"):
+        relang.cluster(dict(list(udhr("world").items())[:150]), bootstrap=100, **QUIET)
 
 
 #: In order of their need for memory, since the peak is that of the whole process.

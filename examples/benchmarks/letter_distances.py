@@ -4,7 +4,6 @@ DATA holds flores/, tatoeba/, novels/ and glottolog/. No method is told that any
 """
 
 import argparse
-import random
 import sys
 import zlib
 from collections import Counter
@@ -13,35 +12,22 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from glottolog import Texts, excerpts, read_folder, reference
 from scipy import sparse
 
 import relang
 from relang.datasets import udhr
 from relang.phylogeny import compare_trees
-from relang.text import letter_words, read_lines, spell_all
-from relang.trees.distances import symmetric
-from relang.trees.formats import NamedTree
-from relang.trees.joining import join
+from relang.text import letter_words, spell_all
+from relang.trees import NamedTree, join, symmetric, to_newick
 
 sys.path.append(str(Path(__file__).parents[1]))
 from clustering_paper import read_novels
 
-Texts = dict[str, list[str]]
-EXCERPT_LINES = 200
 #: The default was tuned on the excerpts of seeds 0 to 2.
 EXCERPT_SEEDS = (3, 4, 5)
 #: Deflate looks back 32 KB, so both texts of a pair must fit in that.
 COMPRESSED_BYTES = 16_000
-
-
-def read_folder(folder: Path) -> Texts:
-    return {path.name.split(".")[0]: list(read_lines(path)) for path in sorted(folder.glob("*.txt*"))}
-
-
-def excerpts(texts: Texts, seed: int) -> Texts:
-    """From each text, a run of lines from a random place, so that the texts no longer translate each other."""
-    draw = random.Random(seed)
-    return {name: lines[draw.randrange(len(lines) - EXCERPT_LINES) :][:EXCERPT_LINES] for name, lines in texts.items()}
 
 
 def clustered(texts: Texts, **options: object) -> str:
@@ -53,7 +39,7 @@ def plain_words(lines: list[str]) -> list[str]:
 
 
 def joined(texts: Texts, distances: np.ndarray) -> str:
-    return NamedTree(join(symmetric(distances), "nj"), list(texts)).newick(lengths=False)
+    return to_newick(NamedTree(join(symmetric(distances), "nj"), list(texts)), False)
 
 
 def tf_idf(texts: Texts) -> str:
@@ -110,8 +96,7 @@ def main() -> None:
     for name in args.only:
         cells = []
         for label, samples in sets.items():
-            reference = args.data / "glottolog" / f"{label}.nwk"
-            scores = [compare_trees(METHODS[name](texts), reference=reference) for texts in samples]
+            scores = [compare_trees(METHODS[name](texts), reference=reference(args.data, label)) for texts in samples]
             distances = " ".join(f"{score.quartet_distance:.3f}" for score in scores)
             cells.append(f"{distances}, {np.mean([score.clades_found for score in scores]):.0f}/{scores[0].clades}")
         print(f"| {name} |", " | ".join(cells), "|", flush=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from relang.backends import BackendLike, BuiltIn, Trainer, choose_trainer
 from relang.errors import BackendError, InputError
-from relang.phylogeny.evidence import Evidence
+from relang.phylogeny.evidence import TreeEvidence
 from relang.phylogeny.families import find_families
 from relang.phylogeny.result import Clustering
 from relang.phylogeny.settings import Settings, resolve, resolve_for_wordlist
@@ -165,7 +165,7 @@ def cluster(
 
 
 def _clustering(
-    names: list[str], evidence: Evidence, keywords: Mapping[str, Any], backend: str, progress: bool
+    names: list[str], evidence: TreeEvidence, keywords: Mapping[str, Any], backend: str, progress: bool
 ) -> Clustering:
     """Build the tree, find its families and, if the settings ask for it, the support of its branches."""
     tree = evidence.tree(progress)

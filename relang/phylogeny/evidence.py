@@ -15,7 +15,7 @@ from relang.trees import Dendrogram, join
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence(ABC):
+class TreeEvidence(ABC):
     """The distances between some languages, numbered in the order of their names, and what lies behind them."""
 
     names: Sequence[str]

@@ -7,7 +7,7 @@ from relang.trees import Dendrogram
 
 
 def find_families(tree: Dendrogram, kinship: Floats) -> Ints:
-    """The family of each leaf, given `Evidence.kinship`. Families are numbered from 1, the largest first."""
+    """The family of each leaf, given `TreeEvidence.kinship`. Families are numbered from 1, the largest first."""
     all_kin = [True] * tree.size
     for (left, right), value in zip(tree.joins, kinship, strict=True):
         all_kin.append(bool(value > 1) and all_kin[left] and all_kin[right])

@@ -8,7 +8,7 @@ import numpy as np
 
 from relang._util.types import Floats
 from relang.backends import Trainer
-from relang.phylogeny.evidence import Evidence
+from relang.phylogeny.evidence import TreeEvidence
 from relang.phylogeny.explanation import Explanation
 from relang.phylogeny.letters import MIN_CORRELATION, LetterModels, Sample, trigram_correlations
 from relang.phylogeny.settings import Settings
@@ -20,7 +20,7 @@ _DISTURBANCE = 0.04
 
 
 @dataclass(frozen=True, eq=False)
-class LetterEvidence(Evidence):
+class LetterEvidence(TreeEvidence):
     """Texts compared by their letter models. The models are large, so they are trained again when needed.
 
     Attributes

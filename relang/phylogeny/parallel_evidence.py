@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from relang._util.types import Bools, Floats
-from relang.phylogeny.evidence import Evidence
+from relang.phylogeny.evidence import TreeEvidence
 from relang.phylogeny.explanation import Explanation, WordExplanation, explain_by_words
 from relang.phylogeny.letter_evidence import LetterEvidence
 from relang.phylogeny.support import disturbed_trees
@@ -25,7 +25,7 @@ _DISTURBANCE = 0.08
 
 
 @dataclass(frozen=True, eq=False)
-class ParallelEvidence(Evidence):
+class ParallelEvidence(TreeEvidence):
     """Translations compared by their words for the same concepts.
 
     Attributes

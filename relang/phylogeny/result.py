@@ -12,7 +12,7 @@ import pandas as pd
 
 from relang._util.types import Floats
 from relang.errors import OptionError, check_integer
-from relang.phylogeny.evidence import Evidence
+from relang.phylogeny.evidence import TreeEvidence
 from relang.phylogeny.explanation import Explanation, WordExplanation
 from relang.phylogeny.labels import ByName, looked_up
 from relang.phylogeny.result_outputs import TreeOutputs
@@ -74,7 +74,7 @@ class Clustering(TreeOutputs):
     """
 
     def __init__(
-        self, names: list[str], evidence: Evidence, tree: NamedTree, settings: Mapping[str, Any], backend: str
+        self, names: list[str], evidence: TreeEvidence, tree: NamedTree, settings: Mapping[str, Any], backend: str
     ) -> None:
         super().__init__(settings, backend)
         self.names = names

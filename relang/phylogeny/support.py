@@ -7,11 +7,11 @@ import numpy as np
 
 from relang._util.progress import progress_bar
 from relang._util.types import Floats
-from relang.phylogeny.evidence import Evidence
+from relang.phylogeny.evidence import TreeEvidence
 from relang.trees import Dendrogram, split_key, topology
 
 
-def bootstrap_support(tree: Dendrogram, evidence: Evidence, progress: bool) -> Floats:
+def bootstrap_support(tree: Dendrogram, evidence: TreeEvidence, progress: bool) -> Floats:
     """For each join, the percentage of bootstrap trees that have its group."""
     rounds = evidence.settings.bootstrap
     unrooted = evidence.settings.method in ("nj", "unj")

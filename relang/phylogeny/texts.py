@@ -10,7 +10,7 @@ from relang._util.progress import progress_bar
 from relang._util.types import Bools
 from relang.backends import Trainer
 from relang.errors import InputError
-from relang.phylogeny.evidence import Evidence
+from relang.phylogeny.evidence import TreeEvidence
 from relang.phylogeny.letter_evidence import compare_letters
 from relang.phylogeny.letters import Sample, read_sample, sample_of, without_markup
 from relang.phylogeny.parallel_evidence import compare_translations
@@ -33,7 +33,7 @@ from relang.text.reading import Encodings, encodings_by_name, read_verses
 
 def compare_texts(
     corpora: Mapping[str, Corpus], settings: Settings, trainer: Trainer, encoding: Encodings, progress: bool
-) -> Evidence:
+) -> TreeEvidence:
     """Read the texts and compare them: as translations where they are such, and otherwise by their letters."""
     # Working in the order of the names makes ties, and so the tree, independent of the order of the input.
     names = sorted(corpora)

@@ -7,7 +7,7 @@ import numpy as np
 
 from relang._util.types import Floats
 from relang.errors import InputError, OptionError
-from relang.phylogeny.evidence import Evidence
+from relang.phylogeny.evidence import TreeEvidence
 from relang.phylogeny.explanation import WordExplanation, explain_by_words
 from relang.phylogeny.settings import Settings
 from relang.phylogeny.support import disturbed_trees
@@ -19,7 +19,7 @@ _DISTURBANCE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class WordlistEvidence(Evidence):
+class WordlistEvidence(TreeEvidence):
     """Languages compared concept by concept."""
 
     words: Wordlist

@@ -44,13 +44,13 @@ def test_joins_between_families_have_no_support_in_any_output(result):
     assert str(result).endswith("no more than chance")
 
 
-def test_the_picture_dots_the_branches_between_families_and_explains_every_colour(result):
+def test_the_picture_dots_the_branches_between_families_and_has_a_legend(result):
     ax = result.plot(Figure().add_subplot(), groups={"spa": "Romance"})
     dotted, solid = ax.collections
     assert (len(dotted.get_segments()), len(solid.get_segments())) == (8, 6)
-    assert [text.get_text() for text in ax.get_legend().texts] == ["Romance", "other", "no evidence\nof kinship"]
+    assert [text.get_text() for text in ax.get_legend().texts] == ["Romance", "no evidence\nof kinship"]
     heat_map = result.plot_distances(Figure().add_subplot(), groups={"spa": "Romance"})
-    assert [text.get_text() for text in heat_map.get_legend().texts] == ["Romance", "other"]
+    assert [text.get_text() for text in heat_map.get_legend().texts] == ["Romance"]
 
 
 @pytest.mark.parametrize("layout", ["rectangular", "circular"])

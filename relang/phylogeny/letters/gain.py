@@ -39,14 +39,14 @@ class GainParts:
     weights: Floats
 
     def resampled(self, random: np.random.Generator) -> Floats:
-        """`Gain.matrix` in a Bayesian bootstrap of the parts (Rubin 1981), which leaves no short text without one."""
+        """The gains in a Bayesian bootstrap of the parts (Rubin 1981), which leaves no short text without one."""
         shares = random.dirichlet(np.ones(self.weights.shape[1])).astype(np.float32)
         gains = (self.gains @ shares) / (self.weights @ shares)
         return (gains + gains.T) / 2
 
 
 @dataclass(frozen=True, eq=False)
-class Gain:
+class MixtureGain:
     """Scores some texts against the background, which is the mean of their models.
 
     Attributes

@@ -12,12 +12,12 @@ from relang._util.types import Floats
 from relang.backends import BuiltIn, Trainer
 from relang.phylogeny.letters.consonants import consonant_classes, respelled
 from relang.phylogeny.letters.corrections import across_scripts, identical, standardised, to_distances
-from relang.phylogeny.letters.gain import Gain
+from relang.phylogeny.letters.gain import MixtureGain
 from relang.phylogeny.letters.international import STEM_LENGTH, are_international
 from relang.phylogeny.letters.merging import merge
 from relang.phylogeny.letters.ngrams import WordCounts
 from relang.phylogeny.letters.options import LetterOptions
-from relang.phylogeny.letters.perplexity import AllPairs, Totals
+from relang.phylogeny.letters.perplexity import AllPairs, PairTotals
 from relang.phylogeny.letters.samples import Sample
 from relang.phylogeny.letters.training import TrainedTexts, joined
 from relang.trees import Dendrogram, centred, symmetric
@@ -67,7 +67,7 @@ class LetterModels:
         return to_distances(similarity, identical(letters))
 
     @cached_property
-    def letter_gain(self) -> Gain:
+    def letter_gain(self) -> MixtureGain:
         """The gain on all letters, kept to explain pairs with."""
         return self._gain(self._telling_words)
 
@@ -84,14 +84,14 @@ class LetterModels:
         dropped = are_international(consonants, first_estimate)
         return [dict(compress(text.items(), ~mask)) or text for text, mask in zip(texts, dropped, strict=True)]
 
-    def _gain(self, texts: Sequence[WordCounts]) -> Gain:
-        return Gain.of(self._train(texts))
+    def _gain(self, texts: Sequence[WordCounts]) -> MixtureGain:
+        return MixtureGain.of(self._train(texts))
 
     def _train(self, texts: Sequence[WordCounts]) -> TrainedTexts:
         return TrainedTexts(texts, self.options.order, self.options.smoothing, self.trainer, self.progress)
 
     @cached_property
-    def totals(self) -> Totals:
+    def totals(self) -> PairTotals:
         """Every whole text under every text's model."""
         if self.options.model is None:
             return self._all_pairs.totals(self._whole_texts.models)
@@ -109,12 +109,12 @@ class LetterModels:
     def _all_pairs(self) -> AllPairs:
         return AllPairs(self._whole_texts.table, skip_unknown=self.options.oov == "skip")
 
-    def _retrain(self, members: Sequence[int]) -> Totals:
+    def _retrain(self, members: Sequence[int]) -> PairTotals:
         if self.options.model is None:
             return self._all_pairs.totals([self._whole_texts.train(members)])
         return self._factored_totals([joined([self.samples[i].words for i in members])], progress=False)
 
-    def _factored_totals(self, training: Sequence[WordCounts], progress: bool) -> Totals:
+    def _factored_totals(self, training: Sequence[WordCounts], progress: bool) -> PairTotals:
         from relang.factored import cross_entropies
 
         assert self.options.model is not None
@@ -123,4 +123,4 @@ class LetterModels:
         lengths = [sum((len(word) + 1) * count for word, count in text.items()) for text in texts]
         tokens = np.broadcast_to(lengths, bits.shape)
         no_unknowns = np.zeros_like(bits)
-        return Totals(-bits * np.log10(2) * tokens, tokens, tokens, no_unknowns, no_unknowns)
+        return PairTotals(-bits * np.log10(2) * tokens, tokens, tokens, no_unknowns, no_unknowns)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from relang._util.progress import progress_bar
-from relang.phylogeny.letters.perplexity import Totals
+from relang.phylogeny.letters.perplexity import PairTotals
 from relang.trees import Dendrogram
 
 
-def merge(first: Totals, retrain: Callable[[Sequence[int]], Totals], progress: bool = False) -> Dendrogram:
+def merge(first: PairTotals, retrain: Callable[[Sequence[int]], PairTotals], progress: bool = False) -> Dendrogram:
     """The tree of merges. Scores are perplexities, and a join's height is half of its cross-entropy in bits.
 
     ``first`` scores the texts under their own models, and ``retrain`` under one model of the texts with the given
@@ -37,6 +37,6 @@ def merge(first: Totals, retrain: Callable[[Sequence[int]], Totals], progress: b
         totals[:, :, kept] += totals[:, :, gone]
         totals[:, kept] = [np.bincount(slots, field[0], n) for field in retrain(members[kept])]
         bits[gone] = bits[:, gone] = np.inf
-        bits[kept, others] = Totals(*totals[:, kept, others]).bits()
-        bits[others, kept] = Totals(*totals[:, others, kept]).bits()
+        bits[kept, others] = PairTotals(*totals[:, kept, others]).bits()
+        bits[others, kept] = PairTotals(*totals[:, others, kept]).bits()
     return Dendrogram.from_heights(joins, np.array(lowest) / 2, 2 ** np.array(lowest))

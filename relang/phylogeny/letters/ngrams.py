@@ -21,7 +21,7 @@ from relang.lm.tokens import BOS, SPECIALS, UNK, Encoded, encode_words, word_ids
 WordCounts: TypeAlias = Mapping[str, int]
 
 
-class Links(NamedTuple):
+class NgramLinks(NamedTuple):
     """For each column of a table, the columns of its n-gram's parts. A unigram's prefix and suffix are 0."""
 
     prefixes: NDArray[np.uint32]
@@ -77,14 +77,14 @@ class NgramTable:
         return [self.index.prefixes(level) for level in range(self.order)]
 
     @cached_property
-    def links(self) -> Links:
+    def links(self) -> NgramLinks:
         """How each n-gram is made of shorter ones."""
         below = [0, *self.starts]
         prefixes, suffixes = (
             np.concatenate([rows + start for rows, start in zip(levels, below, strict=False)]).astype(np.uint32)
             for levels in (self.prefixes, self.index.suffixes)
         )
-        return Links(prefixes, suffixes, np.concatenate(self.index.words).astype(np.uint32))
+        return NgramLinks(prefixes, suffixes, np.concatenate(self.index.words).astype(np.uint32))
 
     def counts_of(self, texts: Sequence[int]) -> tuple[Counts, list[Ints]]:
         """The counts of some of the texts joined, and for each level the table's rows of their n-grams.

@@ -24,7 +24,7 @@ from relang.phylogeny.letters.ngrams import NgramTable, PlacedModel
 MIN_KNOWN = 0.5
 
 
-class Totals(NamedTuple):
+class PairTotals(NamedTuple):
     """Models by texts. Every field is a sum over tokens, so the columns of two texts add up to those of both."""
 
     log10_prob: Floats
@@ -62,9 +62,9 @@ class AllPairs:
         """The number of letters and word ends of each text."""
         return self.table.counts[:, : self.table.starts[1]].sum(axis=1)
 
-    def totals(self, models: Sequence[PlacedModel]) -> Totals:
+    def totals(self, models: Sequence[PlacedModel]) -> PairTotals:
         """Every text under each of these models."""
-        totals = Totals(*np.zeros((len(Totals._fields), len(models), len(self._words))))
+        totals = PairTotals(*np.zeros((len(PairTotals._fields), len(models), len(self._words))))
         totals.tokens[:] = self._tokens
         totals.letters[:] = self._tokens - self._words
         for row, model in enumerate(models):

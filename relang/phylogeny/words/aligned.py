@@ -31,7 +31,7 @@ _MIN_COPIED = 0.01
 _MAX_COPIED = 0.8
 
 
-class Outline(NamedTuple):
+class LineOutline(NamedTuple):
     """The length and a checksum of each line of a text, 0 if it is missing; and the characters per space."""
 
     lengths: Ints
@@ -39,11 +39,11 @@ class Outline(NamedTuple):
     word_length: float
 
 
-def outline(lines: Iterable[str]) -> Outline:
+def outline(lines: Iterable[str]) -> LineOutline:
     lines = ["" if line == _MERGED_VERSE else line for line in map(str.strip, lines)]
     lengths = np.array(list(map(len, lines)), np.int32)
     checksums = np.array([crc32(line.encode(errors="replace")) >> 1 for line in lines], np.int32)
-    return Outline(lengths, checksums, lengths.sum() / (1 + sum(line.count(" ") + 1 for line in lines if line)))
+    return LineOutline(lengths, checksums, lengths.sum() / (1 + sum(line.count(" ") + 1 for line in lines if line)))
 
 
 def shared_verses(texts_by_verse: Mapping[str, int]) -> list[str]:
@@ -53,7 +53,7 @@ def shared_verses(texts_by_verse: Mapping[str, int]) -> list[str]:
     return sorted(shared, key=lambda verse: [(len(part), part) for part in verse.replace(":", " ").split()])[:MAX_LINES]
 
 
-def aligned_lines(outlines: Mapping[str, Outline]) -> Bools | None:
+def aligned_lines(outlines: Mapping[str, LineOutline]) -> Bools | None:
     """Texts by lines: which lines translate those of most other texts. ``None`` unless half of the texts have such."""
     needed = max(2, len(outlines) / 2)
     if sum(np.count_nonzero(text.lengths) >= MIN_LINES for text in outlines.values()) < needed:
@@ -69,7 +69,7 @@ def aligned_lines(outlines: Mapping[str, Outline]) -> Bools | None:
     return usable if usable.any(axis=1).sum() >= needed else None
 
 
-def all_lines(outlines: Mapping[str, Outline]) -> Bools:
+def all_lines(outlines: Mapping[str, LineOutline]) -> Bools:
     """Texts by lines: every line that is not missing, for texts that are said to be aligned."""
     counts = {name: len(text.lengths) for name, text in outlines.items()}
     shortest = min(counts, key=counts.__getitem__)
@@ -85,7 +85,7 @@ def all_lines(outlines: Mapping[str, Outline]) -> Bools:
     return _translated_lengths(outlines) > 0
 
 
-def _translated_lengths(outlines: Mapping[str, Outline]) -> Ints:
+def _translated_lengths(outlines: Mapping[str, LineOutline]) -> Ints:
     """Texts by lines: the lengths, with 0 for a line that was copied from the source and not translated.
 
     Software messages have many such. The source is the text that shares lines with most others, if any does with many.

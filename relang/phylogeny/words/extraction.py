@@ -12,7 +12,7 @@ from scipy import sparse
 
 from relang._util.progress import progress_bar
 from relang._util.types import Bools, Floats
-from relang.phylogeny.words.aligned import Outline
+from relang.phylogeny.words.aligned import LineOutline
 from relang.phylogeny.words.stems import StemIndex
 
 # All of these were chosen on FLORES, whole and in runs of 300 lines.
@@ -38,7 +38,9 @@ class Extracted(NamedTuple):
     scores: Floats
 
 
-def extract(index: Callable[[int], StemIndex], usable: Bools, outlines: Sequence[Outline], progress: bool) -> Extracted:
+def extract(
+    index: Callable[[int], StemIndex], usable: Bools, outlines: Sequence[LineOutline], progress: bool
+) -> Extracted:
     """Find each text's word for the concepts that are not names.
 
     Parameters
@@ -71,7 +73,7 @@ def extract(index: Callable[[int], StemIndex], usable: Bools, outlines: Sequence
     return Extracted(words, romanised, scores[:, kept])
 
 
-def _panel(usable: Bools, outlines: Sequence[Outline]) -> list[int]:
+def _panel(usable: Bools, outlines: Sequence[LineOutline]) -> list[int]:
     """Some nearly complete texts, spread from the one with the shortest words to ones that inflect them richly."""
     filled = usable.sum(axis=1)
     complete = np.flatnonzero(filled >= 0.9 * np.quantile(filled[filled > 0], 0.5, method="lower")).tolist()
