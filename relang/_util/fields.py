@@ -16,6 +16,9 @@ _IN_SLOT = _PADDING = 24
 _AHEAD = 16
 #: A table of fewer slots grows fourfold when it is full, and a larger one twofold.
 _SMALL = 1 << 18
+#: Odd multipliers with well-spread bits, those of xorshift* and of PCG.
+_MIX = 0x2545F4914F6CDD1D
+_FINAL_MIX = 0x5851F42D4C957F2D
 _NEWLINE = ord("\n")
 
 
@@ -153,7 +156,7 @@ def _part(data: Bytes, start: int, length: int, at: int | np.int64) -> int:
     """Eight bytes of a field from offset ``at``, as an integer; fewer, or none, where the field ends."""
     left = length - at
     unwanted = (8 - left) & sign_mask(left - 8) & 7
-    return load_eight(data, start + at) << 8 * unwanted & sign_mask(-left)
+    return (load_eight(data, start + at) << (8 * unwanted)) & sign_mask(-left)
 
 
 @kernel
@@ -173,10 +176,10 @@ def _number(
             state = seed + length
             at = np.int64(0)
             while at < _IN_SLOT or at < length:
-                state = (state ^ _part(data, start, length, at)) * 0x2545F4914F6CDD1D
-                state = state ^ (state >> 32 & 0xFFFFFFFF)
-                at = at + 8
-            numbers[ahead] = (state * 0x5851F42D4C957F2D >> 32) & mask
+                state = (state ^ _part(data, start, length, at)) * _MIX
+                state ^= (state >> 32) & 0xFFFFFFFF
+                at += 8
+            numbers[ahead] = ((state * _FINAL_MIX) >> 32) & mask
             prefetch(slots, 4 * numbers[ahead])
         field = ahead - _AHEAD
         if field < 0:
@@ -190,7 +193,9 @@ def _number(
         number = -1
         while slots[slot, 0]:
             entry = slots[slot]
-            if not (entry[0] >> 32 ^ length + 1) | (entry[1] ^ first) | (entry[2] ^ second) | (entry[3] ^ third):
+            other_length = (entry[0] >> 32) ^ (length + 1)
+            differs = other_length | (entry[1] ^ first) | (entry[2] ^ second) | (entry[3] ^ third)  # One branch.
+            if not differs:
                 number = entry[0] & 0xFFFFFFFF
                 at = np.int64(_IN_SLOT)
                 while at < length and _part(data, start, length, at) == _part(store, starts[number], length, at):
@@ -203,8 +208,8 @@ def _number(
             if count == len(starts) - 1:
                 return field, count
             number = count
-            count = count + 1
-            slots[slot, 0] = length + 1 << 32 | number
+            count += 1
+            slots[slot, 0] = ((length + 1) << 32) | number
             slots[slot, 1] = first
             slots[slot, 2] = second
             slots[slot, 3] = third

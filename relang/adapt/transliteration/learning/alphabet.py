@@ -21,6 +21,8 @@ _OWN_NUMBERS = 160
 _SHARED_NUMBERS = 40
 #: How many observations the letter frequencies are worth in the bigram model.
 _UNIGRAM_PRIOR = 5
+#: Added to each letter's count.
+_LETTER_PRIOR = 0.1
 _ROMAN_VOWEL = re.compile(r"[yj]?[aeiou]+")
 #: Romanised letters that often replace one another in related languages, after Dolgopolsky's sound classes.
 _SOUND_CLASSES = ("aeiouy", "bpfvw", "dt", "gkqhcx", "szcx", "mn", "lr", "ijy", "uvw", "gjz")
@@ -42,13 +44,9 @@ class Alphabet:
         self.letters = ["", *ranked[: _OWN_NUMBERS + _SHARED_NUMBERS]]
         self._numbers = {ord(letter): self._number(rank) for rank, letter in enumerate(ranked)}
         self.vowels = _find_vowels(ranked, "  ".join(chain(related, target)))
-        spelled = self.encode([word for word in target if word]).values
-        size = len(self)
-        self.in_target: Bools = (np.bincount(spelled, minlength=size) > 0) | (np.arange(size) == EDGE)
-        bigrams = np.bincount(spelled * size + np.roll(spelled, -1), minlength=size**2).reshape(size, size)
-        unigrams = (bigrams.sum(axis=0) + 0.1) / (bigrams.sum() + 0.1 * size)
-        smoothed = (bigrams + _UNIGRAM_PRIOR * unigrams) / (bigrams.sum(axis=1, keepdims=True) + _UNIGRAM_PRIOR)
-        self._log_bigrams = np.log(smoothed)
+        self._target = self.encode([word for word in target if word]).values
+        self.in_target: Bools = np.bincount(self._target, minlength=len(self)) > 0
+        self.in_target[EDGE] = True
 
     def __len__(self) -> int:
         return len(self.letters)
@@ -74,7 +72,11 @@ class Alphabet:
 
         A higher order would remember the very words that it is asked about.
         """
-        return words.sums(self._log_bigrams[words.values, np.roll(words.values, -1)])
+        size = len(self)
+        bigrams = np.bincount(self._target * size + np.roll(self._target, -1), minlength=size**2).reshape(size, size)
+        unigrams = (bigrams.sum(axis=0) + _LETTER_PRIOR) / (bigrams.sum() + _LETTER_PRIOR * size)
+        probs = (bigrams + _UNIGRAM_PRIOR * unigrams) / (bigrams.sum(axis=1, keepdims=True) + _UNIGRAM_PRIOR)
+        return words.sums(np.log(probs)[words.values, np.roll(words.values, -1)])
 
     def likeness(self) -> Floats:
         """A first guess at how readily each letter (row) is written as each target letter (column)."""

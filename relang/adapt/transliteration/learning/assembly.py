@@ -100,16 +100,20 @@ def _cognates(learner: Learner, given: RuleSet, apostrophe_is_letter: bool) -> l
 
 def _foreign_letters(learner: Learner, given: RuleSet) -> dict[str, str]:
     """For each letter that the target language lacks, in case no cognate has it: target letters romanised alike."""
-    ours, theirs = (Counter("".join(words)) for words in (learner.spelling.related, learner.spelling.target))
+    related_letters, target_letters = (
+        Counter("".join(words)) for words in (learner.spelling.related, learner.spelling.target)
+    )
     script = main_script(learner.spelling.related)
     target_script = main_script(learner.spelling.target)
-    letters = [letter for letter, _ in theirs.most_common() if script_of(letter) == target_script]
+    letters = [letter for letter, _ in target_letters.most_common() if script_of(letter) == target_script]
     letters = list(filter(given.writing.readable.fullmatch, letters))[:_MAX_TARGET_LETTERS]
     rules = {}
-    for letter, count in ours.most_common():
-        is_foreign = script != target_script or count * theirs.total() >= _EXPECTED_WORDS * ours.total()
+    for letter, count in related_letters.most_common():
+        is_foreign = (
+            script != target_script or count * target_letters.total() >= _EXPECTED_WORDS * related_letters.total()
+        )
         is_letter = given.reading.readable.fullmatch(letter) and given.reading.key(letter) == letter != "'"
-        if is_foreign and is_letter and letter not in theirs and script_of(letter) == script:
+        if is_foreign and is_letter and letter not in target_letters and script_of(letter) == script:
             rules[letter] = transcribe(letter, letters)
     # A silent letter of another script goes. One that merely has no counterpart stays, so that nothing is lost.
     return {

@@ -22,6 +22,8 @@ _INSERTION = 0.04
 #: How many observations the wider context is worth, for a letter alone and for a letter with a neighbour.
 _LETTER_PRIOR = 10.0
 _CONTEXT_PRIOR = 5.0
+#: The same for insertions beside a letter, which are rare and so need more evidence.
+_INSERTION_PRIOR = 50.0
 #: Taken from each count, so that a pair of words is not its own evidence.
 _DISCOUNT = 0.8
 
@@ -119,7 +121,7 @@ class EditModel:
         left = _smoothed(self._left[positions], replacements, weights, alone[self._left_letter], _CONTEXT_PRIOR)
         right = _smoothed(self._right[positions], replacements, weights, alone[self._right_letter], _CONTEXT_PRIOR)
         after, before = (
-            _smoothed(side[gaps], insertions, gap_weights, self._first_insertions, 5 * _LETTER_PRIOR)
+            _smoothed(side[gaps], insertions, gap_weights, self._first_insertions, _INSERTION_PRIOR)
             for side in (letters, np.roll(letters, -1))
         )
         either = (after[self._right_letter] + before[self._next_letter]) / 2

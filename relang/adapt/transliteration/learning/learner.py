@@ -1,6 +1,7 @@
 """Finding each related word's translation, in rounds: better translations give better evidence for the next round."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -16,8 +17,10 @@ from relang.lm.tokens import EOS
 
 # These were set on the development pairs of examples/benchmarks/transliterate.py.
 ROUNDS = 4
-#: In the first rounds, how many of the commonest related words are looked up by spelling, among how many target units.
-_SEARCHED = (10_000, 50_000)
+#: So many of the commonest related words are looked up by spelling in the first round, and in the second.
+_FIRST_SEARCHED = 10_000
+_SEARCHED = 50_000
+#: They are sought among so many of the commonest target units.
 _SEARCHED_UNITS = 50_000
 #: Before the first round, the edit model is trained so many times on spelling alone.
 _SPELLING_STEPS = 3
@@ -50,7 +53,7 @@ _RARER_MARK = 10
 
 
 class Learner:
-    """Weighs candidates, which are pairs of a related word and a target unit, over `ROUNDS` calls of `round`.
+    """Weighs candidates, which are pairs of a related word and a target unit, in `rounds`.
 
     ``known`` translations are fixed, and ``respell`` applies the letter rules that the user gave. ``pivot`` holds
     p(unit | word) by way of a third language.
@@ -67,38 +70,59 @@ class Learner:
         self.target = target
         self.related = related
         self._pivot = pivot
-        self.spelling = SpellingEvidence(_letters(related), _letters(target), {a: _joined(b) for a, b in known.items()})
-        self._vocabulary = max(int(target.is_word[: target.words].sum()), 1)
-        self._expected = related.counts * target.tokens / related.tokens
-        unit_ids = {spelling: unit for unit, spelling in enumerate(target.spellings)}
-        self._same = np.array([unit_ids.get(word, -1) for word in related.spellings])
-        # What is not open to choice: the user's entries, and tokens that are not words.
-        self._fixed = np.where(
-            related.is_word, [unit_ids.get(known.get(w, ""), -1) for w in related.spellings], self._same
-        )
+        self._known = known
+        known_letters = {word: _joined(translation) for word, translation in known.items()}
+        self.spelling = SpellingEvidence(_letters(related), _letters(target), known_letters)
         self._spelled = list(map(respell, self.spelling.related))
         self._endings = Numbering()
         endings = self._endings.numbers(map(_ending, target.spellings[: target.words], target.is_word))
         self._by_word = Neighbours(target, related, np.arange(target.words))
         self._by_ending = Neighbours(target, related, endings)
         self.words = self.units = np.empty(0, np.int64)
-        self._add(np.flatnonzero(self._same >= 0), self._same[self._same >= 0])
-        self._add(*pivot.nonzero())
 
-    def round(self, number: int) -> None:
-        """Train on the translations so far, look for more candidates, and weigh them all."""
-        if number:
+    def rounds(self) -> Iterator[None]:
+        """Learn, with a pause after each round. A round trains, looks for more candidates, and weighs them all."""
+        self._add(np.flatnonzero(self._same >= 0), self._same[self._same >= 0])
+        self._add(*self._pivot.nonzero())
+        self._search(_FIRST_SEARCHED)
+        for _ in range(_SPELLING_STEPS - 1):
+            self.spelling.train(self.words, self.units, self._by_spelling_alone())
+        by_spelling = self._by_spelling_alone()
+        self._train(by_spelling, by_spelling)
+        self._weigh()
+        yield
+        for number in range(1, ROUNDS):
             self._train(self.posterior.right, self.cognate_weights)
             kept = self.posterior.right > _MIN_KEPT
             self.words = self.words[kept]
             self.units = self.units[kept]
-        if number < len(_SEARCHED):
-            self._search(_SEARCHED[number])
-        if not number:
-            for _ in range(_SPELLING_STEPS - 1):
-                self.spelling.train(self.words, self.units, self._by_spelling_alone())
-            by_spelling = self._by_spelling_alone()
-            self._train(by_spelling, by_spelling)
+            if number == 1:
+                self._search(_SEARCHED)
+            self._weigh()
+            yield
+
+    @cached_property
+    def _vocabulary(self) -> int:
+        """The number of distinct words in the target text."""
+        return max(int(self.target.is_word[: self.target.words].sum()), 1)
+
+    @cached_property
+    def _expected(self) -> Floats:
+        """How often each related word would occur in a text as long as the target's."""
+        return self.related.counts * self.target.tokens / self.related.tokens
+
+    @cached_property
+    def _same(self) -> Ints:
+        """The unit that is spelled as each related word is, or -1."""
+        return self.target.ids_of(self.related.spellings)
+
+    @cached_property
+    def _fixed(self) -> Ints:
+        """Each related word's unit where there is no choice, as for the user's entries and for punctuation; or -1."""
+        entries = self.target.ids_of(self._known.get(word, "") for word in self.related.spellings)
+        return np.where(self.related.is_word, entries, self._same)
+
+    def _weigh(self) -> None:
         self._propose()
         self.evidence = self.features()
         demand = self._expected[self.words] / self.target.counts[self.units]

@@ -201,8 +201,7 @@ def run_learner(
             pivot = pivot_translations(of_target, of_related, units, words.spellings)
         respell = LetterRules(given.tables, given.vowels).rewrite
         learner = Learner(units, words, given.tables["dictionary"], respell, pivot)
-        for number in range(ROUNDS):
-            learner.round(number)
+        for _ in learner.rounds():
             bar.update()
     return learner
 

@@ -1,5 +1,6 @@
 """What is paired up: the related text's words, and the target text's words and commonest pairs of words."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from scipy import sparse
 from relang._util.arrays import rows_in
 from relang._util.types import Bools, Floats, Ints
 from relang.adapt.transliteration.learning.word_text import WordText
-from relang.lm.tokens import Encoded
+from relang.lm.tokens import Encoded, word_ids
 from relang.text import is_word
 
 #: So many pairs of target words, each seen at least so often, may replace one related word, as "de la" does "da".
@@ -103,6 +104,11 @@ class Units:
         for members in (self.first, self.last):
             np.maximum.at(in_one_pair, members[self.words :], self.counts[self.words :])
         return in_one_pair > _BOUND_SHARE * self.counts
+
+    def ids_of(self, spellings: Iterable[str]) -> Ints:
+        """The id of each spelling, or -1."""
+        ids = word_ids(self.spellings)
+        return np.array([ids.get(spelling, -1) for spelling in spellings])
 
     def commonest(self, among: Bools, most: int) -> Ints:
         """The ``most`` commonest of some units, commonest first."""
