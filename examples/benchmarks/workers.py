@@ -1,11 +1,10 @@
-"""Training and selection on a local Dask cluster: one and two workers, then ten copies to show that memory is flat.
+"""Training and selection on a local Dask cluster, beside the calling process alone: time, and each process's memory.
 
-Each run is a process of its own, so that its peak memory is its own.
+Each run is a process of its own, so that its peak memory is its own. The cluster is running before the clock starts.
 """
 
 import argparse
 import hashlib
-import resource
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
@@ -13,60 +12,57 @@ from itertools import islice
 from multiprocessing import get_context
 from pathlib import Path
 
-import numpy as np
 from distributed import Client, LocalCluster
 from measure import measure, peak_mb
 
 import relang
-from relang.files.writing import write_lines
+from relang.files import write_lines
 from relang.text import read_lines
 
-FILES = 8
+QUIET = {"backend": "builtin", "progress": False}
 
 
-def split(pool: Path, folder: Path, total: int) -> list[Path]:
-    lines, files = read_lines(pool), [folder / f"part{number}.txt" for number in range(FILES)]
-    for file in files:
-        write_lines(file, islice(lines, -(-total // FILES)))
-    return files
+def train(text: Path, output: Path, client: Client | None, target: Path) -> None:
+    relang.train(text, 5, tokenizer="whitespace", output=output, executor=client, **QUIET)
 
 
-def train(files: list[Path], target: Path, client: Client | None) -> bytes:
-    # With cut-offs in step with the copies, every run keeps the same n-grams.
-    min_count = (1, 2 * len(files) // FILES)
-    table = relang.train(files, min_count=min_count, backend="builtin", executor=client, progress=False).to_backoff()
-    return np.hstack(table.probs + table.bows).tobytes()
+def select(text: Path, output: Path, client: Client | None, target: Path) -> None:
+    write_lines(output, relang.select(target, pool=text, n=30_000, executor=client, **QUIET).sentences)
 
 
-def select(files: list[Path], target: Path, client: Client | None) -> bytes:
-    picked = relang.select(target, pool=files, n=30_000, backend="builtin", executor=client, progress=False)
-    return "\n".join(picked.sentences).encode()
+#: Each job, and the name of what it writes.
+JOBS = {"arpa": (train, "model.arpa"), "relang": (train, "model.relang"), "select": (select, "selected.txt")}
 
 
-def warm_up() -> None:
-    """Import relang and load its compiled code, as a worker that has done any work has."""
-    relang.train(["a b c", "a b d"], min_count=(1, 2), backend="builtin", progress=False).score("a b")
+def warm_up(folder: Path) -> float:
+    """Import relang and load its compiled code, as a worker that has done any work has. Gives its size in MB."""
+    with tempfile.TemporaryDirectory(dir=folder) as own:
+        relang.train(["a b c", "a b d"], output=Path(own, "warm.arpa"), **QUIET)
+    return peak_mb()
 
 
-def run(job, files: list[Path], target: Path, workers: int) -> str:
+def run(name: str, text: Path, target: Path, workers: int) -> str:
     """Time a job, and give a digest of its result."""
+    job, file_name = JOBS[name]
+    output = text.with_name(file_name)
     with ExitStack() as stack:
         client = None
         if workers:
-            options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-            client = stack.enter_context(Client(stack.enter_context(LocalCluster(n_workers=workers, **options))))
-            client.run(warm_up)
-        warm_up()
-        with measure(f"{job.__name__}, {len(files)} files, {workers or 'no'} worker(s)"):
-            result = job(files, target, client)
+            local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+            cluster = stack.enter_context(LocalCluster(n_workers=workers, threads_per_worker=1, **local))
+            client = stack.enter_context(Client(cluster))
+            idle_workers = client.run(warm_up, text.parent)
+        idle = warm_up(text.parent)
+        with measure(f"{name}, {workers or 'no'} workers"):
+            job(text, output, client, target)
+        print(f"  MB above idle: the caller {peak_mb() - idle:,.0f}", flush=True)
         if client:
-            usage = client.run(resource.getrusage, resource.RUSAGE_SELF).values()
-            print(
-                f"  workers: {sum(one.ru_utime + one.ru_stime for one in usage):.1f} s CPU with their start; "
-                f"peak of the largest {max(map(peak_mb, usage)):,.0f} MB",
-                flush=True,
-            )
-    return hashlib.sha256(result).hexdigest()
+            above_idle = (f"{peak - idle_workers[worker]:,.0f}" for worker, peak in client.run(peak_mb).items())
+            print(f"  MB above idle: the workers {', '.join(above_idle)}", flush=True)
+    with output.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha1").hexdigest()
+    output.unlink()
+    return digest
 
 
 def in_new_process(*arguments) -> str:
@@ -75,20 +71,16 @@ def in_new_process(*arguments) -> str:
 
 
 if __name__ == "__main__":
-    jobs = {"train": train, "select": select}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("europarl", type=Path)
-    parser.add_argument("--only", choices=jobs)
-    parser.add_argument("--workers", type=int, nargs="+", default=[0, 1, 2], help="0 is the calling process alone")
-    parser.add_argument("--copies", type=int, default=10, help="1 leaves those runs out")
-    parser.add_argument("--lines", type=int, default=1_208_176, help="of extra.pt; the default is all")
+    parser.add_argument("--only", nargs="+", choices=JOBS, default=list(JOBS))
+    parser.add_argument("--workers", type=int, nargs="+", default=[0, 2, 4], help="0 is the calling process alone")
+    parser.add_argument("--lines", type=int, default=300_000, help="of extra.pt, which has 1,208,176")
     arguments = parser.parse_args()
     spanish = arguments.europarl / "train.en-es.es.xz"
-    with tempfile.TemporaryDirectory() as name:
-        parts = split(arguments.europarl / "extra.pt.xz", Path(name), arguments.lines)
-        for job in [jobs[arguments.only]] if arguments.only else jobs.values():
-            results = {in_new_process(job, parts, spanish, workers) for workers in arguments.workers}
-            print(f"{job.__name__}: the same result with any number of workers: {len(results) == 1}", flush=True)
-            for workers in arguments.workers if arguments.copies > 1 else []:
-                if workers == max(arguments.workers) or (workers == 0 and job is train):
-                    in_new_process(job, parts * arguments.copies, spanish, workers)
+    with tempfile.TemporaryDirectory() as folder:
+        portuguese = Path(folder, "pt.txt")
+        write_lines(portuguese, islice(read_lines(arguments.europarl / "extra.pt.xz"), arguments.lines))
+        for chosen in arguments.only:
+            results = {in_new_process(chosen, portuguese, spanish, workers) for workers in arguments.workers}
+            print(f"{chosen}: the same file with any number of workers: {len(results) == 1}", flush=True)

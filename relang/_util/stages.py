@@ -40,8 +40,8 @@ class Task(NamedTuple):
 class Stages(ABC):
     """Runs tasks on some ``workers``, and keeps their results. ``memory`` is the bytes that the job may take."""
 
-    #: Tasks in a stage for each worker, where memory does not call for more.
-    tasks_per_worker: int
+    #: About how many nanoseconds it costs to hand over one value, whatever its size.
+    handover: int
 
     def __init__(self, workers: Workers, memory: int | None, progress: bool) -> None:
         self.workers = workers
@@ -73,7 +73,7 @@ class Stages(ABC):
 class LocalStages(Stages):
     """Any ``concurrent.futures`` executor, with the results in this machine's memory and temporary files."""
 
-    tasks_per_worker = 16  # Small parts stay in the processor's cache, and even out the workers' loads.
+    handover = 20_000
 
     def __init__(self, workers: Workers, memory: int | None, progress: bool) -> None:
         super().__init__(workers, memory, progress)
@@ -140,7 +140,7 @@ def _call_and_save(function: Callable[..., Any], arguments: tuple[Any, ...], fol
 class _DaskStages(Stages):
     """Each value is the result of a Dask task of its own, which Dask places, sends, spills and makes again if lost."""
 
-    tasks_per_worker = 3  # An exchange has a task for each pair of parts, and each costs Dask about a millisecond.
+    handover = 500_000
 
     def __init__(self, workers: Workers, memory: int | None, progress: bool) -> None:
         super().__init__(workers, memory, progress)

@@ -216,8 +216,8 @@ def _in_chosen_words(spooled: SpooledText, tokenizer: Tokenizer, options: Traini
 
 def _train_on_workers(stages: Stages, corpus: Corpus, tokenizer: Tokenizer, options: TrainingOptions) -> _Trained:
     shards = training_shards(corpus, options.encoding, stages.workers.count())
-    text = ShardedText(stages, shards, options.encoding)
-    tokenizer = text.learn(tokenizer)
+    text = ShardedText.read(stages, shards, tokenizer, options.encoding)
+    tokenizer = text.learn()
     stored = text.store(tokenizer, options.word_choice(tokenizer), options.order)
     if not stored.runs:
         raise no_tokens(corpus, "the corpus")
@@ -242,7 +242,8 @@ def _written(model: Backoff | ModelInParts, metadata: Metadata, path: Path) -> B
     if isinstance(model, Backoff):
         write_model(path, file_format, model, metadata)
     else:
-        write_ngrams(path, file_format, model.words, model.sizes, metadata, model.blocks())
+        blocks = model.blocks(last_word_only=file_format == "relang")
+        write_ngrams(path, file_format, model.words, model.sizes, metadata, blocks)
     if file_format == "relang" and path.is_file():
         return read_model(path, tokenizer=metadata.tokenizer)[0]
     return unread_model(path, model.words, model.sizes)

@@ -13,12 +13,12 @@ from relang._util.types import Ints
 from relang.lm.ngrams import Discounts, parts, smooth_unigrams
 from relang.training.model_in_parts import ModelInParts, StoredLevel
 
-#: A text is not split into smaller parts than this unless memory calls for it.
+#: Parts of this many tokens stay in the processor's cache. Smaller ones gain nothing, unless memory calls for them.
 _SMALL_PART = 1 << 18
-#: Each part passes a piece to every other. Pieces of this many tokens, on average, are worth what handling one costs.
+#: Each part hands a piece to every other. Parts are so large that this adds only so many nanoseconds to a token,
+#: or where memory is short, so large that a piece has at least so many tokens.
+_HANDOVER_PER_TOKEN = 3
 _LEAST_PIECE = 1000
-#: A part with more tokens merges its equal windows as it reads them, even if there is memory for all.
-_MOST_WINDOWS = 1 << 22
 #: How many of the values that `parts.smooth` gives are for the model itself.
 _OWN = len(StoredLevel._fields)
 
@@ -33,10 +33,10 @@ class StoredText(NamedTuple):
 
 def part_size(stages: Stages, tokens: int, order: int) -> int:
     """How many of a text's tokens one task should take."""
-    # Half of what fits, since the allocator holds on to about as much again.
-    fitting = stages.task_memory() // (2 * _bytes_per_token(order))
-    even_share = tokens // (stages.tasks_per_worker * stages.workers.count())
-    return max(min(fitting, max(even_share, _SMALL_PART)), math.isqrt(_LEAST_PIECE * tokens), 1)
+    # With parts of s tokens there are (tokens / s) ** 2 pieces, of s ** 2 / tokens tokens each.
+    fastest = max(math.isqrt(tokens * stages.handover // _HANDOVER_PER_TOKEN), _SMALL_PART)
+    fitting = stages.task_memory() // (2 * _bytes_per_token(order))  # The allocator holds on to as much again.
+    return max(min(fastest, fitting), math.isqrt(tokens * _LEAST_PIECE), 1)
 
 
 def _bytes_per_token(order: int) -> int:
@@ -49,7 +49,8 @@ def train_in_parts(stages: Stages, text: StoredText, smoothing: str, min_counts:
     order = len(min_counts)
     tokens_before = offsets(text.frequencies)
     size = part_size(stages, int(tokens_before[-1]), order)
-    most_windows = min(stages.task_memory() * stages.workers.count() // _bytes_per_token(order), _MOST_WINDOWS)
+    # Only the part of a very common word has more. It merges its equal windows as it reads them.
+    most_windows = 4 * size
     plan = parts.Plan(smoothing, min_counts, _bounds(tokens_before, size), most_windows)
     memory = (np.diff(tokens_before[plan.bounds]) * _bytes_per_token(order)).tolist()
 

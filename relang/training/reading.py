@@ -1,20 +1,26 @@
 """From a corpus to the runs of word ids that the pipeline takes: in this process, or shard by shard on workers."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from relang._util.stages import LocalStages, Stages, Task
+from relang._util.arrays import Numbering, offsets, starts_of_runs
+from relang._util.stages import Handle, Handles, LocalStages, Stages, Task
 from relang._util.types import Ints
 from relang.backends import TrainingText
 from relang.lm.ngrams import parts
-from relang.lm.tokens import SPECIALS, Encoded, SpooledText, WordChoice, WordTable
+from relang.lm.tokens import SPECIALS, Chunker, Chunks, ChunkTokens, Encoded, WordChoice, WordTable, read_chunks
 from relang.text import Corpus, Tokenizer
+from relang.text.reading import FileCorpus
 from relang.training.pipeline import StoredText, part_size
+
+#: Small files are read in groups of up to this size, but in so many groups that a cluster that grows finds work.
+_GROUP_BYTES = 1 << 26
+_LEAST_GROUPS = 16
 
 
 def store_text(stages: LocalStages, text: TrainingText) -> StoredText:
@@ -40,76 +46,116 @@ def _regrouped(batches: Iterable[Encoded], size: int) -> Iterator[Ints]:
         yield np.concatenate(held)
 
 
+class _Tally(NamedTuple):
+    """Some chunks or words, and how often each occurs."""
+
+    texts: list[str]
+    counts: Ints
+
+    @classmethod
+    def of(cls, texts: list[str], batches: Iterable[Ints]) -> Self:
+        counts = np.zeros(len(texts), np.int64)
+        for numbers in batches:
+            np.add.at(counts, numbers, 1)
+        return cls(texts, counts)
+
+
+class _Addend(NamedTuple):
+    """The place in a sum of tallies of each of one tally's texts, and that tally's total count."""
+
+    places: Ints
+    total: int
+
+
 class ShardedText:
-    """A corpus in shards, which the workers read."""
+    """A corpus that the workers have read, and hold shard by shard as numbered chunks. See `SpooledText`."""
 
-    def __init__(self, stages: Stages, shards: Sequence[Corpus], encoding: str | None) -> None:
+    def __init__(self, stages: Stages, tokenizer: Tokenizer, shards: list[Handles]) -> None:
         self._stages = stages
+        self._tokenizer = tokenizer
         self._shards = shards
-        self._encoding = encoding
 
-    def learn(self, tokenizer: Tokenizer) -> Tokenizer:
+    @classmethod
+    def read(cls, stages: Stages, shards: Sequence[Corpus], tokenizer: Tokenizer, encoding: str | None) -> Self:
+        share = stages.workers.share
+        shared = share(tokenizer)
+        tasks = (Task((share(group), shared), 2) for group in _grouped(shards, stages.workers.count()))
+        return cls(stages, tokenizer, stages.run("reading", partial(_read, encoding), tasks))
+
+    def learn(self) -> Tokenizer:
         """The tokenizer, having learned from the whole text."""
-        if tokenizer.learned:
-            return tokenizer
-        total: Counter[str] = Counter()
-        for results in self._on_each_shard(_count_chunks, tokenizer, 1):
-            total.update(*self._stages.fetch([results[0]]))
-        return tokenizer.learn(total)
+        if self._tokenizer.learned:
+            return self._tokenizer
+        chunks, _ = self._add_up([shard[0] for shard in self._shards])
+        return self._tokenizer.learn(dict(zip(chunks.texts, chunks.counts.tolist(), strict=True)))
 
     def store(self, tokenizer: Tokenizer, choice: WordChoice, order: int) -> StoredText:
-        """The text in the words that are chosen for it."""
+        """The text in the words that are chosen for it. This uses up the chunks."""
         stages = self._stages
-        encoded = self._on_each_shard(_encode, tokenizer, 2)
-        word_counts: Counter[str] = Counter()
-        lengths = []
-        for results in encoded:
-            [(own_counts, length)] = stages.fetch([results[0]])
-            word_counts.update(own_counts)
-            lengths.append(length)
-        chosen = choice.choose(word_counts)
+        shared = stages.workers.share(tokenizer)
+        encoded = stages.run("tokenizing", _encode, [Task((shared, shard[0], shard[1]), 2) for shard in self._shards])
+        self._shards.clear()
 
-        size = 2 * part_size(stages, sum(lengths), order)
-        run_counts = [math.ceil(length / size) for length in lengths]
-        shared = stages.workers.share(tuple(chosen))
-        tasks = [Task((shared, results[1]), 1 + count) for results, count in zip(encoded, run_counts, strict=True)]
+        seen, own_words = self._add_up([shard[0] for shard in encoded])
+        counted = zip(seen.texts[len(SPECIALS) :], seen.counts[len(SPECIALS) :].tolist(), strict=True)
+        chosen = choice.choose({word: count for word, count in counted if count})
+        new_ids = WordTable(chosen.counted).ids(seen.texts)
+        if chosen.counted is not chosen.words:
+            new_ids = WordTable(chosen.words).ids(chosen.counted).take(new_ids)
         frequencies = np.zeros(len(chosen.words), np.int64)
-        runs = []
+        np.add.at(frequencies, new_ids, seen.counts)
+
+        size = part_size(stages, int(frequencies.sum()), order)
+        tasks = [
+            Task((stages.workers.share(new_ids.take(own.places)), shard[1]), math.ceil(own.total / size))
+            for shard, own in zip(encoded, own_words, strict=True)
+            if own.total
+        ]
         numbered = stages.run("numbering", partial(_to_runs, order, size), tasks)
-        for results, count in zip(numbered, run_counts, strict=True):
-            frequencies += stages.fetch([results[0]])[0]
-            runs += [results[1 + number] for number in range(count)]
+        runs = [results[run] for results, task in zip(numbered, tasks, strict=True) for run in range(task.values)]
         return StoredText(chosen.words, frequencies, runs)
 
-    def _on_each_shard(self, function: Any, tokenizer: Tokenizer, values: int) -> list[Any]:
-        share = self._stages.workers.share
-        shared = share(tokenizer)
-        tasks = (Task((share(shard), shared), values) for shard in self._shards)
-        return self._stages.run("reading", partial(function, self._encoding), tasks)
+    def _add_up(self, tallies: Sequence[Handle]) -> tuple[_Tally, list[_Addend]]:
+        """The sum of the shards' tallies, which are fetched one at a time, and what each one added."""
+        numbering = Numbering()
+        counts = np.zeros(0, np.int64)
+        addends = []
+        for handle in tallies:
+            [tally] = self._stages.fetch([handle])
+            places = numbering.numbers(tally.texts)
+            counts = np.pad(counts, (0, len(numbering) - len(counts)))
+            np.add.at(counts, places, tally.counts)
+            addends.append(_Addend(places, int(tally.counts.sum())))
+        return _Tally(list(numbering), counts), addends
 
 
-def _count_chunks(encoding: str | None, shard: Corpus, tokenizer: Tokenizer) -> list[dict[str, int]]:
-    with SpooledText(shard, tokenizer, encoding) as text:
-        return [text.chunk_counts()]
+def _grouped(shards: Sequence[Corpus], workers: int) -> Iterator[Corpus]:
+    """The shards, with small files taken several at a time."""
+    files = [shard for shard in shards if isinstance(shard, FileCorpus)]
+    if len(files) < len(shards):
+        yield from shards
+        return
+    sizes = np.array([file.path.stat().st_size for file in files])
+    group_bytes = min(sizes.sum() // max(2 * workers, _LEAST_GROUPS) + 1, _GROUP_BYTES)
+    groups = offsets(sizes)[:-1] // group_bytes
+    for start, end in pairwise([*np.flatnonzero(starts_of_runs(groups)), len(files)]):
+        yield files[start:end]
 
 
-def _encode(encoding: str | None, shard: Corpus, tokenizer: Tokenizer) -> list[Any]:
-    """A shard's word counts with its number of tokens, and its words with its tokens as their ids."""
-    with SpooledText(shard, tokenizer, encoding) as text:
-        word_counts = text.word_counts(tokenizer)
-        words = [*SPECIALS, *word_counts]
-        ids = np.concatenate([batch.ids for batch in text.batches(tokenizer, words)])
-    return [(word_counts, len(ids)), (words, ids)]
+def _read(encoding: str | None, shard: Corpus, tokenizer: Tokenizer) -> list[Any]:
+    """The tally of a shard's chunks, and its batches of them."""
+    chunker = Chunker(tokenizer)
+    batches = tuple(read_chunks(shard, chunker, encoding, "the corpus", progress=False))
+    return [_Tally.of(chunker.texts(), (batch.numbers for batch in batches)), batches]
 
 
-def _to_runs(order: int, size: int, chosen: tuple[list[str], list[str]], shard: tuple[list[str], Ints]) -> list[Ints]:
-    """How often each of the model's words occurs in a shard, then the shard's runs."""
-    words, counted = chosen
-    own_words, ids = shard
-    new_ids = WordTable(counted).ids(own_words)
-    if counted is not words:
-        new_ids = WordTable(words).ids(counted).take(new_ids)
-    frequencies = np.zeros(len(words), np.int64)
-    ids = new_ids[ids]
-    np.add.at(frequencies, ids, 1)
-    return [frequencies, *parts.overlapping_runs(ids, order, size)]
+def _encode(tokenizer: Tokenizer, chunks: _Tally, batches: Sequence[Chunks]) -> list[Any]:
+    """The tally of a shard's words, which start with ``SPECIALS``, and its tokens as places among them."""
+    tokens = ChunkTokens(tokenizer)
+    tokens.add(chunks.texts)
+    ids = [tokens.sentences(batch)[0] for batch in batches]
+    return [_Tally.of(tokens.words, ids), np.concatenate([np.empty(0, np.int32), *ids])]
+
+
+def _to_runs(order: int, size: int, new_ids: Ints, ids: Ints) -> list[Ints]:
+    return list(parts.overlapping_runs(new_ids[ids], order, size))

@@ -86,16 +86,17 @@ def count_part(pieces: Iterable[Windows], order: int, bounds: Ints, part: int, m
     check_ngram_count(len(tokens))
     places = sorting_order(tokens, range(1, order + 1))
     tokens = tokens.take(places, axis=0)
-    weights = weights.take(places)
+    weights = weights.take(places).astype(np.int64, copy=False)
     # Sorted by the word before as well, the windows are in the order of the n-grams that start with that word.
     places = sorting_order(tokens, range(1))
-    words_before = tokens[:, 0].take(places)
+    words_before = tokens[:, 0][places]
     part_starts = words_before.searchsorted(bounds.astype(np.int32))
 
     words = np.arange(bounds[part], bounds[part + 1], dtype=np.int32)
     followers = np.array([len(words)])
     rows = tokens[:, 1] - words[0]  # For each window, the row of its n-gram at the present level; -1 if it has none.
-    counts = np.bincount(rows, weights, len(words)).astype(np.int64)
+    counts = np.zeros(len(words), np.int64)
+    np.add.at(counts, rows, weights)
     counts[words == BOS] = 0
     for level in range(order):
         if level:
@@ -108,7 +109,7 @@ def count_part(pieces: Iterable[Windows], order: int, bounds: Ints, part: int, m
         suffixes = np.empty(len(tokens), np.int32)
         by_part = np.zeros(len(bounds) - 1, np.int64)
         if level < order - 1:
-            _list_suffixes(words_before, rows.take(places), part_starts, suffixes, by_part)
+            _list_suffixes(words_before, places, rows, part_starts, suffixes, by_part)
         suffixes = suffixes[: by_part.sum()].copy()
         yield CountedLevel(starts_of(followers), words, counts, suffixes, by_part)
 
@@ -141,15 +142,17 @@ def _extend(tokens: Ints, column: int, weights: Ints, rows: Ints, followers: Int
 
 
 @kernel
-def _list_suffixes(words_before: Ints, rows: Ints, part_starts: Ints, suffixes: Ints, by_part: Ints) -> None:
-    """List a row once for each word that stands before it, given windows that are sorted by that word and by row."""
+def _list_suffixes(
+    words_before: Ints, places: Ints, rows: Ints, part_starts: Ints, suffixes: Ints, by_part: Ints
+) -> None:
+    """List a row once for each word that stands before it. ``places`` sorts the windows by that word."""
     size = 0
     last_word = last_row = -1
     for part in range(len(by_part)):
         size_before = size
         for window in range(part_starts[part], part_starts[part + 1]):
             word = words_before[uint64(window)]
-            row = rows[uint64(window)]
+            row = rows[uint64(places[uint64(window)])]
             if row >= 0 and word != EOS:
                 suffixes[uint64(size)] = row
                 size += (word != last_word) | (row != last_row)

@@ -18,7 +18,7 @@ from relang.lm.ngrams.discounts import counts_of_counts
 from relang.lm.ngrams.smoothing import LevelCounts, Smoother, continued, least_count
 from relang.lm.ngrams.windows import Windows, overlapping_runs, windows_of
 
-__all__ = ["Branches", "Plan", "Smoother", "Summary", "count", "overlapping_runs", "smooth", "split_run"]
+__all__ = ["Plan", "Smoother", "Summary", "count", "overlapping_runs", "smooth", "split_run"]
 
 
 class Plan(NamedTuple):
@@ -104,15 +104,11 @@ def count(plan: Plan, part: int, pieces: Iterable[Ints]) -> list[Any]:
     return [Summary(unigram_counts, np.array(tallies), np.array(sizes)), *results]
 
 
-class Branches(NamedTuple):
-    """A part's listed n-grams of one order: how many follow each listed context, and their last words."""
-
-    followers: Ints
-    words: Ints
-
-
 def smooth(smoother: Smoother, counted: PartLevel, received: Iterable[Floats]) -> list[Any]:
-    """A part's `Branches`, log10 probabilities and contexts' back-off weights, then its predictions for each part.
+    """Smooth one level of one part.
+
+    Gives the last words and the log10 probabilities of the listed n-grams; for each listed context, how many of them
+    follow it, and its log10 back-off weight; then the predictions that each part needs for the next level.
 
     Bigrams receive the predictions of all unigrams. Longer n-grams receive what each part has for this one.
     """
@@ -130,6 +126,7 @@ def smooth(smoother: Smoother, counted: PartLevel, received: Iterable[Floats]) -
     if not isinstance(ngrams.listed, slice):
         starts = offsets(ngrams.listed).take(starts)
     followers = np.diff(starts)[ngrams.listed_contexts]
-    branches = Branches(followers.astype(np.min_scalar_type(followers.max(initial=0))), ngrams.words[ngrams.listed])
+    followers = followers.astype(np.min_scalar_type(followers.max(initial=0)))
     passed_on = predictions.take(counted.suffixes, axis=1)
-    return [branches, probs, bows, *np.split(passed_on, counted.suffixes_by_part.cumsum()[:-1], axis=1)]
+    for_each_part = np.split(passed_on, counted.suffixes_by_part.cumsum()[:-1], axis=1)
+    return [ngrams.words[ngrams.listed], probs, followers, bows, *for_each_part]

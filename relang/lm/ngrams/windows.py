@@ -36,7 +36,7 @@ def windows_of(run: Ints, order: int) -> Ints:
 
 def collect(pieces: Iterable[Windows], order: int, most: int) -> Windows:
     """Several sets of windows as one. Past ``most``, equal windows are merged, so memory follows the distinct ones."""
-    held = [Windows(np.empty((0, order + 1), np.int32), np.empty(0, np.int64))]
+    held = [Windows(np.empty((0, order + 1), np.int32), np.empty(0, np.uint8))]
     length = 0
     for piece in pieces:
         if length > max(most, 2 * len(held[0].weights)):  # Merging only when they have doubled takes linear time.
@@ -50,7 +50,7 @@ def collect(pieces: Iterable[Windows], order: int, most: int) -> Windows:
 def _joined(pieces: list[Windows]) -> Windows:
     """This empties the list, to free its memory."""
     tokens = np.concatenate([piece.tokens for piece in pieces], dtype=np.int32)
-    weights = np.concatenate([piece.weights for piece in pieces], dtype=np.int64)
+    weights = np.concatenate([piece.weights for piece in pieces])
     pieces.clear()
     return Windows(tokens, weights)
 
@@ -62,7 +62,7 @@ def _distinct(windows: Windows) -> Windows:
     places = sorting_order(tokens, range(tokens.shape[1]))
     tokens = tokens.take(places, axis=0)
     firsts = np.flatnonzero(np.append(True, (tokens[1:] != tokens[:-1]).any(axis=1)))
-    return Windows(tokens.take(firsts, axis=0), np.add.reduceat(windows.weights.take(places), firsts))
+    return Windows(tokens.take(firsts, axis=0), np.add.reduceat(windows.weights.take(places), firsts, dtype=np.int64))
 
 
 def sorting_order(table: Ints, columns: range) -> Ints:
@@ -75,13 +75,13 @@ def sorting_order(table: Ints, columns: range) -> Ints:
     place_bits = len(table).bit_length()
     word_bits = int(table.max(initial=1)).bit_length()
     at_once = (63 - place_bits) // word_bits
-    places = np.arange(len(table), dtype=np.int32)
+    places = np.arange(len(table), dtype=np.int64)
     keys = np.empty(len(table), np.int64)
     for end in range(columns.stop, columns.start, -at_once):
         _pack(table, places, max(end - at_once, columns.start), end, word_bits, place_bits, keys)
         keys.sort()
-        keys &= (1 << place_bits) - 1
-        places = places.take(keys)
+        _unpack(keys, place_bits, places)
+        places, keys = keys, places
     return places
 
 
@@ -93,3 +93,10 @@ def _pack(table: Ints, places: Ints, start: int, end: int, word_bits: int, place
         for column in range(start, end):
             key = key << word_bits | table[row, np.uint64(column)]
         keys[i] = key << place_bits | i
+
+
+@kernel
+def _unpack(keys: Ints, place_bits: int, places: Ints) -> None:
+    """Replace each key by its row."""
+    for i in range(len(keys)):
+        keys[i] = places[np.uint64(keys[i] & (1 << place_bits) - 1)]
