@@ -8,14 +8,19 @@ TEXT_FORMAT = 3
 
 #: The key of the metadata that says how a file's two tables make one model.
 COMBINATION = "combination"
-#: Keys of the metadata, and of a tokenizer's orthography, that release 0.2 would pass over or take for damage.
-_LATER_KEYS = frozenset([COMBINATION, "speller", "space", "extra_letters", "closing_marks"])
+#: Keys of the metadata that release 0.2 would pass over, and keys of an orthography that it would take for damage.
+_LATER_KEYS = frozenset([COMBINATION, "speller", "space"])
+_LATER_ORTHOGRAPHY_KEYS = frozenset(["extra_letters", "closing_marks"])
 
 
 def needs_later_format(metadata: Mapping[str, Any]) -> bool:
     tokenizer = metadata.get("tokenizer", {})
-    keys = {*metadata, *tokenizer.get("orthography", ())}
-    return not _LATER_KEYS.isdisjoint(keys) or "nfc" in tokenizer or tokenizer.get("name") == "whitespace:ascii"
+    return (
+        not _LATER_KEYS.isdisjoint(metadata)
+        or not _LATER_ORTHOGRAPHY_KEYS.isdisjoint(tokenizer.get("orthography", ()))
+        or "nfc" in tokenizer
+        or tokenizer.get("name") == "whitespace:ascii"
+    )
 
 
 def text_format(metadata: Mapping[str, Any]) -> int:
