@@ -89,6 +89,9 @@ def test_a_layout_in_doubt_is_refused_and_a_keyword_settles_it():
     Path("a.txt").write_text("ba b a\nab a b\nb b\n")
     with pytest.raises(relang.InputError, match=r"format='lexicon'.*format='text'"):
         read_vocabulary("да не мы\nон не ты\n", WORDS)
+    Path("lexicon.txt").write_text("casa camiño\nmariñeiro praia\n", encoding="utf-8")
+    with pytest.raises(relang.InputError, match="may be a pronunciation lexicon"):
+        read_vocabulary(Path("lexicon.txt"), WORDS)
     assert read_vocabulary(relang.read("a.txt", "lexicon"), WORDS) == {"ba", "ab", "b"}
     assert read_vocabulary(relang.read("a.txt", "text"), WORDS) == {"ba", "ab", "a", "b"}
     Path("a.csv").write_text("en,gl\nsun,sol\n")
