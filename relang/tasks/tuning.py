@@ -14,11 +14,11 @@ from relang.tasks.search import Weights
 
 #: How far the first round reaches in the log of ``lm_weight``, and in each bonus over ``lm_weight``.
 _SPREAD = np.array([0.45, 0.8, 1.5])
-_SHRINKAGE = 0.75
-_ROUNDS = 4
+_SHRINKAGE = 0.8
+_ROUNDS = 5
 #: Half of a round's trials mirror the others, so that the centre does not drift by chance.
-_PAIRS = 8
-_BEST = 5
+_PAIRS = 7
+_BEST = 4
 
 
 def tuned_weights(errors: Callable[[Weights], float], start: Weights, seed: int, progress: bool) -> Weights:
