@@ -35,3 +35,13 @@ def test_borrow(run):
     assert relang.load("own.arpa").vocabulary == relang.train(Path("gl")).vocabulary
     run("borrow gl --related es --rules es=rules.txt --tokenizer characters --order 4 -o letters.arpa")
     assert relang.load("letters.arpa").tokenizer.name == "characters"
+
+
+def test_both_units_need_a_relang_file(run):
+    assert ".relang" in run("borrow gl --related es --tokenizer words+characters -o both.arpa", status=1)
+
+
+def test_keep_and_shortlist(run):
+    command = "borrow gl --related es --related pt --shortlist 0 --keep pt --save-rules es=es.txt -o gl.arpa"
+    assert "--shortlist all" in run(command, status=1)
+    assert relang.load("gl.arpa").borrowed_words

@@ -1,28 +1,34 @@
-"""`borrow`."""
+"""`borrow`, step by step as in docs/methods/borrowing.md."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any
-
-import pandas as pd
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from typing import Any, Literal
 
 from relang._util.progress import progress_bar
 from relang._util.threads import one_blas_thread
-from relang.adapt.borrowing.blend.counting import in_vocabulary
-from relang.adapt.borrowing.report import ALL, TARGET
+from relang.adapt.borrowing.choices import combine, try_donor, tune_smoothing
+from relang.adapt.borrowing.options import check_options, checked_keep, checked_transliterators, named_corpora
+from relang.adapt.borrowing.other_unit import OtherUnitTrial
+from relang.adapt.borrowing.report import BorrowingReport, DonorRecord
 from relang.adapt.borrowing.result import Borrowing
-from relang.adapt.borrowing.search import Search, orders_to_try
-from relang.adapt.borrowing.texts.new_words import NewWords
-from relang.adapt.borrowing.texts.relatives import Ready, Relative
-from relang.adapt.borrowing.texts.splits import TargetText
-from relang.adapt.borrowing.texts.units import working_tokenizer
-from relang.adapt.borrowing.validation import Validator
+from relang.adapt.borrowing.texts import (
+    Donor,
+    EncodedText,
+    NewWords,
+    TargetText,
+    count_translated,
+    rewrite,
+    similarity,
+    splits_of,
+    without_copies,
+)
+from relang.adapt.borrowing.units import ModelUnit
+from relang.adapt.borrowing.validation import Outcome, Validator
 from relang.adapt.transliteration import Transliterator
-from relang.backends import BackendLike, choose_trainer
-from relang.errors import OptionError, check_choice, check_integer
-from relang.lm import SPECIALS, Encoded, NgramModel, vocabulary_of, word_list
+from relang.backends import BackendLike
+from relang.lm import LanguageModel, word_list
 from relang.lm.evaluation import HeldOut, held_out_lines
-from relang.lm.tokens import unescape
-from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer, learn_tokenizer
+from relang.lm.tokens import SPECIALS, Encoded, unescape, vocabulary_of
+from relang.text import Corpus, Tokenizer, TokenizerLike
 from relang.text.reading import reads_files
 from relang.training import train_encoded
 
@@ -34,6 +40,8 @@ def borrow(
     related: Mapping[Any, Corpus] | Corpus,
     dev: Corpus | None = None,
     test: Corpus | None = None,
+    keep: Collection[Any] = (),
+    shortlist: int | Literal["all"] = 4,
     transliterators: Mapping[Any, Transliterator] | None = None,
     order: int | None = None,
     tokenizer: TokenizerLike = "words",
@@ -55,12 +63,17 @@ def borrow(
     target
         Text in the language to be modelled.
     related
-        A corpus for each related language, by name; or one corpus.
+        A corpus for each related language, by name; or one corpus. ``{}`` gives fitted smoothing alone.
     dev
         Target text like that on which the model will be used. It serves for choices and weights, and is never counted.
         Without it, a tenth of ``target`` (at most 2,000 sentences) is held out, and put back for the final model.
     test
-        Target text that is only reported on.
+        Target text that is only reported on. Any line of it or of ``dev`` is removed from the related texts.
+    keep
+        Names of related languages that are used whatever their trial says.
+    shortlist
+        How many languages get a trial: those that share most words with the target, or ``"all"``. Those in ``keep``
+        and ``transliterators`` always get one.
     transliterators
         For some of the languages, a `Transliterator` to use instead of learning one.
     order
@@ -68,7 +81,8 @@ def borrow(
         characters (6, 8 or 10). The usual build of KenLM loads orders up to 6.
     tokenizer
         The unit of the model: ``"words"``, ``"characters"``, ``"subwords"``, ``"speech"``, ``"whitespace"``, or a
-        function from a line to its words or subwords.
+        function from a line to its words or subwords. ``"words+characters"`` and ``"speech+characters"`` give one
+        model of both units, in which ``order`` is that of the characters.
     vocabulary
         The model's words, as a collection or a file, such as a decoder's lexicon. All others are counted as ``<unk>``.
     new_words
@@ -114,60 +128,83 @@ def borrow(
     >>> len(result.model.vocabulary) > len(result.baseline.vocabulary)
     True
     """
-    settings: dict[str, Any] = {"order": order, "tokenizer": tokenizer, "new_words": new_words}
+    corpora = named_corpora(related)
+    keep = checked_keep(keep, corpora)
+    given_rules = checked_transliterators(transliterators, corpora)
+    check_options(tokenizer, order, shortlist, vocabulary, new_words, backend, seed)
+    settings: dict[str, Any] = {"order": order, "tokenizer": tokenizer, "new_words": new_words, "vocabulary": None}
     settings |= {"backend": backend, "seed": seed}
-    corpora, given = _languages(related, transliterators)
-    _check_options(get_tokenizer(tokenizer), order, vocabulary, new_words, backend, seed)
+
+    # Read the texts, and hold some of the target's out.
     lines = held_out_lines(target, encoding, "the target text")
-    users = learn_tokenizer(lines, tokenizer)
-    chosen = working_tokenizer(users, lines)
-    orders = orders_to_try(chosen) if order is None else [int(order)]
-    whole, train, dev_text = _target_texts(lines, dev, chosen, encoding, seed)
-    test_text = None if test is None else HeldOut(held_out_lines(test, encoding, "test"), chosen, "test")
-    space = [chosen.separator] if chosen.separator else []  # A list of characters has no way to name it.
-    words = None if vocabulary is None else vocabulary_of(word_list(vocabulary, chosen, encoding), space)
-    settings["vocabulary"] = None if words is None else [unescape(word) for word in words[len(SPECIALS) :]]
-    texts = {name: Relative.read(name, corpus, chosen, encoding, progress) for name, corpus in corpora.items()}
+    unit = ModelUnit.learn(tokenizer, lines)
+    whole = TargetText.of(lines, unit.words, seed, "the target text")
+    dev_text = _read_held_out(dev, unit, encoding, seed, "dev")
+    test_text = _read_held_out(test, unit, encoding, seed, "test")
+    train, held_out = whole.hold_out() if dev_text is None else (whole, dev_text)
+    tokens = None
+    if vocabulary is not None:
+        tokens = vocabulary_of(word_list(vocabulary, unit.tokens, encoding))
+        settings["vocabulary"] = [unescape(token) for token in tokens[len(SPECIALS) :]]
+    donors = {name: Donor.read(name, corpus, unit.words, encoding, progress) for name, corpus in corpora.items()}
 
-    stages = 2 * len(texts) + 4
-    with one_blas_thread(), progress_bar(label="borrowing", show=progress, total=stages, unit="stages") as bar:
+    # Shortlist the donors, and take the lines of dev and test out of them.
+    records = {name: DonorRecord(len(donor.lines), similarity(train, donor)) for name, donor in donors.items()}
+    names = _shortlist(records, shortlist, always=[*keep, *given_rules])
+    donors = {name: without_copies(donors[name], [dev_text, test_text]) for name in names}
+    for name, donor in donors.items():
+        records[name].copied_lines = records[name].sentences - len(donor.lines)
+        records[name].sentences = len(donor.lines)
 
-        def announce(stage: str) -> None:
-            bar.set_postfix_str(stage, refresh=False)
+    orders = unit.orders() if order is None else [int(order)]
+    splits = splits_of(train, held_out, unit.tokens, orders[-1], sum(donor.size for donor in donors.values()))
+    blender = unit.blender(splits, orders[-1], seed, tokens, new_words)
+    validator = Validator.of(blender, reports_folds=dev is None)
+    with one_blas_thread(), progress_bar(label="borrowing", show=progress, total=len(names) + 3, unit="steps") as bar:
+        kneser_ney, alone = tune_smoothing(validator, orders)
+        bar.update()
+
+        # Rewrite each donor, and try it by itself.
+        rules = {}
+        used = []
+        for name in (name for name in names if records[name].sentences):
+            bar.set_postfix_str(str(name))
+            record = records[name]
+            rewritten = rewrite(donors.pop(name), splits, given_rules.get(name), seed, progress)
+            rules[name] = rewritten.transliterator
+            record.translated_lines = rewritten.translated_lines
+            record.translated_test_lines = count_translated(test_text, rewritten.rewritten)
+            record.trial = try_donor(validator, rewritten, train, alone)
+            record.used = record.trial.helps or name in keep
+            if record.used:
+                used.append(record.trial.best)
             bar.update()
 
-        tokens = sum(text.tokens() for text in texts.values())
-        validator = Validator(train, dev_text, orders[-1], tokens, vocabulary=words, new_words=new_words, seed=seed)
-        search, used = Search(validator, orders, announce), {}
-        for name in corpora:
-            announce(f"rewriting {name}")
-            original = texts.pop(name)
-            used[name], marks = (
-                (given[name], {}) if name in given else original.learn_transliterator(train, seed, progress)
-            )
-            search.offer(name, original, original.rewritten(used[name], marks, train))
-        search.combine()
-        other_unit = search.other_unit(seed)
-        announce("building the model")
-        baseline = train_encoded(in_vocabulary(whole.text, words), users, search.baseline.order, backend=backend)
+        # Blend those that help with the whole target text.
+        bar.set_postfix_str("the model")
+        final = combine(validator, used, alone, orders)
+        bar.update()
+        counted = blender.in_vocabulary(whole.encoded(unit.tokens))
+        baseline = train_encoded(counted, unit.saved, kneser_ney.order, backend=backend)
         baseline.settings["vocabulary"] = settings["vocabulary"]
 
-        def build(sources: Sequence[Relative], order: int) -> NgramModel:
-            if not sources and search.alone is search.baseline:
+        def build(texts: Sequence[Donor], outcome: Outcome) -> LanguageModel:
+            if outcome is kneser_ney and not unit.is_hybrid:
                 return baseline
-            return validator.build(sources, order, whole, users, settings)
+            built = blender.build(whole, texts, outcome.order, settings)
+            built.tokenizer = unit.saved
+            return built
 
-        model = build(search.sources, search.best.order)
+        used_texts = [version.text for version in used]
+        model = build(used_texts, final)
+        report = BorrowingReport(validator, kneser_ney, alone, final, records)
         if test_text is not None:
-            alone = build([], search.alone.order) if search.sources else model
-            search.report.add_test(test_text, {"baseline": baseline, "smoothing tuned": alone, "final": model})
+            model_alone = build([], alone) if used else model
+            report.add_test(HeldOut(test_text.lines, unit.tokens, "test"), baseline, model_alone, model)
 
-    names = pd.Index([TARGET, *corpora], name="language", tupleize_cols=False)
-    weights = pd.Series([search.weights().get(name, 0.0) for name in names], names, name="weight")
-    settings = settings | {"transliterators": given or None}
-    judged_lines = len((dev_text.text if test_text is None else test_text.text).filled_lines)
-    report = search.report.table()
-    return Borrowing(model, baseline, used, weights, search.dropped, report, other_unit, judged_lines, settings)
+    other_unit = OtherUnitTrial(unit, used_texts, final, seed) if vocabulary is None else None
+    about_donors = {"keep": keep, "shortlist": shortlist, "transliterators": given_rules or None}
+    return Borrowing(model, baseline, rules, report, other_unit, settings | about_donors)
 
 
 def blend_texts(
@@ -178,60 +215,35 @@ def blend_texts(
     order: int = 3,
     seed: int = 0,
     progress: bool = True,
-) -> NgramModel:
-    """The model of a target text and related ones that are already rewritten. Every text and every word is kept.
+) -> LanguageModel:
+    """The model of a target text and related ones that are already rewritten. Every text and every token is kept.
 
     The tokenizer must have learned already, and the related texts are in its tokens.
     """
     lines = held_out_lines(target, None, "the target text")
-    whole, train, dev_text = _target_texts(lines, dev, working_tokenizer(tokenizer, lines), None, seed)
+    unit = ModelUnit.learn(tokenizer, lines)
+    whole = TargetText.of(lines, unit.words, seed, "the target text")
+    dev_text = _read_held_out(dev, unit, None, seed, "dev")
+    train, held_out = whole.hold_out() if dev_text is None else (whole, dev_text)
+    splits = splits_of(train, held_out, unit.tokens, order, sum(len(text.ids) for text in related))
+    blender = unit.blender(splits, order, seed, new_words="all", fits_speller=False)
+    texts = [EncodedText(text.compact()) for text in related]
     with one_blas_thread(), progress_bar(label="language model", show=progress, total=1, unit="models"):
-        validator = Validator(
-            train, dev_text, order, sum(len(text.ids) for text in related), new_words="all", seed=seed
-        )
-        sources = [Ready(text.compact()) for text in related]
-        return validator.build(sources, order, whole, tokenizer, {"order": order, "seed": seed})
+        model = blender.build(whole, texts, order, {"order": order, "seed": seed})
+    model.tokenizer = tokenizer
+    return model
 
 
-def _target_texts(
-    lines: list[str], dev: Corpus | None, tokenizer: Tokenizer, encoding: str | None, seed: int
-) -> tuple[TargetText, TargetText, TargetText]:
-    """The whole target text, the part that is counted while choices are made, and the dev text."""
-    whole = TargetText.of(lines, tokenizer, seed, "the target text")
-    if dev is None:
-        return whole, *whole.hold_out()
-    return whole, whole, TargetText.of(held_out_lines(dev, encoding, "dev"), tokenizer, seed, "dev")
+def _read_held_out(
+    corpus: Corpus | None, unit: ModelUnit, encoding: str | None, seed: int, role: str
+) -> TargetText | None:
+    return None if corpus is None else TargetText.of(held_out_lines(corpus, encoding, role), unit.words, seed, role)
 
 
-def _check_options(
-    tokenizer: Tokenizer,
-    order: int | None,
-    vocabulary: Corpus | None,
-    new_words: NewWords,
-    backend: BackendLike,
-    seed: int,
-) -> None:
-    choose_trainer(backend, tokenizer.default_order if order is None else order)
-    check_integer("seed", seed, 0)
-    if isinstance(new_words, str):
-        check_choice("new_words", new_words, ("auto", "all"))
-    else:
-        check_integer("new_words", new_words, 0)
-    if tokenizer.word_sentences:
-        raise OptionError(f"tokenizer={tokenizer.name!r} models single words, but borrow models text: use 'characters'")
-    if new_words != "auto" and (vocabulary is not None or tokenizer.unit != "word"):
-        raise OptionError("new_words= is for word models without vocabulary=: leave it out")
-
-
-def _languages(related: Any, transliterators: Any) -> tuple[dict[Hashable, Corpus], dict[Hashable, Transliterator]]:
-    corpora = dict(related) if isinstance(related, Mapping) else {"related": related}
-    if not corpora:
-        raise OptionError("related= is empty: give at least one language, as in related={'pt': corpus}")
-    if TARGET in corpora or ALL in corpora:
-        raise OptionError(f"the report uses the names {TARGET!r} and {ALL!r}: give the related language another")
-    given = {} if transliterators is None else transliterators
-    if not isinstance(given, Mapping) or not all(
-        name in corpora and isinstance(rules, Transliterator) for name, rules in given.items()
-    ):
-        raise OptionError(f"transliterators= must map names among {list(corpora)} to Transliterator objects")
-    return corpora, dict(given)
+def _shortlist(
+    records: Mapping[Hashable, DonorRecord], size: int | Literal["all"], always: Collection[Hashable]
+) -> list[Hashable]:
+    """The most similar donors and those that are ``always`` tried, in the order in which they were given."""
+    ranked = sorted(records, key=lambda name: -records[name].similarity)
+    best = ranked if size == "all" else ranked[:size]
+    return [name for name in records if name in best or name in always]

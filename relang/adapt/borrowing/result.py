@@ -7,59 +7,60 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from relang._util.result import Result
+from relang.adapt.borrowing.other_unit import OtherUnitTrial
+from relang.adapt.borrowing.report import BorrowingReport
 from relang.adapt.transliteration import Transliterator
 from relang.errors import check_choice
-from relang.lm import NgramModel
+from relang.lm import LanguageModel, NgramModel
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-#: Another unit is recommended if it lowers perplexity by this share.
-_MUCH_BETTER = 0.15
-#: The notes warn of perplexities that rest on fewer lines.
-_FEW_LINES = 50
 
 
 class Borrowing(Result):
     """A model that has borrowed from related languages, and an account of what it gained. Printing it gives `notes`.
 
+    `relang.compare` and `relang.interpolate` take it in place of its model.
+
     Attributes
     ----------
-    model : NgramModel
-        The result. ``model.save(path)`` writes it exactly, as one back-off model.
+    model : LanguageModel
+        The result. ``model.save(path)`` writes it exactly: as one back-off model, unless it mixes two units.
     baseline : NgramModel
         Kneser-Ney on the target text alone, in the same unit.
     transliterators : dict
-        The `Transliterator` of each related language.
+        The `Transliterator` of each related language that was tried.
     weights : Series
         The share of held-out text that the counts of ``"target"`` and of each language account for; 0 for one that was
         left out.
     dropped : dict
         For each language that was left out, the reason.
     report : DataFrame
-        A row per ``language`` and ``step``, with its ``sentences``, ``order``, ``weight`` and ``note``. For ``dev`` and
-        ``test`` it has the ``_perplexity`` per word as `relang.compare` gives it, its ``_gain`` in percent, and the
-        ``_oov_rate``. No figure is of text that the model was fitted on.
+        A row per ``language`` and ``step``, with its ``sentences``, ``similarity``, ``order``, ``weight`` and ``note``.
+        For ``dev`` and ``test`` it has the ``_perplexity`` per word as `relang.compare` gives it, its ``_gain`` in
+        percent, and the ``_oov_rate``. No figure is of text that the model was fitted on.
     settings : dict
         Keywords that give the result again: ``relang.borrow(target, related=..., dev=..., **result.settings)``.
     """
 
     def __init__(
         self,
-        model: NgramModel,
+        model: LanguageModel,
         baseline: NgramModel,
         transliterators: dict[Hashable, Transliterator],
-        weights: pd.Series,
-        dropped: dict[Hashable, str],
-        report: pd.DataFrame,
-        other_unit: tuple[str, float] | None,
-        judged_lines: int,
+        report: BorrowingReport,
+        other_unit: OtherUnitTrial | None,
         settings: Mapping[str, Any],
     ) -> None:
         super().__init__(settings, baseline.backend)
-        self.model, self.baseline, self.transliterators = model, baseline, transliterators
-        self.weights, self.dropped, self.report, self._other_unit = weights, dropped, report, other_unit
-        self._judged_lines = judged_lines
+        self.model = model
+        self.baseline = baseline
+        self.transliterators = transliterators
+        self.weights = report.weights()
+        self.dropped = report.dropped()
+        self.report = report.table()
+        self._remarks = report.notes()
+        self._other_unit = other_unit
 
     @property
     def gains(self) -> pd.Series:
@@ -73,25 +74,22 @@ class Borrowing(Result):
 
     @property
     def notes(self) -> list[str]:
-        """In sentences: where the gain comes from, why a language was left out, and whether another unit is better."""
+        """In sentences: where the gain comes from, why a language was left out, and whether another unit is better.
+
+        The first reading takes a moment, to try that unit.
+        """
+        self._try_other_unit()
         baseline, smoothed, final = self._perplexities()
-        notes = [
-            f"Smoothing takes perplexity from {baseline:,.1f} to {smoothed:,.1f} ({smoothed / baseline - 1:+.1%})."
-        ]
+        measure = "test perplexity" if self._judged_on() == "test" else "held-out perplexity"
+        notes = [f"Smoothing takes {measure} from {baseline:,.1f} to {smoothed:,.1f} ({smoothed / baseline - 1:+.1%})."]
         if self._used():
             notes.append(f"Borrowing takes it from there to {final:,.1f} ({final / smoothed - 1:+.1%}).")
-        if self.model.borrowed_words:
-            notes.append(f"The model has {len(self.model.borrowed_words):,} words that the target text lacks.")
-        notes += [f"{name!r} was left out: {reason}." for name, reason in self.dropped.items()]
-        if self._other_unit and self._other_unit[1] >= _MUCH_BETTER:
-            name, gain = self._other_unit
-            notes.append(f"tokenizer={name!r} would do much better: in a quick trial, perplexity was {gain:.0%} lower.")
-        if self._judged_lines < _FEW_LINES:
-            notes.append(f"The perplexities are rough: they are of only {self._judged_lines} held-out sentence(s).")
-        return notes
+        if borrowed := getattr(self.model, "word_model", self.model).borrowed_words:
+            notes.append(f"The model has {len(borrowed):,} words that the target text lacks.")
+        return notes + self._remarks
 
     def plot(self, ax: "Axes | None" = None, *, measure: str = "perplexity") -> "Axes":
-        """Draw the report, a step to a row. ``measure`` is ``"perplexity"`` or ``"oov_rate"``.
+        """Draw the report, a step that was tried to a row. ``measure`` is ``"perplexity"`` or ``"oov_rate"``.
 
         Returns
         -------
@@ -101,7 +99,8 @@ class Borrowing(Result):
         from matplotlib.ticker import PercentFormatter
 
         check_choice("measure", measure, ("perplexity", "oov_rate"))
-        report, rows = self.report, range(len(self.report))
+        report = self.report[self.report["step"] != "not tried"]
+        rows = range(len(report))
         ax = ax or plt.subplots(figsize=(6.5, 1.2 + 0.3 * len(report)), layout="constrained")[1]
         for name, marker in (("dev", "o"), ("test", "s")):
             if (column := f"{name}_{measure}") in report:
@@ -121,6 +120,15 @@ class Borrowing(Result):
     def __str__(self) -> str:
         return "\n".join([repr(self), *self.notes])
 
+    def __getstate__(self) -> dict[str, Any]:
+        self._try_other_unit()  # The trial holds the texts, which a pickle must not.
+        return vars(self)
+
+    def _try_other_unit(self) -> None:
+        if self._other_unit is not None:
+            self._remarks += self._other_unit.notes()
+            self._other_unit = None
+
     def _used(self) -> list[Hashable]:
         return [name for name in self.weights.index[1:] if name not in self.dropped]
 
@@ -132,11 +140,8 @@ class Borrowing(Result):
         return self.report[f"{self._judged_on()}_perplexity"].iloc[[0, 1, -1]].tolist()
 
     def _parts(self) -> Iterable[Result]:
-        return [
-            self.model,
-            self.baseline,
-            *self.transliterators.values(),
-        ]
+        parts = getattr(self.model, "parts", {}).values()
+        return [self.model, *parts, self.baseline, *self.transliterators.values()]
 
     def _summary(self) -> str:
         before, _, after = self._perplexities()

@@ -1,181 +1,139 @@
-"""Cross-validation of blends: how well the target does with some related texts, at some order."""
+"""Cross-validation: what the held-out text costs under a blend with some donors, at some order."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
-from relang._util.types import Floats
-from relang.adapt.borrowing.blend.counting import SubwordCounter, WordCounter, in_vocabulary
-from relang.adapt.borrowing.blend.likelihood import Batch, batches_of
-from relang.adapt.borrowing.blend.model import blend
-from relang.adapt.borrowing.blend.network import Network
-from relang.adapt.borrowing.texts.new_words import NewWords
-from relang.adapt.borrowing.texts.relatives import Source
-from relang.adapt.borrowing.texts.splits import FOLDS, Split, TargetText
-from relang.lm import Backoff, NgramModel, count_ngrams, estimate
-from relang.lm.evaluation import OpenScores
-from relang.text import Tokenizer
+from relang._util.arrays import split as split_array
+from relang._util.types import Bools, Floats, Ints
+from relang.adapt.borrowing.blend import Blender, word_tokens
+from relang.adapt.borrowing.texts import RelatedText, Split
+from relang.lm import LanguageModel, NgramModel, perplexity
+from relang.lm.evaluation import Gain, HeldOut, OpenScores, paired_gain
+from relang.lm.ngrams import count_ngrams, estimate
+from relang.lm.tokens import EOS, UNK, concatenate
 
-# These were chosen on the dev texts of the little benchmark.
-_TRIAL_STEPS, _FINAL_STEPS = 120, 700
-#: A tiny text needs no more than this many passes.
-_MAX_EPOCHS = 40
-#: Folds are held out until they and dev have this many tokens, or until counting for them would pass this many n-grams.
-_ENOUGH_TOKENS, _MAX_COUNTED = 50_000, 45_000_000
-#: The least share of dev in the final fit. Dev is most like the text to come, which a fold of the training text is not.
-_DEV_SHARE = 0.4
-#: See `blend`.
-_DROPPED_SHARE = 2e-5
-#: A gain counts if it lowers perplexity by this share, and is this many standard errors above zero.
-MIN_GAIN, _MIN_STANDARD_ERRORS = 0.01, 2.0
+
+class Figures(NamedTuple):
+    """What `relang.compare` gives for a model on a text."""
+
+    perplexity: float
+    oov_rate: float
+
+    @classmethod
+    def of(cls, texts: Sequence[HeldOut], log10_probs: Floats, unknown: Bools) -> "Figures":
+        tokens = sum(np.count_nonzero((each.text.ids > EOS) | (each.text.ids == UNK)) for each in texts)
+        per_word = perplexity(log10_probs.sum(), sum(each.words for each in texts))
+        return cls(float(per_word), np.count_nonzero(unknown) / max(tokens, 1))
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """A model's scores on text that it was not fitted on, with an open vocabulary.
+    """How models did on text that they were not fitted on, with an open vocabulary.
 
     Attributes
     ----------
-    log10_probs, words
-        The log10 probability and the number of words of each different held-out line: dev's, then the folds'. Two
-        outcomes are compared on the lines that both have.
-    dev
-        The scores of the dev text.
     weights
-        The share of the held-out tokens that each related text accounts for.
+        The share of the held-out tokens that each donor accounts for.
+    costs, words
+        By split, the cost as -log10 probability and the number of words of each different held-out line.
+    figures, log10_probs, unknown
+        For the text that is reported on: its figures, and the score of each position and whether it was unknown.
     """
 
-    log10_probs: Floats
-    words: Floats
-    dev: OpenScores
     order: int
-    weights: Sequence[float] = ()
+    weights: Sequence[float]
+    costs: dict[Split, Floats]
+    words: dict[Split, Ints]
+    figures: Figures
+    log10_probs: Floats
+    unknown: Bools
 
-    def gain_over(self, other: "Outcome") -> float:
-        """The share by which perplexity is lower."""
-        differences = self._differences(other)
-        return float(1 - 10 ** (-differences.sum() / self.words[: len(differences)].sum()))
-
-    def beats(self, other: "Outcome") -> bool:
-        """Whether the gain is worth having, and more than chance by a paired test over lines.
-
-        Either the t-test or Wilcoxon's will do: one line of huge gain defeats the first, and a gain that lies in a few
-        lines the second.
-        """
-        differences = self._differences(other)
-        ranks = np.sign(differences) * (1 + np.abs(differences).argsort(kind="stable").argsort())
-        clear = any(values.sum() > _MIN_STANDARD_ERRORS * np.linalg.norm(values) for values in (differences, ranks))
-        return clear and self.gain_over(other) >= MIN_GAIN
-
-    def _differences(self, other: "Outcome") -> Floats:
-        return self.log10_probs[: len(other.log10_probs)] - other.log10_probs[: len(self.log10_probs)]
+    def gain_over(self, other: "Outcome") -> Gain:
+        """The fall in perplexity on the splits of this outcome, which the other must have too."""
+        before = np.concatenate([other.costs[split] for split in self.costs])
+        after = np.concatenate(list(self.costs.values()))
+        return paired_gain(before, after, np.concatenate(list(self.words.values())))
 
 
+@dataclass(frozen=True, eq=False)
 class Validator:
-    """Tries and builds blends of one target text, of orders up to ``max_order``.
+    """Scores a blender's trials. Choices rest on all its splits, and figures are of the ``reported`` ones.
 
-    The held-out text is dev and, while that is small, folds of the training text. In a trial it is cut in two halves,
-    and each is scored with factors that were fitted on the other. ``related_tokens`` says what a fold costs to count.
+    Attributes
+    ----------
+    held_out
+        For each split, its parts as `relang.compare` reads them.
     """
 
-    def __init__(
-        self,
-        train: TargetText,
-        dev: TargetText,
-        max_order: int,
-        related_tokens: int,
-        *,
-        vocabulary: Sequence[str] | None = None,
-        new_words: NewWords = "auto",
-        max_folds: int = FOLDS,
-        seed: int = 0,
-    ) -> None:
-        self.train, self.tokenizer, self.vocabulary, self._seed = train, train.tokenizer, vocabulary, seed
-        self._borrows_words = self.tokenizer.unit == "word" and vocabulary is None
-        tokens = len(train.text.ids)
-        wanted = -(-FOLDS * (_ENOUGH_TOKENS - len(dev.text.ids)) // tokens)
-        affordable = _MAX_COUNTED // (max_order * (tokens + related_tokens))
-        possible = min(max_folds, train.distinct_lines) if train.distinct_lines > 1 else 0
-        self._folds = [train.fold(number) for number in range(min(wanted, affordable, possible))]
-        self.dev, self._splits = dev, [*self._folds, Split(train, dev)]
-        self._counter: WordCounter | SubwordCounter
-        if self.tokenizer.unit == "word":
-            # New words are learned from a fold if there can be one, so that dev is left to judge them.
-            word_folds = self._folds or ([train.fold(0)] if possible else self._splits)
-            self._counter = WordCounter(self._splits, vocabulary, new_words, word_folds)
-        else:
-            self._counter = SubwordCounter(self._splits, vocabulary, max_order)
+    blender: Blender
+    held_out: dict[Split, list[HeldOut]]
+    reported: Sequence[Split]
+
+    @classmethod
+    def of(cls, blender: Blender, reports_folds: bool) -> "Validator":
+        *folds, dev = blender.splits
+        held_out: dict[Split, list[HeldOut]] = {}
+        for splits in filter(None, (folds, [dev])):
+            lines = [part.lines for split in splits for part in split.parts.values()]
+            whole = HeldOut(list(chain.from_iterable(lines)), blender.tokenizer, "dev")
+            parts = map(whole.take, split_array(np.arange(whole.text.lines), list(map(len, lines))))
+            held_out |= {split: list(islice(parts, len(split.parts))) for split in splits}
+        return cls(blender, held_out, blender.splits if reports_folds else [dev])
+
+    @property
+    def reported_texts(self) -> list[HeldOut]:
+        return [part for split in self.reported for part in self.held_out[split]]
 
     def kneser_ney(self, order: int) -> Outcome:
         """The outcome of plain Kneser-Ney on the target alone."""
-        texts = (in_vocabulary(split.train.text, self.vocabulary) for split in self._splits)
-        *folds, dev = (estimate(count_ngrams(text, order), "kneser-ney") for text in texts)
-        return self._outcome(folds, [dev])
+        tokenizer = self.blender.tokenizer
+        models = []
+        for split in self.blender.splits:
+            counts = count_ngrams(self.blender.in_vocabulary(split.train.encoded(tokenizer)), order)
+            models += [NgramModel(estimate(counts, "kneser-ney"), tokenizer)] * len(split.parts)
+        return self._outcome(models, order, ())
 
-    def trial(self, sources: Sequence[Source], order: int) -> Outcome:
-        """The outcome of a blend of the target with some related texts."""
-        random = np.random.default_rng(self._seed)
-        *folds, dev = self._counter.held_out(sources, order)
-        dev_halves = (self.dev.text.take(np.flatnonzero(self.dev.groups % 2 == half)) for half in (0, 1))
-        halves = [batches_of(dev, half, random) for half in dev_halves]
-        for number, (evidence, split) in enumerate(zip(folds, self._folds, strict=True)):
-            halves[number % 2] += batches_of(evidence, split.held_out.text, random)
-        start = Network.start(dev, random)
-        networks = [start.fitted(other, _steps(other, _TRIAL_STEPS), random) for other in reversed(halves)]
-        tokens = np.add(*map(Network.tokens_by_text, networks, halves))
-        weights = tokens[dev.texts - len(sources) :] / sum(batch.tokens for half in halves for batch in half)
-        fold_models = [blend(evidence, networks[number % 2]) for number, evidence in enumerate(folds)]
-        return self._outcome(fold_models, [blend(dev, network) for network in networks], weights.tolist())
+    def trial(self, donors: Sequence[RelatedText], order: int) -> Outcome:
+        """The outcome of a blend of the target with some donors."""
+        models, weights = self.blender.trial(donors, order)
+        return self._outcome(models, order, weights)
 
-    def build(
-        self,
-        sources: Sequence[Source],
-        order: int,
-        target: TargetText,
-        tokenizer: Tokenizer,
-        settings: Mapping[str, Any],
-    ) -> NgramModel:
-        """The whole model of a target text, with factors that are fitted on all the held-out text.
+    def sources_of_gain(self, outcome: Outcome, alone: Outcome) -> dict[str, float]:
+        """The log10 probability that a donor adds to the reported text, by kind of token."""
+        text = concatenate([part.text for part in self.reported_texts])
+        tokenizer = self.blender.tokenizer
+        in_word = word_tokens(text.words, tokenizer)[text.ids]
+        kinds = {"the letters of words": in_word}
+        if tokenizer.gives_words:
+            kinds = {
+                "the target's own words": in_word & ~alone.unknown,
+                "the words that it adds": in_word & alone.unknown & ~outcome.unknown,
+                "spelling unknown words": in_word & alone.unknown & outcome.unknown,
+            }
+        kinds["what stands between words"] = ~in_word
+        return {kind: float((outcome.log10_probs - alone.log10_probs)[mask].sum()) for kind, mask in kinds.items()}
 
-        ``tokenizer`` and ``settings`` are only stored in it.
-        """
-        network = self._fit(sources, order)
-        table = blend(self._counter.whole(target, sources, order), network, _DROPPED_SHARE if sources else 0)
-        borrowed = sorted(set(table.words).difference(target.text.words)) if self._borrows_words else ()
-        return NgramModel(table, tokenizer, settings=settings, borrowed_words=borrowed)
-
-    def _model(self, table: Backoff, target: TargetText) -> NgramModel:
-        model = NgramModel(table, self.tokenizer)
-        if self._borrows_words:
-            model.speller = target.speller
-        return model
-
-    def _fit(self, sources: Sequence[Source], order: int) -> Network:
-        random = np.random.default_rng(self._seed)
-        evidence = self._counter.held_out(sources, order)
-        splits = zip(evidence, self._splits, strict=True)
-        *folds, dev = (batches_of(each, split.held_out.text, random) for each, split in splits)
-        batches = [batch for fold in folds for batch in fold]
-        repeats = max(1, round(_DEV_SHARE / (1 - _DEV_SHARE) * len(batches) / len(dev)))
-        batches += repeats * dev
-        return Network.start(evidence[-1], random).fitted(batches, _steps(batches, _FINAL_STEPS), random)
-
-    def _outcome(self, folds: Sequence[Backoff], dev: Sequence[Backoff], weights: Sequence[float] = ()) -> Outcome:
-        """Given a model for each fold, and one for dev or for each of its halves."""
-        halves = [self.dev.measured.scores(self._model(table, self.train)) for table in dev]
-        in_first = np.repeat(self.dev.groups % 2 == 0, np.diff(self.dev.measured.text.line_starts))
-        parts = (
-            np.where(in_first, getattr(halves[0], f.name), getattr(halves[-1], f.name)) for f in fields(OpenScores)
-        )
-        scored = [(self.dev, OpenScores(*parts))]
-        for table, split in zip(folds, self._folds, strict=True):
-            scored.append((split.held_out, split.held_out.measured.scores(self._model(table, split.train))))
-        by_line = [np.bincount(text.groups, text.measured.text.line_sums(each.log10_probs())) for text, each in scored]
-        words = [np.bincount(text.groups, text.words.line_sums(text.words.predicted)) for text, _ in scored]
-        return Outcome(np.concatenate(by_line), np.concatenate(words), scored[0][1], dev[0].order, weights)
-
-
-def _steps(batches: Sequence[Batch], most: int) -> int:
-    return min(most, _MAX_EPOCHS * len(batches))
+    def _outcome(self, models: Iterable[LanguageModel], order: int, weights: Sequence[float]) -> Outcome:
+        """Given a model for each held-out part."""
+        remaining = iter(models)
+        costs: dict[Split, Floats] = {}
+        words = {}
+        reported_probs = []
+        reported_unknown = []
+        for split, parts in self.held_out.items():
+            scores = OpenScores.pooled([part.scores(next(remaining)) for part in parts])
+            log10_probs = scores.log10_probs()
+            # Copies of a line are one observation.
+            groups = np.concatenate([2 * part.groups + half for half, part in split.parts.items()])
+            line_costs = -concatenate([part.text for part in parts]).line_sums(log10_probs)
+            costs[split] = np.bincount(groups, line_costs)
+            words[split] = np.bincount(groups, np.concatenate([part.line_words for part in parts]))
+            if split in self.reported:
+                reported_probs.append(log10_probs)
+                reported_unknown.append(scores.unknown)
+        by_position = np.concatenate(reported_probs), np.concatenate(reported_unknown)
+        return Outcome(order, weights, costs, words, Figures.of(self.reported_texts, *by_position), *by_position)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from relang._util.types import Floats
-from relang.adapt.borrowing.blend.evidence import Evidence
-from relang.adapt.borrowing.blend.likelihood import Batch
+from relang.adapt.borrowing.blend.features import NgramFeatures
+from relang.adapt.borrowing.blend.likelihood import HeldOutBatch
 
 # These were chosen on the dev texts of the little benchmark, where a second hidden layer gained nothing.
 _HIDDEN_UNITS = 32
@@ -16,7 +16,10 @@ _WARM_UP_STEPS = 10
 #: The precision of a Gaussian prior on the weights. It holds the model near Kneser-Ney where there is little text.
 _PRIOR_PRECISION = 3.0
 #: Adam's decay rates for the mean of the gradient and of its square (Kingma and Ba 2015).
-_MEAN_DECAY, _SQUARE_DECAY = 0.9, 0.98
+_MEAN_DECAY = 0.9
+_SQUARE_DECAY = 0.98
+#: A tiny text needs no more than this many passes.
+_MAX_EPOCHS = 40
 _MAX_LOG_FACTOR = 15
 
 
@@ -29,18 +32,22 @@ class Network(NamedTuple):
     output_biases: Floats
 
     @classmethod
-    def start(cls, evidence: Evidence, random: np.random.Generator) -> "Network":
+    def start(cls, features: NgramFeatures, random: np.random.Generator) -> "Network":
         """The network that leaves the target's odds as they are, and gives all others a smaller say."""
-        inputs, outputs = len(evidence.features(0, np.arange(1))), evidence.texts + 1
-        hidden = random.normal(0, inputs**-0.5, (_HIDDEN_UNITS, inputs)), np.zeros((_HIDDEN_UNITS, 1))
-        output = np.zeros((outputs, _HIDDEN_UNITS)), np.where(np.arange(outputs) > 0, -1, 0)[:, None]
-        return cls(*(part.astype(np.float32) for part in (*hidden, *output)))
+        inputs = len(features.columns(0, np.arange(1)))
+        outputs = features.texts + 1
+        return cls(
+            random.normal(0, inputs**-0.5, (_HIDDEN_UNITS, inputs)).astype(np.float32),
+            np.zeros((_HIDDEN_UNITS, 1), np.float32),
+            np.zeros((outputs, _HIDDEN_UNITS), np.float32),
+            np.array([[0]] + [[-1]] * (outputs - 1), np.float32),
+        )
 
     def weigh(self, features: Floats, odds: Floats) -> Floats:
         """The odds times their factors."""
         return self._forward(features, odds)[1]
 
-    def gradient(self, batch: Batch) -> "Network":
+    def gradient(self, batch: HeldOutBatch) -> "Network":
         """The gradient of a batch's log-likelihood per token."""
         hidden, weighted = self._forward(batch.features, batch.odds)
         by_output = weighted * (batch.gradient(weighted.sum(axis=0))[0] / batch.tokens).astype(np.float32)
@@ -53,12 +60,14 @@ class Network(NamedTuple):
             by_output.sum(axis=1, keepdims=True),
         )
 
-    def fitted(self, batches: Sequence[Batch], steps: int, random: np.random.Generator) -> "Network":
-        """The network after some steps of Adam, at a learning rate that falls to zero."""
+    def fitted(self, batches: Sequence[HeldOutBatch], steps: int, random: np.random.Generator) -> "Network":
+        """The network after at most ``steps`` of Adam, at a learning rate that falls to zero."""
         if not batches:
             return self
         network = Network(*(part.copy() for part in self))
-        means, squares = [np.zeros_like(part) for part in self], [np.zeros_like(part) for part in self]
+        means = [np.zeros_like(part) for part in self]
+        squares = [np.zeros_like(part) for part in self]
+        steps = min(steps, _MAX_EPOCHS * len(batches))
         pull = _PRIOR_PRECISION / sum(batch.tokens for batch in set(batches))
         order = np.concatenate([random.permutation(len(batches)) for _ in range(1 + steps // len(batches))])
         for step, number in enumerate(order[:steps].tolist(), 1):
@@ -69,10 +78,11 @@ class Network(NamedTuple):
             for part, gradient, mean, square in zip(network, gradients, means, squares, strict=True):
                 mean += (1 - _MEAN_DECAY) * (gradient - mean)
                 square += (1 - _SQUARE_DECAY) * (gradient**2 - square)
-                part += rate * mean / (1 - _MEAN_DECAY**step) / (np.sqrt(square / (1 - _SQUARE_DECAY**step)) + 1e-6)
+                spread = np.sqrt(square / (1 - _SQUARE_DECAY**step)) + 1e-6
+                part += rate / (1 - _MEAN_DECAY**step) * mean / spread
         return network
 
-    def tokens_by_text(self, batches: Sequence[Batch]) -> Floats:
+    def tokens_by_text(self, batches: Sequence[HeldOutBatch]) -> Floats:
         """For each text, the expected number of held-out tokens that its counts account for."""
         tokens = np.zeros(len(self.output_biases))
         for batch in batches:

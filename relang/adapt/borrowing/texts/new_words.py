@@ -7,15 +7,15 @@ the held-out fold has it.
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal, TypeAlias
 
 import numpy as np
 from scipy import optimize, special
 
 from relang._util.types import Bools, Floats, Ints
-from relang.adapt.borrowing.texts.splits import TargetText
-from relang.lm import SPECIALS, Encoded, vocabulary_of
-from relang.lm.tokens import word_ids
+from relang.adapt.borrowing.texts.target import TargetText
+from relang.lm.tokens import SPECIALS, Encoded, WordTable, vocabulary_of
 
 NewWords: TypeAlias = Literal["auto", "all"] | int
 
@@ -26,10 +26,36 @@ _KEPT_GAIN = 0.75
 _AFFIX_LETTERS = 16
 #: The log odds of a candidate before any evidence.
 _PRIOR_LOG_ODDS = -5.0
+#: A word that would save nothing is still ranked by its rate, as if it saved this many nats.
+_LEAST_SAVING = 1e-3
+#: These bring the features that the blend's network gets to a size near 1.
+_LOG_ODDS_SCALE = 2
+_SPELLING_SCALE = 15
 
 
 @dataclass(frozen=True, eq=False)
-class Candidates:
+class Lexicon:
+    """The vocabulary of a word model, and the words from which it may learn to spell.
+
+    Attributes
+    ----------
+    features
+        A column for each of ``words``: the log odds if it is new, and its spelling.
+    own, borrowed
+        The words that the target text has; and the others, the most useful first.
+    unlisted
+        The candidates that were not worth listing, the most useful first; none if the user limited the new words.
+    """
+
+    words: list[str]
+    features: Floats
+    own: list[str]
+    borrowed: list[str]
+    unlisted: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class WordCandidates:
     """The words of a target text and its rewritten relatives, and what speaks for each being a target word.
 
     Attributes
@@ -53,22 +79,26 @@ class Candidates:
     @classmethod
     def of(
         cls, words: Sequence[str], target: TargetText, related: Sequence[Encoded], as_typed: Set[str]
-    ) -> "Candidates":
+    ) -> "WordCandidates":
         """``as_typed`` has the related words before rewriting: one that was left alone is often a name or a loan."""
-        ids = word_ids(words)
-        own_counts, *counts = (np.bincount(text.ids_in(ids), minlength=len(words)) for text in (target.text, *related))
-        is_new = (own_counts == 0) & (np.arange(len(words)) >= len(SPECIALS))
-        new = [words[i] for i in np.flatnonzero(is_new).tolist()]
+        table = WordTable(words)
+        own_counts = np.bincount(target.words.ids_in(table), minlength=len(words))
+        counts = np.zeros((len(related), len(words)))
+        for row, text in zip(counts, related, strict=True):
+            row += np.bincount(text.ids_in(table), minlength=len(words))
+        is_known = own_counts > 0
+        is_new = ~is_known & (np.arange(len(words)) >= len(SPECIALS))
+        new = list(compress(words, is_new))
+        new_counts = counts[:, is_new]
+        lengths = np.fromiter(map(len, new), float, len(new))
         spelling = np.log(10) * target.speller.log10_probs(words)
         spelling[: len(SPECIALS)] = 0
-        new_counts = np.array(counts, float).reshape(len(related), len(words))[:, is_new]
-        lengths = np.array([len(word) for word in new], float)
-        in_related = np.sum([np.zeros(len(words)), *counts], axis=0) > 0
+        in_related = counts.sum(axis=0) > 0
         by_affix = []
         for letters in (_letters(words), _letters([word[::-1] for word in words])):
-            shared = _shared_beginnings(letters[is_new], letters[own_counts > 0])
+            shared = _shared_beginnings(letters[is_new], letters[is_known])
             by_affix += [np.log1p(shared), np.log1p(lengths - shared)]
-            by_affix += [_known_rates(letters, length, own_counts > 0, in_related)[is_new] for length in (2, 3, 4)]
+            by_affix += [_known_rates(letters, length, is_known, in_related)[is_new] for length in (2, 3, 4)]
         features = [
             np.ones(len(new)),
             np.log1p(new_counts),
@@ -81,7 +111,7 @@ class Candidates:
             [word in as_typed for word in new],
             [word[:1].isalpha() for word in new],
         ]
-        unknown_rate = (np.count_nonzero(own_counts == 1) + 1) / (len(target.text.ids) + 1)
+        unknown_rate = (np.count_nonzero(own_counts == 1) + 1) / (len(target.words.ids) + 1)
         return cls(words, is_new, spelling, np.vstack(features), unknown_rate)
 
 
@@ -93,7 +123,7 @@ class WordChooser:
     tokens: float
 
     @classmethod
-    def fit(cls, folds: Sequence[tuple[Candidates, Encoded]]) -> "WordChooser":
+    def fit(cls, folds: Sequence[tuple[WordCandidates, Encoded]]) -> "WordChooser":
         """Learn from the candidates of each fold's training text, and its held-out text."""
         features = np.hstack([candidates.features for candidates, _ in folds])
         found = np.concatenate(
@@ -102,7 +132,8 @@ class WordChooser:
         prior = np.append(_PRIOR_LOG_ODDS, np.zeros(len(features) - 1))
 
         def loss(weights: Floats) -> tuple[float, Floats]:
-            log_odds, pull = weights @ features, weights - prior
+            log_odds = weights @ features
+            pull = weights - prior
             value = np.logaddexp(0, log_odds).sum() - log_odds @ found + pull @ pull / 2
             return value, features @ (special.expit(log_odds) - found) + pull
 
@@ -113,22 +144,32 @@ class WordChooser:
         weights = optimize.minimize(loss, prior, jac=True, hess=hessian, method="trust-exact", tol=0.01).x
         return cls(weights, float(np.mean([text.predicted.sum() for _, text in folds])))
 
-    def choose(self, candidates: Candidates, new_words: NewWords) -> tuple[list[str], Floats]:
-        """The vocabulary, and two features of each of its words: the log odds if it is new, and its spelling."""
-        log_odds, kept = np.full(len(candidates.words), _PRIOR_LOG_ODDS), ~candidates.is_new
-        log_odds[candidates.is_new] = self.weights @ candidates.features
+    def choose(self, candidates: WordCandidates, new_words: NewWords) -> Lexicon:
+        """The target's words, and the new ones with the greatest expected gain."""
         new = np.flatnonzero(candidates.is_new)
-        # A listed word saves its cost as <unk> and letters, less its own, less the 1 nat that its probability takes
-        # from other words.
-        log_rates = special.log_expit(log_odds[new]) - np.log(self.tokens)
-        saved = log_rates - np.log(candidates.unknown_rate) - candidates.spelling[new] - 1
-        gains = np.exp(log_rates) * np.maximum(saved, 1e-3)
-        ranked = np.argsort(-gains, kind="stable")
+        log_odds = np.full(len(candidates.words), _PRIOR_LOG_ODDS)
+        log_odds[new] = self.weights @ candidates.features
+        log_probs = special.log_expit(log_odds[new]) - np.log(self.tokens)
+        # Gain per use, in nats: log p(w) - log p(<unk>) - log p(spelling) - 1. The 1 is the cost of renormalising the
+        # other words.
+        saved = log_probs - np.log(candidates.unknown_rate) - candidates.spelling[new] - 1
+        gains = np.exp(log_probs) * np.maximum(saved, _LEAST_SAVING)
+        best_first = np.argsort(-gains, kind="stable")
         if new_words == "auto":
-            new_words = 1 + int(np.searchsorted(np.cumsum(gains[ranked]), _KEPT_GAIN * gains.sum()))
-        kept[new[ranked[: None if new_words == "all" else new_words]]] = True
-        features = np.array([(log_odds - _PRIOR_LOG_ODDS) / 2, candidates.spelling / 15])
-        return vocabulary_of(candidates.words[i] for i in np.flatnonzero(kept).tolist()), features[:, kept]
+            count = 1 + int(np.searchsorted(np.cumsum(gains[best_first]), _KEPT_GAIN * gains.sum()))
+        else:
+            count = len(new) if new_words == "all" else new_words
+        listed = ~candidates.is_new
+        listed[new[best_first[:count]]] = True
+        features = np.array([(log_odds - _PRIOR_LOG_ODDS) / _LOG_ODDS_SCALE, candidates.spelling / _SPELLING_SCALE])
+        ranked = [candidates.words[i] for i in new[best_first].tolist()]
+        return Lexicon(
+            words=vocabulary_of(compress(candidates.words, listed)),
+            features=features[:, listed],
+            own=list(compress(candidates.words, ~candidates.is_new)),
+            borrowed=ranked[:count],
+            unlisted=ranked[count:] if new_words == "auto" else [],
+        )
 
 
 def _letters(words: Sequence[str]) -> np.ndarray:
@@ -139,7 +180,8 @@ def _letters(words: Sequence[str]) -> np.ndarray:
 def _shared_beginnings(words: np.ndarray, known: np.ndarray) -> Ints:
     """For each word, the most letters with which it and a known word both begin."""
     listed = np.sort(np.append(known, ""))
-    after, codes = np.searchsorted(listed, words), words.view(np.uint32).reshape(-1, _AFFIX_LETTERS)
+    after = np.searchsorted(listed, words)
+    codes = words.view(np.uint32).reshape(-1, _AFFIX_LETTERS)
     # The best match is next to the word in sorted order.
     neighbours = listed.take([after - 1, after], mode="clip").view(np.uint32).reshape(2, *codes.shape)
     return np.logical_and.accumulate((neighbours == codes) & (codes > 0), axis=2).sum(axis=2).max(axis=0)
@@ -150,8 +192,8 @@ def _known_rates(words: np.ndarray, length: int, known: Bools, in_related: Bools
 
     It is low for a beginning, or on reversed words an ending, that the target language does not use.
     """
-    groups = np.unique(words.astype(f"U{length}"), return_inverse=True)[1]
-    overall = (np.count_nonzero(known & in_related) + 1) / (np.count_nonzero(in_related) + 1)
-    return np.log((np.bincount(groups, known & in_related) + 1) / (overall * np.bincount(groups, in_related) + 1))[
-        groups
-    ]
+    _, groups = np.unique(words.astype(f"U{length}"), return_inverse=True)
+    overall_rate = (np.count_nonzero(known & in_related) + 1) / (np.count_nonzero(in_related) + 1)
+    found = np.bincount(groups, known & in_related)
+    expected = overall_rate * np.bincount(groups, in_related)
+    return np.log((found + 1) / (expected + 1))[groups]

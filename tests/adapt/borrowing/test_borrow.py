@@ -6,10 +6,10 @@ from adapt.invented_languages import lexicon, related_sentences, target_sentence
 
 import relang
 from relang.adapt.borrowing import blend_texts
-from relang.adapt.borrowing.texts import relatives
-from relang.adapt.borrowing.texts.splits import TargetText
+from relang.adapt.borrowing.blend import PieceBlender
+from relang.adapt.borrowing.texts import Donor, TargetText, rewrite, rewriting, splits_of
 from relang.datasets import udhr
-from relang.lm import encode
+from relang.lm.tokens import encode
 from relang.text import get_tokenizer
 
 TARGET, DEV, TEST = target_sentences(120, 1), target_sentences(60, 2), target_sentences(100, 3)
@@ -48,11 +48,16 @@ def test_the_report_has_what_compare_gives_for_the_saved_model(result, tmp_path,
     assert set(loaded.borrowed_words) == loaded.vocabulary - result.baseline.vocabulary != set()
 
 
-def test_borrowed_words_stay_out_of_the_letter_model(result):
-    own = result.baseline.speller.log10_probs(lexicon())
-    mixture = relang.interpolate([result.model, result.baseline], dev=DEV)
-    for model in (result.model, result.model.prune(1000), mixture):
-        assert model.speller.log10_probs(lexicon()) == pytest.approx(own)
+def test_the_donors_words_teach_the_model_to_spell():
+    galician = TEXTS["gl"]
+    made = relang.borrow(galician[:30], related=TEXTS["pt"][48:], test=galician[30:48])
+    alone = relang.borrow(galician[:30], related={})
+    assert made.report["test_perplexity"][1] == pytest.approx(perplexities(alone.model, test=galician[30:48])[0])
+    assert alone.weights.to_dict() == {"target": 1}
+    unknown = sorted(relang.train(galician[30:48]).vocabulary - made.model.vocabulary)
+    costs = [-model.speller.log10_probs(unknown).sum() for model in (made.model, alone.model, made.baseline)]
+    assert costs == sorted(costs)
+    assert "on spelling unknown words" in str(made)
 
 
 def test_it_quotes_test_and_splits_the_gain(result):
@@ -94,7 +99,72 @@ def test_result_shows_itself(result):
     ax = result.plot(measure="oov_rate")
     ax.figure.canvas.draw()
     assert "<b>$fi$: transliterated" in [label.get_text() for label in ax.get_yticklabels()]
-    assert pickle.loads(pickle.dumps(result)).model.perplexity(TEST) == result.model.perplexity(TEST)
+
+
+def test_a_pickle_has_the_notes_and_none_of_the_text():
+    made = relang.borrow(TEXTS["gl"][:20], related=TEXTS["pt"][48:], dev=TEXTS["gl"][20:40])
+    for data in (pickle.dumps(made.model), pickle.dumps(made)):
+        assert not any(line.encode() in data for line in TEXTS["gl"][:40] if len(line) > 40)
+    assert pickle.loads(data).notes == made.notes
+    assert perplexities(pickle.loads(data)) == perplexities(made.model)
+
+
+def test_the_notes_quote_the_table(result):
+    dev = result.report.set_index("language")["dev_perplexity"]
+    assert dev.iloc[0] == pytest.approx(perplexities(result.baseline, test=DEV)[0])
+    for name in ("r", "<b>$fi$"):
+        note = next(note for note in result.notes if note.startswith(repr(name)))
+        assert f"held-out perplexity by {abs(dev[name] / dev.iloc[1] - 1):.1%}" in note
+
+
+def test_a_language_in_keep_is_used_whatever_it_gives():
+    texts = {"related": {"fi": TEXTS["fi"][:30]}, "transliterators": {"fi": relang.Transliterator()}}
+    kept = relang.borrow(TARGET[:40], keep="fi", **texts)
+    assert kept.weights["fi"] > 0
+    assert kept.dropped == {}
+    assert "as keep= asks" in str(kept)
+
+
+def test_only_the_shortlist_is_tried():
+    related = {code: text.splitlines()[48:] for code, text in udhr(["fi", "hu", "es", "tr"]).items()}
+    made = relang.borrow(TEXTS["gl"][:30], related=related, shortlist=1)
+    report = made.report.set_index("language")
+    assert report["similarity"].idxmax() == "es"
+    assert list(made.transliterators) == ["es"]
+    assert list(report.index[report["step"] == "not tried"]) == list(made.dropped) == ["fi", "hu", "tr"]
+    assert "Not tried" in str(made)
+    assert len(made.plot().get_yticklabels()) == len(report) - 3
+
+
+def test_translations_of_the_target_do_not_flatter_the_estimate():
+    galician, portuguese = TEXTS["gl"], TEXTS["pt"]
+    made = relang.borrow(galician[:48], related=portuguese[:48])
+    before, after = perplexities(made.baseline, made.model, test=galician[52:])
+    assert made.gains["total"] < 100 * (1 - after / before) + 10
+    assert "seems to translate" in str(made)
+
+
+def test_lines_of_dev_and_test_are_removed_from_a_donor():
+    dev, test = [*DEV[:9], "Zzz yyy."], [*TEST[:9], "Xxx www."]
+    clean = [line for line in SAME["related"]["r"] if line not in dev + test]
+    options = {"dev": dev, "test": test, "transliterators": SAME["transliterators"], "new_words": "all"}
+    made = relang.borrow(TARGET[:40], related={"r": [*clean, "zzz  YYY .", *test], "copy": dev}, **options)
+    assert made.model.vocabulary.isdisjoint({"zzz", "xxx"})
+    assert "'r' had 11 line(s) of dev or test" in str(made)
+    assert "only lines of dev or test" in made.dropped["copy"]
+
+
+def test_one_model_of_words_and_characters(tmp_path, monkeypatch):
+    learn, calls = rewriting.learn_from_words, []
+    monkeypatch.setattr(rewriting, "learn_from_words", lambda *texts, **rest: calls.append(1) or learn(*texts, **rest))
+    test = TEXTS["gl"][30:48]
+    both = relang.borrow(TEXTS["gl"][:30], related=TEXTS["pt"][48:], test=test, tokenizer="words+characters", order=5)
+    both.model.save(tmp_path / "both.relang")
+    mixed, characters = perplexities(relang.load(tmp_path / "both.relang"), both.model.character_model, test=test)
+    assert mixed == pytest.approx(both.report["test_perplexity"].iloc[-1], rel=1e-4)
+    assert mixed < characters
+    assert both.model.word_model.borrowed_words
+    assert len(calls) == 1
 
 
 def test_settings_give_it_again_whatever_the_order_of_lines_and_without_test(result):
@@ -110,10 +180,10 @@ def test_dev_is_never_counted():
 def test_copies_of_a_line_stay_on_one_side():
     lines = TARGET + [line.upper().replace(".", " .") for line in TARGET]
     whole = TargetText.of(lines, get_tokenizer("words"), 0, "the target text")
-    for train, held_out in [whole.hold_out(), *((fold.train, fold.held_out) for fold in map(whole.fold, range(5)))]:
+    for train, held_out in [whole.hold_out(), *((fold.train, fold.held_out) for fold in whole.folds(5))]:
         assert len(train.lines) + len(held_out.lines) == len(lines)
-        assert {tuple(whole.tokenizer(line)) for line in train.lines}.isdisjoint(
-            tuple(whole.tokenizer(line)) for line in held_out.lines
+        assert {tuple(whole.word_tokenizer(line)) for line in train.lines}.isdisjoint(
+            tuple(whole.word_tokenizer(line)) for line in held_out.lines
         )
     twice = relang.borrow(TARGET * 2, **SAME)
     assert twice.weights["r"] > 0.3
@@ -124,9 +194,10 @@ def test_copies_of_a_line_stay_on_one_side():
 def test_a_held_out_word_is_not_leaked_through_the_dictionary():
     learned = relang.Transliterator({"vuz": "zzz", "zu": "de la"})
     target = TargetText.of([*TARGET, "zzz"], get_tokenizer("words"), 0, "the target text")
-    text = relatives.Relative.read("r", RELATED, target.tokenizer, None, False).rewritten(learned, {}, target)
-    for fold in map(target.fold, range(5)):
-        words = text.encoded(fold.hidden).words
+    splits = splits_of(target, target, target.word_tokenizer, 3, 0)
+    text = rewrite(Donor.read("r", RELATED, target.word_tokenizer, None, False), splits, learned, 0, False).rewritten
+    for fold in splits[:5]:
+        words = text.encoded(target.word_tokenizer, fold).words
         assert ("zzz" in words) == ("zzz" in fold.train.lines) != ("vuz" in words)
         assert "zu" not in words
 
@@ -155,8 +226,14 @@ def test_a_subword_function_gets_text_that_was_rewritten_by_words():
     assert after < 0.9 * before
 
 
-def test_it_says_when_characters_would_do_much_better():
-    words = relang.borrow(TEXTS["gl"][:20], related=TEXTS["pt"], dev=TEXTS["gl"][40:])
+def test_another_unit_is_tried_only_when_the_notes_are_read(monkeypatch):
+    # Each word starts as the one before it ends, which only a model of characters can see.
+    syllables = np.random.default_rng(0).choice([word[:2] for word in lexicon()], (60, 13))
+    lines = [" ".join("".join(line[i : i + 4]) for i in range(0, 9, 2)) for line in syllables]
+    with monkeypatch.context() as patch:
+        patch.setattr(PieceBlender, "trial", lambda *args: pytest.fail("characters were tried"))
+        words = relang.borrow(lines, related={})
+        assert "no language" in repr(words)
     assert "tokenizer='characters' would do much better" in str(words)
 
 
@@ -190,7 +267,8 @@ def test_by_default_words_that_do_not_look_like_the_target_are_not_added():
 def test_selection_drops_sentences_of_another_domain():
     other = dict(zip(lexicon(), lexicon()[::-1], strict=True))
     junk = [" ".join(other.get(word, word) for word in line[:-1].split()) + "." for line in target_sentences(6000, 5)]
-    pool = {"related": {"r": ["", *junk, *target_sentences(2000, 6)]}}
+    own = [line for line in target_sentences(4000, 6) if line not in {*TARGET, *DEV}][:2000]
+    pool = {"related": {"r": ["", *junk, *own]}}
     report = relang.borrow(TARGET, dev=DEV, **SAME | pool).report
     assert report.set_index("step")["sentences"]["selected"] in (2000, 4000)
 
@@ -233,7 +311,10 @@ def test_odd_texts_give_distributions(text, tokenizer):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"related": {}}, "at least one language"),
+        ({"keep": ["x"]}, "keep= has 'x'"),
+        ({"shortlist": "some"}, "shortlist"),
+        ({"tokenizer": "subwords+characters"}, "words.characters"),
+        ({"tokenizer": "words+characters", "vocabulary": ["el"]}, "no vocabulary"),
         ({"related": {"target": RELATED}}, "another"),
         ({"related": {"r": []}}, "'r' has no tokens"),
         ({"transliterators": {"x": relang.Transliterator()}}, "names among"),

@@ -9,49 +9,56 @@ back-off weight is 1 / Z(h).
 import numpy as np
 
 from relang._util.types import Bools, Floats, Ints
-from relang.adapt.borrowing.blend.evidence import Evidence
+from relang.adapt.borrowing.blend.features import NgramFeatures
 from relang.adapt.borrowing.blend.network import Network
-from relang.lm import BOS, EOS, Backoff
-from relang.lm.ngrams import NEVER
+from relang.lm.ngrams import NEVER, Backoff
+from relang.lm.tokens import BOS, EOS
 
 #: N-grams whose features are computed at once. A block fits in the processor's cache.
 _BLOCK_ROWS = 8192
 
 
-def blend(evidence: Evidence, network: Network, dropped_share: float = 0.0) -> Backoff:
+def blend(features: NgramFeatures, network: Network, dropped_share: float = 0.0) -> Backoff:
     """The model whose factors the network gives.
 
     At each order, the least useful borrowed n-grams are left out, with the longer ones that hold them, until they
     account for ``dropped_share`` of the tokens of the model's own text.
     """
-    index = evidence.index
-    probs, bows, kept = [], [], [np.ones(1, bool)]
-    below, context_probs = np.array([evidence.uniform]), np.ones(1)
-    for level, prefixes in enumerate(evidence.prefixes):
-        suffixes, size = index.suffixes[level], evidence.context_count(level)
+    index = features.counts.index
+    log10_probs = []
+    log10_bows = []
+    kept = [np.ones(1, bool)]
+    probs = np.array([features.uniform])
+    context_probs = np.ones(1)
+    for level, prefixes in enumerate(features.prefixes):
+        suffixes = index.suffixes[level]
+        contexts = features.context_count(level)
         listed = kept[-1][prefixes] & kept[-1][suffixes]
         added = np.zeros(len(listed))
-        added[listed] = _weighted_odds(evidence, network, level, np.flatnonzero(listed))
-        totals = 1 + np.bincount(prefixes, added, size)
+        added[listed] = _weighted_odds(features, network, level, np.flatnonzero(listed))
+        totals = 1 + np.bincount(prefixes, added, contexts)
         if level and dropped_share:
             uses = added * (context_probs / totals)[prefixes]
-            listed &= ~_least_used(uses, listed & (evidence.tables.raw[level][0] == 0), dropped_share)
+            borrowed = listed & (features.counts.raw[level][0] == 0)
+            listed &= ~_least_used(uses, borrowed, dropped_share)
             added *= listed
-            totals = 1 + np.bincount(prefixes, added, size)
-        below = (below[suffixes] + added) / totals[prefixes]
-        context_probs = context_probs[prefixes] * below
+            totals = 1 + np.bincount(prefixes, added, contexts)
+        probs = (probs[suffixes] + added) / totals[prefixes]
+        context_probs = context_probs[prefixes] * probs
         if not level:
             context_probs[BOS] = context_probs[EOS]
-        probs.append(np.log10(below[listed]))
-        bows.append(-np.log10(totals[kept[-1]]))
+        log10_probs.append(np.log10(probs[listed]))
+        log10_bows.append(-np.log10(totals[kept[-1]]))
         kept.append(listed)
-    probs[0][BOS] = NEVER
-    return Backoff(evidence.words, index.subset(kept[2:]) if dropped_share else index, probs, bows[1:])
+    log10_probs[0][BOS] = NEVER
+    if dropped_share:
+        index = index.subset(kept[2:])
+    return Backoff(features.counts.words, index, log10_probs, log10_bows[1:])
 
 
-def _weighted_odds(evidence: Evidence, network: Network, level: int, rows: Ints) -> Floats:
+def _weighted_odds(features: NgramFeatures, network: Network, level: int, rows: Ints) -> Floats:
     blocks = np.array_split(rows, 1 + len(rows) // _BLOCK_ROWS)
-    weighted = (network.weigh(evidence.features(level, block), evidence.odds(level, block)) for block in blocks)
+    weighted = (network.weigh(features.columns(level, block), features.odds(level, block)) for block in blocks)
     return np.concatenate([block.sum(axis=0) for block in weighted])
 
 
