@@ -20,7 +20,7 @@ from relang._util.store import SavedValues, Store, Stored
 from relang._util.workers import DaskWorkers, ExecutorLike, ProcessWorkers, Workers, workers_of
 
 Handle: TypeAlias = Any
-#: The handles of one task's values, by their place in its list.
+#: The handles of one task's values. ``pop(place)`` takes out the one for a place in its list.
 Handles: TypeAlias = Any
 
 #: The share of the memory that is for the tasks at work. The rest keeps results off the disk.
@@ -157,15 +157,14 @@ class _DaskStages(Stages):
 
     def _run(self, function: Callable[..., Any], tasks: Iterable[Task], done: Callable[[], Any]) -> list[Handles]:
         # All tasks are handed over at once, so that an adaptive cluster sees how much there is to do.
-        tasks = list(tasks)
-        columns = zip(*(task.arguments for task in tasks), strict=True)
-        lists = self._client.map(function, *map(list, columns), pure=False, key="relang")
-        pairs = [(whole, place) for whole, task in zip(lists, tasks, strict=True) for place in range(task.values)]
+        arguments, value_counts, _ = zip(*tasks, strict=True)
+        lists = self._client.map(function, *map(list, zip(*arguments, strict=True)), pure=False, key="relang")
+        pairs = [(whole, place) for whole, count in zip(lists, value_counts, strict=True) for place in range(count)]
         values = iter(self._client.map(operator.getitem, *map(list, zip(*pairs, strict=True)), pure=False))
-        del lists, pairs
-        results = [[next(values) for _ in range(task.values)] for task in tasks]
+        del arguments, lists, pairs  # Dask can then free each input as soon as it has been used.
+        results = [{place: next(values) for place in range(count)} for count in value_counts]
         for handles in results:
-            self._futures.update(handles)
+            self._futures.update(handles.values())
         for handles in results:
             if error := handles[0].exception():
                 raise error
@@ -173,7 +172,11 @@ class _DaskStages(Stages):
         return results
 
     def fetch(self, handles: Sequence[Handle]) -> list[Any]:
-        return self._client.gather(list(handles))
+        from distributed import LocalCluster
+
+        # Straight from the workers is much faster, but other clusters may let only the scheduler reach them.
+        direct = True if isinstance(self._client.cluster, LocalCluster) else None
+        return self._client.gather(list(handles), direct=direct)
 
     def close(self) -> None:
         if self._client.status == "running":

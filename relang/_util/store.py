@@ -62,7 +62,7 @@ class SavedValues:
                 pickle.dump(value, file, pickle.HIGHEST_PROTOCOL)
         return cls(_File(file.name), offsets)
 
-    def __getitem__(self, place: int) -> Stored:
+    def pop(self, place: int) -> Stored:
         return _InFile(self.file, self._offsets[place])
 
 
@@ -80,7 +80,8 @@ class Store:
             self._folder = self._folder or tempfile.TemporaryDirectory(prefix="relang-", ignore_cleanup_errors=True)
             return self._folder.name
 
-    def keep(self, values: Sequence[Any]) -> Sequence[Stored] | SavedValues:
+    def keep(self, values: Sequence[Any]) -> dict[int, Stored] | SavedValues:
+        """Keep one task's values, to be taken out by their places."""
         sizes = list(map(_size, values))
         with self._lock:
             fits = sum(sizes) <= self._room
@@ -88,8 +89,8 @@ class Store:
                 self._room -= sum(sizes)
         if not fits:
             return self.adopt(SavedValues.write(values, self.folder()))
-        kept = list(map(_InMemory, values))
-        for stored, size in zip(kept, sizes, strict=True):
+        kept: dict[int, Stored] = dict(enumerate(map(_InMemory, values)))
+        for stored, size in zip(kept.values(), sizes, strict=True):
             weakref.finalize(stored, self._give_back, size)
         return kept
 

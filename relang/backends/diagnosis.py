@@ -1,10 +1,9 @@
 """A check of the installed toolkits against the built-in estimator."""
 
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from relang._util.types import Floats
 from relang.backends import kenlm_module
@@ -19,6 +18,9 @@ from relang.lm.ngrams import SMOOTHINGS
 from relang.lm.tokens import BOS, Encoded, encode
 from relang.text import PRETOKENIZED, get_tokenizer
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 #: Backends agree if their perplexities differ by no more than this share.
 TOLERANCE = 0.001
 #: How many of the bundled texts make the large corpus, of about 200,000 tokens. SRILM may treat unigrams differently
@@ -26,7 +28,7 @@ TOLERANCE = 0.001
 LARGE_CORPUS_TEXTS = 140
 
 
-def check() -> pd.DataFrame:
+def check() -> "pd.DataFrame":
     """Show which toolkits are installed, and whether they give the built-in estimator's results.
 
     Each trains word models with every smoothing method that it has, on a small text and on one of about 200,000 tokens.
@@ -47,6 +49,8 @@ def check() -> pd.DataFrame:
     >>> bool(check().loc["builtin", "agrees"])
     True
     """
+    import pandas as pd
+
     trials = _Trials()
     rows = [_row(make(), trials) for make in BACKENDS.values()]
     return pd.DataFrame(rows, index=pd.Index(list(BACKENDS), name="backend")).astype({"agrees": "boolean"})
@@ -83,7 +87,8 @@ class _Trials:
 
 def _split(text: str) -> tuple[Encoded, Encoded]:
     """Four lines in five to train on, and the fifth to test on, in the words of the first."""
-    lines, tokenizer = text.splitlines(), get_tokenizer(PRETOKENIZED)
+    lines = text.splitlines()
+    tokenizer = get_tokenizer(PRETOKENIZED)
     training = encode([line for number, line in enumerate(lines) if number % 5], tokenizer)
     return training, encode(lines[::5], tokenizer).with_words(training.words)
 
@@ -97,7 +102,8 @@ def _row(backend: Trainer, trials: _Trials) -> dict[str, Any]:
             difference = trials.difference(backend)
             row |= {"agrees": difference <= TOLERANCE, "difference": difference}
         except RelangError as error:
-            row["agrees"], details = False, str(error)
+            row["agrees"] = False
+            details = str(error)
     return row | {"details": "; ".join(filter(None, [details, *_missing_parts(backend, bool(missing))]))}
 
 

@@ -15,6 +15,8 @@ from relang.training.model_in_parts import ModelInParts, StoredLevel
 
 #: Parts of this many tokens stay in the processor's cache. Smaller ones gain nothing, unless memory calls for them.
 _SMALL_PART = 1 << 18
+#: With fewer parts for each, some workers would wait long for the last, or hold much more than their share.
+_PARTS_PER_WORKER = 5
 #: Each part hands a piece to every other. Parts are so large that this adds only so many nanoseconds to a token,
 #: or where memory is short, so large that a piece has at least so many tokens.
 _HANDOVER_PER_TOKEN = 3
@@ -34,7 +36,9 @@ class StoredText(NamedTuple):
 def part_size(stages: Stages, tokens: int, order: int) -> int:
     """How many of a text's tokens one task should take."""
     # With parts of s tokens there are (tokens / s) ** 2 pieces, of s ** 2 / tokens tokens each.
-    fastest = max(math.isqrt(tokens * stages.handover // _HANDOVER_PER_TOKEN), _SMALL_PART)
+    cheap = math.isqrt(tokens * stages.handover // _HANDOVER_PER_TOKEN)
+    evenly_shared = tokens // (_PARTS_PER_WORKER * stages.workers.count())
+    fastest = max(min(cheap, evenly_shared), _SMALL_PART)
     fitting = stages.task_memory() // (2 * _bytes_per_token(order))  # The allocator holds on to as much again.
     return max(min(fastest, fitting), math.isqrt(tokens * _LEAST_PIECE), 1)
 
@@ -54,16 +58,14 @@ def train_in_parts(stages: Stages, text: StoredText, smoothing: str, min_counts:
     plan = parts.Plan(smoothing, min_counts, _bounds(tokens_before, size), most_windows)
     memory = (np.diff(tokens_before[plan.bounds]) * _bytes_per_token(order)).tolist()
 
-    windows = stages.run("splitting", partial(parts.split_run, plan), [Task((run,), plan.parts) for run in text.runs])
-    text.runs.clear()
+    tasks: Iterable[Task] = (Task((text.runs.pop(),), plan.parts) for _ in range(len(text.runs)))
+    windows = stages.run("splitting", partial(parts.split_run, plan), tasks)
 
-    tasks = (Task((part, [pieces[part] for pieces in windows]), order, memory[part]) for part in range(plan.parts))
+    pieces = _for_each_part(windows, plan.parts, 0)
+    tasks = (Task((part, own), order, memory[part]) for part, own in enumerate(pieces))
     counted = stages.run("counting", partial(parts.count, plan), tasks)
-    windows.clear()
-    summaries = stages.fetch([results[0] for results in counted])
+    summaries = stages.fetch([results.pop(0) for results in counted])
     counts_of_counts = sum(summary.counts_of_counts for summary in summaries)
-    unsmoothed = [[results[level] for results in counted] for level in range(1, order)]
-    counted.clear()
 
     predictions, unigrams = smooth_unigrams(np.concatenate([one.unigram_counts for one in summaries]), smoothing)
     received: Iterable[Handle] = [stages.workers.share([predictions])] * plan.parts
@@ -71,19 +73,20 @@ def train_in_parts(stages: Stages, text: StoredText, smoothing: str, min_counts:
     for level in range(1, order):
         smoother = parts.Smoother(smoothing, level, Discounts(counts_of_counts[level]), min_counts[level])
         receivers = plan.parts if level < order - 1 else 0
-        inputs = zip(unsmoothed.pop(0), received, strict=True)
+        inputs = zip((results.pop(level) for results in counted), received, strict=True)
         tasks = (Task(arguments, _OWN + receivers, need) for arguments, need in zip(inputs, memory, strict=True))
         smoothed = stages.run(f"smoothing order {level + 1}", partial(parts.smooth, smoother), tasks)
-        levels.append([StoredLevel(*(results[place] for place in range(_OWN))) for results in smoothed])
-        received = _passed_on(smoothed)
+        levels.append([StoredLevel(*(results.pop(place) for place in range(_OWN))) for results in smoothed])
+        received = _for_each_part(smoothed, plan.parts, _OWN)
     sizes = sum(summary.sizes for summary in summaries).tolist()
     return ModelInParts(stages, text.words, sizes, plan.bounds, unigrams, levels)
 
 
-def _passed_on(smoothed: list[Handles]) -> Iterator[list[Handle]]:
-    """For each part, the predictions that all the parts have for it."""
-    for part in range(len(smoothed)):
-        yield [results[_OWN + part] for results in smoothed]
+def _for_each_part(results: list[Handles], count: int, first: int) -> Iterator[list[Handle]]:
+    """Given tasks with a value for each of ``count`` parts from place ``first`` on, what they all have for each."""
+    for part in range(count):
+        yield [handles.pop(first + part) for handles in results]
+    results.clear()
 
 
 def _bounds(tokens_before: Ints, size: int) -> Ints:

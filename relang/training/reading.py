@@ -20,7 +20,7 @@ from relang.training.pipeline import StoredText, part_size
 
 #: Small files are read in groups of up to this size, but in so many groups that a cluster that grows finds work.
 _GROUP_BYTES = 1 << 26
-_LEAST_GROUPS = 16
+_LEAST_GROUPS = 4
 
 
 def store_text(stages: LocalStages, text: TrainingText) -> StoredText:
@@ -30,7 +30,7 @@ def store_text(stages: LocalStages, text: TrainingText) -> StoredText:
     runs = []
     for ids in _regrouped(text.batches(), size):
         np.add.at(frequencies, ids, 1)
-        runs += [stages.store.keep([run])[0] for run in parts.overlapping_runs(ids, text.order, 2 * size)]
+        runs += [stages.store.keep([run]).pop(0) for run in parts.overlapping_runs(ids, text.order, 2 * size)]
     return StoredText(text.words, frequencies, runs)
 
 
@@ -60,6 +60,17 @@ class _Tally(NamedTuple):
         return cls(texts, counts)
 
 
+class _Shard(NamedTuple):
+    """Handles for the `_Tally` of a shard's chunks or words, and for its text as their numbers."""
+
+    tally: Handle
+    numbers: Handle
+
+    @classmethod
+    def each_of(cls, results: list[Handles]) -> list[Self]:
+        return [cls(handles.pop(0), handles.pop(1)) for handles in results]
+
+
 class _Addend(NamedTuple):
     """The place in a sum of tallies of each of one tally's texts, and that tally's total count."""
 
@@ -70,7 +81,7 @@ class _Addend(NamedTuple):
 class ShardedText:
     """A corpus that the workers have read, and hold shard by shard as numbered chunks. See `SpooledText`."""
 
-    def __init__(self, stages: Stages, tokenizer: Tokenizer, shards: list[Handles]) -> None:
+    def __init__(self, stages: Stages, tokenizer: Tokenizer, shards: list[_Shard]) -> None:
         self._stages = stages
         self._tokenizer = tokenizer
         self._shards = shards
@@ -80,23 +91,24 @@ class ShardedText:
         share = stages.workers.share
         shared = share(tokenizer)
         tasks = (Task((share(group), shared), 2) for group in _grouped(shards, stages.workers.count()))
-        return cls(stages, tokenizer, stages.run("reading", partial(_read, encoding), tasks))
+        return cls(stages, tokenizer, _Shard.each_of(stages.run("reading", partial(_read, encoding), tasks)))
 
     def learn(self) -> Tokenizer:
         """The tokenizer, having learned from the whole text."""
         if self._tokenizer.learned:
             return self._tokenizer
-        chunks, _ = self._add_up([shard[0] for shard in self._shards])
+        chunks, _ = self._add_up([shard.tally for shard in self._shards])
         return self._tokenizer.learn(dict(zip(chunks.texts, chunks.counts.tolist(), strict=True)))
 
     def store(self, tokenizer: Tokenizer, choice: WordChoice, order: int) -> StoredText:
         """The text in the words that are chosen for it. This uses up the chunks."""
         stages = self._stages
         shared = stages.workers.share(tokenizer)
-        encoded = stages.run("tokenizing", _encode, [Task((shared, shard[0], shard[1]), 2) for shard in self._shards])
+        tasks: Iterable[Task] = (Task((shared, *shard), 2) for shard in self._shards)
+        encoded = _Shard.each_of(stages.run("tokenizing", _encode, tasks))
         self._shards.clear()
 
-        seen, own_words = self._add_up([shard[0] for shard in encoded])
+        seen, own_words = self._add_up([shard.tally for shard in encoded])
         counted = zip(seen.texts[len(SPECIALS) :], seen.counts[len(SPECIALS) :].tolist(), strict=True)
         chosen = choice.choose({word: count for word, count in counted if count})
         new_ids = WordTable(chosen.counted).ids(seen.texts)
@@ -107,12 +119,14 @@ class ShardedText:
 
         size = part_size(stages, int(frequencies.sum()), order)
         tasks = [
-            Task((stages.workers.share(new_ids.take(own.places)), shard[1]), math.ceil(own.total / size))
+            Task((stages.workers.share(new_ids.take(own.places)), shard.numbers), math.ceil(own.total / size))
             for shard, own in zip(encoded, own_words, strict=True)
             if own.total
         ]
+        if not tasks:
+            return StoredText(chosen.words, frequencies, [])
         numbered = stages.run("numbering", partial(_to_runs, order, size), tasks)
-        runs = [results[run] for results, task in zip(numbered, tasks, strict=True) for run in range(task.values)]
+        runs = [results.pop(run) for results, task in zip(numbered, tasks, strict=True) for run in range(task.values)]
         return StoredText(chosen.words, frequencies, runs)
 
     def _add_up(self, tallies: Sequence[Handle]) -> tuple[_Tally, list[_Addend]]:

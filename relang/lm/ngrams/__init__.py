@@ -7,17 +7,15 @@
 """
 
 from relang.lm.ngrams import parts, pruning
-from relang.lm.ngrams.automaton import Automaton, advance, advance_phrase
+from relang.lm.ngrams.automaton import Automaton, advance
 from relang.lm.ngrams.backoff import NEVER, Backoff, normalised, one_level_down
 from relang.lm.ngrams.closure import with_ngrams, with_suffixes
-from relang.lm.ngrams.counts import BATCH_TOKENS, Counts, count_batches, count_ngrams
+from relang.lm.ngrams.counts import Counts, count_batches, count_ngrams
 from relang.lm.ngrams.discounts import (
     FALLBACK_DISCOUNTS,
     NO_MASS,
     Discounts,
-    good_turing_discounts,
     katz_totals,
-    kneser_ney_taken,
 )
 from relang.lm.ngrams.expected_counts import ExpectedCounts
 from relang.lm.ngrams.index import (
@@ -38,7 +36,6 @@ from relang.lm.ngrams.smoothing import SMOOTHINGS, continuation_counts, estimate
 from relang.lm.ngrams.windows import sorting_order
 
 __all__ = [
-    "BATCH_TOKENS",
     "FALLBACK_DISCOUNTS",
     "MAX_NGRAMS",
     "MAX_ORDER",
@@ -54,7 +51,6 @@ __all__ = [
     "Scorer",
     "Trie",
     "advance",
-    "advance_phrase",
     "check_ngram_count",
     "consecutive_ngrams",
     "continuation_counts",
@@ -63,10 +59,8 @@ __all__ = [
     "estimate",
     "fill_level",
     "find_rows",
-    "good_turing_discounts",
     "index_ngrams",
     "katz_totals",
-    "kneser_ney_taken",
     "least_count",
     "normalised",
     "one_level_down",

@@ -18,6 +18,8 @@ from relang.lm.tokens import BOS
 
 _ARC = np.dtype([("key", "i8"), ("log_prob", "f4"), ("to", "i4")])
 _STATE = np.dtype([("backoff", "f4"), ("shorter", "i4")])
+#: An odd number with well-mixed bits, for multiplicative hashing.
+_HASH_FACTOR = 0x2545F4914F6CDD1D
 
 
 class Automaton(NamedTuple):
@@ -33,7 +35,8 @@ class Automaton(NamedTuple):
         """The automaton that gives the same probabilities as ``model``."""
         index = model.index
         firsts = 1 + offsets(np.array(index.sizes))
-        arcs, states = np.zeros(firsts[-1], _ARC), np.zeros(firsts[-1], _STATE)
+        arcs = np.zeros(firsts[-1], _ARC)
+        states = np.zeros(firsts[-1], _STATE)
         arcs["log_prob"][1:] = np.concatenate(model.probs) * np.log(10)
         for level in range(index.order):
             rows = slice(firsts[level], firsts[level + 1])
@@ -61,7 +64,8 @@ class Automaton(NamedTuple):
 def _longest_suffixes(model: Backoff, level: int, firsts: Ints) -> Ints:
     """The state of each n-gram's longest listed suffix. Only a pruned model lacks the one that is a word shorter."""
     rows = model.index.suffixes[level]
-    states, missing = firsts[level - 1] + rows, np.flatnonzero(rows < 0)
+    states = firsts[level - 1] + rows
+    missing = np.flatnonzero(rows < 0)
     ngrams = model.index.ngrams(level, missing)
     for length in range(1, level):
         found = model.index.find_ngrams(ngrams[:, -length:])
@@ -72,7 +76,7 @@ def _longest_suffixes(model: Backoff, level: int, firsts: Ints) -> Ints:
 @kernel
 def _slot(arcs: NDArray[Any], key: int) -> int:
     """Where ``key`` is, or else the free slot where it would go."""
-    slot = (key * 0x2545F4914F6CDD1D >> 32) & (len(arcs) - 1)
+    slot = (key * _HASH_FACTOR >> 32) & (len(arcs) - 1)
     while arcs[slot].key != key and arcs[slot].key != 0:
         slot = (slot + 1) & (len(arcs) - 1)
     return slot
@@ -98,16 +102,9 @@ def advance(lm: Automaton, state: int, word: int) -> tuple[int, float]:
 
 
 @kernel
-def advance_phrase(lm: Automaton, state: int, words: Ints, bounds: Ints, phrase: int) -> tuple[int, float]:
-    """`advance` over one of the runs of ``words``."""
-    total = 0.0
-    for position in range(bounds[phrase], bounds[phrase + 1]):
-        state, log_prob = advance(lm, state, np.int64(words[position]))
-        total += log_prob
-    return state, total
-
-
-@kernel
 def _score_alone(lm: Automaton, words: Ints, bounds: Ints, scores: Floats) -> None:
     for phrase in range(len(scores)):
-        scores[phrase] = advance_phrase(lm, np.int64(0), words, bounds, phrase)[1]
+        state = np.int64(0)
+        for position in range(bounds[phrase], bounds[phrase + 1]):
+            state, log_prob = advance(lm, state, np.int64(words[position]))
+            scores[phrase] += log_prob

@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy import uint64
+from numpy.lib.stride_tricks import sliding_window_view
 
 from relang._util.jit import kernel
 from relang._util.types import Ints
 from relang.lm.ngrams.index import NgramIndex, check_ngram_count, starts_of
 from relang.lm.ngrams.lookup import Trie
-from relang.lm.ngrams.windows import Windows, collect, overlapping_runs, sorting_order, windows_of
+from relang.lm.ngrams.windows import Windows, collect, overlapping_runs, sorting_order
 from relang.lm.tokens import BOS, EOS, Encoded
 
-#: Tokens of a text in memory that are taken at once.
-BATCH_TOKENS = 1 << 20
+#: Tokens of a text in memory that are taken at once. After four such runs, equal windows are merged.
+_RUN = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,7 @@ def count_batches(texts: Iterable[Encoded], order: int) -> Counts:
     first = next(texts)
     words = first.words
     pieces = (piece for text in chain([first], texts) for piece in _windows(text.with_words(words), order))
-    levels = list(count_part(pieces, order, np.array([0, len(words)]), 0, 4 * BATCH_TOKENS))
+    levels = list(count_part(pieces, order, np.array([0, len(words)]), 0, 4 * _RUN))
     nothing = np.empty(0, np.int32)
     starts = np.concatenate([nothing, *(level.starts for level in levels[1:])])
     last_words = np.concatenate([nothing, *(level.words for level in levels[1:])])
@@ -73,8 +74,8 @@ def count_batches(texts: Iterable[Encoded], order: int) -> Counts:
 
 def _windows(text: Encoded, order: int) -> Iterator[Windows]:
     weights = np.repeat(text.sentence_weights(), np.diff(text.sentence_starts()))
-    for number, run in enumerate(overlapping_runs(text.ids, order, BATCH_TOKENS)):
-        yield Windows(windows_of(run, order), weights[number * BATCH_TOKENS : (number + 1) * BATCH_TOKENS])
+    for number, run in enumerate(overlapping_runs(text.ids, order, _RUN)):
+        yield Windows(sliding_window_view(run, order + 1), weights[number * _RUN : (number + 1) * _RUN])
 
 
 def count_part(pieces: Iterable[Windows], order: int, bounds: Ints, part: int, most: int) -> Iterator[CountedLevel]:

@@ -66,15 +66,6 @@ class Discounts(NamedTuple):
         return kept
 
 
-def kneser_ney_taken(counts: Ints) -> Floats:
-    """What the discounts of one order take from each of its counts."""
-    return np.array([0, *Discounts.of(counts).kneser_ney()]).take(counts, mode="clip")
-
-
-def good_turing_discounts(counts: Ints) -> Floats:
-    return Discounts.of(counts).good_turing()
-
-
 def katz_totals(totals: Ints | Floats, kept: Ints | Floats) -> Floats:
     """Each context's total count, raised where what its n-grams have ``kept`` would leave nothing for other words."""
     # Discounts can exceed 1 on very little text, so raising the total by 1 may have to be done more than once.

@@ -10,13 +10,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import uint64
 
 from relang._util.arrays import offsets, split
+from relang._util.jit import kernel, kernel_input
 from relang._util.types import Bools, Floats, Ints
 from relang.lm.ngrams.counts import count_part
 from relang.lm.ngrams.discounts import counts_of_counts
 from relang.lm.ngrams.smoothing import LevelCounts, Smoother, continued, least_count
-from relang.lm.ngrams.windows import Windows, overlapping_runs, windows_of
+from relang.lm.ngrams.windows import Windows, overlapping_runs
 
 __all__ = ["Plan", "Smoother", "Summary", "count", "overlapping_runs", "smooth", "split_run"]
 
@@ -54,10 +56,23 @@ class Plan(NamedTuple):
 
 def split_run(plan: Plan, run: Ints) -> list[Ints]:
     """The windows of a run of text, for each part."""
-    windows = windows_of(run.astype(np.min_scalar_type(plan.bounds[-1])), plan.order)
-    parts = plan.part_of(windows[:, 1])
-    by_part = windows[np.argsort(parts, kind="stable")]
-    return split(by_part, np.bincount(parts, minlength=plan.parts).tolist())
+    parts = plan.part_of(run[1 : 1 + len(run) - plan.order])
+    sizes = np.bincount(parts, minlength=plan.parts)
+    windows = np.empty((len(parts), plan.order + 1), np.int32)
+    _place_windows(kernel_input(run, np.int32), kernel_input(parts, np.int32), offsets(sizes), windows)
+    # Each piece is a copy, so that it can be freed alone, and of a narrower type where the vocabulary is small.
+    narrow = np.min_scalar_type(plan.bounds[-1]) if plan.bounds[-1] < 2**16 else np.int32
+    return [piece.astype(narrow) for piece in split(windows, sizes.tolist())]
+
+
+@kernel
+def _place_windows(run: Ints, parts: Ints, next_rows: Ints, windows: Ints) -> None:
+    """Copy each window to the next row of its part."""
+    for start in range(len(parts)):
+        row = next_rows[uint64(parts[start])]  # Unsigned subscripts skip numba's test for negative ones.
+        next_rows[uint64(parts[start])] = row + 1
+        for column in range(windows.shape[1]):
+            windows[uint64(row), column] = run[uint64(start + column)]
 
 
 class Summary(NamedTuple):

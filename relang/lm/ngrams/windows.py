@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from relang._util.jit import kernel, kernel_input
 from relang._util.types import Ints
@@ -27,11 +26,6 @@ def overlapping_runs(ids: Ints, order: int, size: int) -> Iterator[Ints]:
     padded = np.concatenate([[EOS], ids, np.full(order - 1, BOS)], dtype=np.int32)
     for start in range(0, len(ids), size):
         yield padded[start : start + size + order]
-
-
-def windows_of(run: Ints, order: int) -> Ints:
-    """A view of the windows of one of the `overlapping_runs`."""
-    return sliding_window_view(run, order + 1)
 
 
 def collect(pieces: Iterable[Windows], order: int, most: int) -> Windows:

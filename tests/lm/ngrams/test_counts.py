@@ -67,7 +67,7 @@ def test_consecutive_rows_are_listed_as_any_others():
 def test_batches_and_streams_give_the_same_counts(monkeypatch):
     lines, types = random_lines(random.Random(1), 200), {"abba": 3, "b": 2, "cabacabacabacabac": 1, "ca": 7}
     weighted = as_dict(count_ngrams(encode_words(types), 3))
-    monkeypatch.setattr(counts_module, "BATCH_TOKENS", 2)
+    monkeypatch.setattr(counts_module, "_RUN", 2)
     assert as_dict(counted(lines, 4)) == slow_counts(lines, 4)
     text = encode(lines, get_tokenizer("whitespace"))
     assert as_dict(count_batches((text.take(np.array([i])) for i in range(200)), 4)) == slow_counts(lines, 4)
