@@ -148,14 +148,6 @@ class Tokenizer:
         """Like `of_words`, for the ``"characters"`` tokenizer."""
         return TOKENIZERS["characters"]("characters", self.orthography if self.learned else None)
 
-    def has_subword_marks(self, tokens: Sequence[str]) -> bool:
-        """Whether joining a line's tokens removes marks such as ``@@``, which shows that a function gives subwords."""
-        return self.join(tokens).replace(" ", "") != "".join(tokens).replace(" ", "")
-
-    def with_optional_marks(self, marks: str) -> "Tokenizer":
-        """This tokenizer with other ``optional_marks`` in its orthography, if it has one."""
-        return self
-
     def same_tokens_as(self, other: "Tokenizer") -> bool:
         """Whether models with these two tokenizers can be mixed: they differ at most in their orthographies."""
         return self.name == other.name and self.function == other.function

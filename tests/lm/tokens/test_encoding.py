@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import relang
-from relang.lm.ngrams import count_batches, count_ngrams
 from relang.lm.tokens import (
     Encoder,
     SentenceEncoder,
@@ -47,9 +46,11 @@ def random_lines(seed, count=150):
 
 
 def streamed_counts(lines, name):
+    """The counts of the words: as a spooled text knows them, and from a pass over its batches."""
     with SpooledText(lines, get_tokenizer(name)) as text:
         word_counts = text.word_counts(tokenizer := text.learn())
-        return word_counts, count_batches(text.batches(tokenizer, vocabulary_of(word_counts)), 3)
+        batches = text.batches(tokenizer, vocabulary_of(word_counts))
+        return word_counts, sum(batch.word_frequencies() for batch in batches)
 
 
 def lines_of(text):
@@ -69,7 +70,7 @@ def test_ids_are_the_tokenizers_tokens(name, monkeypatch):
     assert list(text.words[3:]) == sorted({word for line in expected for word in line} - {"<s>", "</s>"})
     word_counts, streamed = streamed_counts(iter(lines), name)
     assert word_counts == Counter(word for line in expected for word in line if word not in ("<s>", "</s>"))
-    np.testing.assert_equal(streamed.counts, count_ngrams(text, 3).counts)
+    np.testing.assert_equal(streamed, text.word_frequencies())
 
 
 @pytest.mark.parametrize("name", TOKENIZERS)
@@ -136,7 +137,7 @@ def test_a_corpus_without_tokens_is_refused(lines):
             read(lines, get_tokenizer("words"))
 
 
-def test_memory_follows_the_distinct_ngrams(monkeypatch):
+def test_memory_follows_the_distinct_chunks(monkeypatch):
     monkeypatch.setattr(corpus, "_BATCH_CHARACTERS", 10_000)
     monkeypatch.setattr(reading, "_BLOCK_CHARACTERS", 10_000)
     monkeypatch.setattr(corpus, "_HEAD_CHARACTERS", 10_000)

@@ -5,8 +5,7 @@
 - ``rule_induction`` and ``context_rules`` draw letter rules from the cognates, and ``assembly`` makes the rule set.
 """
 
-from relang.adapt.transliteration.learning.learning import MIN_CONFIDENCE, learn, learn_from_words, learn_transliterator
-from relang.adapt.transliteration.learning.names import find_names
+from relang.adapt.transliteration.learning.learning import MIN_CONFIDENCE, learn_from_words, learn_transliterator
 from relang.adapt.transliteration.learning.word_text import WordText
 
-__all__ = ["MIN_CONFIDENCE", "WordText", "find_names", "learn", "learn_from_words", "learn_transliterator"]
+__all__ = ["MIN_CONFIDENCE", "WordText", "learn_from_words", "learn_transliterator"]

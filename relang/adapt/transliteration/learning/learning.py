@@ -1,6 +1,6 @@
 """`learn_transliterator`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -17,7 +17,7 @@ from relang.adapt.transliteration.letter_rules import LetterRules
 from relang.adapt.transliteration.rule_set import RuleSet, check_confidence
 from relang.adapt.transliteration.transliterator import Transliterator
 from relang.errors import OptionError, check_integer
-from relang.lm.tokens import Encoded, Encoder, concatenate, encode_training, no_tokens
+from relang.lm.tokens import Encoder, concatenate, encode_training, no_tokens
 from relang.text import (
     Corpus,
     Parallel,
@@ -140,25 +140,6 @@ def learn_transliterator(
         "seed": seed,
     }
     return learned
-
-
-def learn(
-    target: Encoded,
-    related: Encoded,
-    tokenizer: Tokenizer,
-    given: Transliterator,
-    *,
-    names: Collection[str] = (),
-    target_names: Collection[str] = (),
-    seed: int,
-    progress: bool,
-) -> tuple[Transliterator, dict[str, str]]:
-    """The transliterator for two encoded texts, and what the related text's punctuation marks should become.
-
-    It has the doubtful entries too: see `Transliterator.confident`. `find_names` gives the names of each text.
-    """
-    own = replace(WordText.of(target, tokenizer), names=target_names)
-    return learn_from_words(own, replace(WordText.of(related, tokenizer), names=names), seed=seed, progress=progress)
 
 
 def learn_from_words(
