@@ -1,12 +1,14 @@
-"""Mixtures in memory and saved, beside their main part alone and equal weights; and `compare` on very little text."""
+"""Mixtures in memory and saved, beside their main part alone and equal weights; `compare` and its error bars."""
 
 import argparse
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import relang
+from relang.lm.evaluation import paired_gain
 from relang.text import read_lines
 
 QUIET = {"backend": "builtin", "progress": False}
@@ -51,16 +53,35 @@ def measures(data: Path, work: Path) -> None:
         "characters": {"tokenizer": "characters"},
     }
     models = {name: relang.train(train, **keywords, **QUIET) for name, keywords in options.items()}
-    models["min_count=2"].save(work / "few.arpa")
-    models["min_count=2, saved and loaded"] = relang.load(work / "few.arpa")
     table = relang.compare(models, test, dev=dev)[["perplexity", "bits_per_character", "oov_rate", "order"]]
     shared = relang.compare(models, test, dev=dev, spelling=train)["perplexity"]
     table = table.assign(spelling_from_train=shared)
     print(table.assign(own_perplexity=[model.perplexity(test) for model in models.values()]).round(3).to_string())
 
 
+def error_bars(data: Path, work: Path) -> None:
+    """How often the 95% interval from a few test lines misses the gain on all of them."""
+    rng = np.random.default_rng(0)
+    misses = []
+    for language in "af", "be", "fo", "hsb":
+        train, test = (data / "little" / language / f"{split}.xz" for split in ("train", "test"))
+        models = {unit: relang.train(train, tokenizer=unit, **QUIET) for unit in ("words", "characters")}
+        lines = relang.compare(models, test, by="sentence").query("word_count > 0")
+        saved = (lines["words"] - lines["characters"]).to_numpy() * np.log10(2)
+        words = lines["word_count"].to_numpy()
+        truth = saved.sum() / words.sum()
+        for size in [5, 10, 30, 100] * 250:
+            drawn = rng.integers(len(lines), size=size)
+            ours = paired_gain(saved[drawn], np.zeros(size), words[drawn])
+            again = drawn[rng.integers(size, size=(1999, size))]
+            low, high = np.percentile(saved[again].sum(axis=1) / words[again].sum(axis=1), [2.5, 97.5])
+            misses.append((size, not low <= truth <= high, not ours.low <= 100 * (1 - 10**-truth) <= ours.high))
+    table = pd.DataFrame(misses, columns=["lines", "percentiles", "bootstrap-t"])
+    print((100 * table.groupby("lines").mean()).round(1).to_string())
+
+
 if __name__ == "__main__":
-    parts = {"mixtures": mixtures, "measures": measures}
+    parts = {"mixtures": mixtures, "measures": measures, "error-bars": error_bars}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", choices=parts)

@@ -13,12 +13,14 @@ import kenlm
 import relang
 from relang.text import read_lines
 
-TRAINING_LINES, TEST_LINES = 352_000, 100_000
+TRAINING_LINES = 352_000
+TEST_LINES = 100_000
 
 
 def seconds(job: Callable[[], object]) -> tuple[float, float]:
     """Wall time and CPU time."""
-    wall, cpu = time.perf_counter(), time.process_time()
+    wall = time.perf_counter()
+    cpu = time.process_time()
     job()
     return time.perf_counter() - wall, time.process_time() - cpu
 
@@ -41,7 +43,8 @@ def scoring(folder: Path, work: Path, tokenizer: str) -> None:
     tokenized = [" ".join(model.tokenizer(line)) for line in test]
     model.save(work / "model.arpa")
     config = kenlm.Config()
-    config.show_progress, config.arpa_complain = False, kenlm.ARPALoadComplain.NONE
+    config.show_progress = False
+    config.arpa_complain = kenlm.ARPALoadComplain.NONE
     module = kenlm.Model(str(work / "model.arpa"), config)
     print(f"tokenizer={tokenizer!r}, trained by {model.backend}")
 
