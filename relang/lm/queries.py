@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -12,22 +11,6 @@ from relang.lm.tokens import BOS, EOS, SPECIALS, unescape
 
 #: How many probabilities are remembered while sampling, over all histories.
 _REMEMBERED = 10_000_000
-
-
-def predict(model: Any, tokenizer: Any, history: list[str], n: int | None, prefix: str | None) -> Any:
-    """See `LanguageModel.predict`."""
-    import pandas as pd
-
-    from relang.tasks.completing import as_spelled, completions
-
-    if prefix is None:
-        rows = likeliest_tokens(model, history, n)
-    else:
-        if tokenizer.separator and history[-1:] not in ([], [SPECIALS[BOS]], [tokenizer.separator]):
-            history = [*history, tokenizer.separator]
-        history = history[:1] if tokenizer.word_sentences else history
-        rows = completions(model, history, as_spelled(tokenizer, prefix.strip()), n)
-    return pd.DataFrame(rows, columns=["token", "log10_prob"]).astype({"log10_prob": float})
 
 
 def likeliest_tokens(model: Distribution, history: list[str], n: int | None) -> list[tuple[str, float]]:

@@ -7,13 +7,11 @@ from itertools import islice, pairwise
 from math import log, log10
 
 import numpy as np
-import regex
 
 from relang._util.types import Ints
 from relang.errors import OptionError, RelangError
-from relang.lm import LanguageModel
-from relang.lm.hybrid import HybridModel, Stepper, stepper_of
-from relang.lm.queries import likeliest
+from relang.lm import LanguageModel, likeliest
+from relang.lm.hybrid import LETTER, HybridModel, Stepper, stepper_of
 from relang.lm.tokens import BOS, EOS, UNK, history_words, unescape
 from relang.tasks.search import NO_LABEL, Frames, Labels, Limits, Weights, search
 from relang.text import Tokenizer, as_read, is_word
@@ -31,7 +29,6 @@ _BRANCHES = 100
 _MAX_STEPS = 5000
 
 _LAST_CODE_POINT = "\U0010ffff"
-_INSIDE_A_WORD = regex.compile(r"[\p{L}\p{M}\u200c\u200d'·-]+")
 
 
 def whole_words(model: LanguageModel, context: str, prefix: str, n: int | None, bos: bool) -> list[Completion]:
@@ -139,7 +136,10 @@ def _by_tokens(model: LanguageModel, history: list[str], prefix: str) -> Iterato
 
     if "pieces" not in model.caches:
         pieces = [written([unescape(word)]) if i > EOS else "" for i, word in enumerate(model.words)]
-        model.caches["pieces"] = pieces, np.flatnonzero([bool(_INSIDE_A_WORD.fullmatch(piece)) for piece in pieces])
+        model.caches["pieces"] = (
+            pieces,
+            np.flatnonzero([bool(piece) and all(map(LETTER.match, piece)) for piece in pieces]),
+        )
     pieces, inside = model.caches["pieces"]
     space = written(tokenizer("x"))[:-1]  # What a word starts with: a space for subwords, otherwise nothing.
     start = space + prefix

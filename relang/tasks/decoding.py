@@ -28,7 +28,7 @@ from relang.text import Corpus, get_tokenizer, nfc, read_lines
 from relang.text.reading import sources_of
 
 #: The weights with the fewest errors over the dev sets of examples/benchmarks/tasks.py, real and simulated alike.
-_DEFAULTS = Weights(lm_weight=0.8, character_bonus=1.6, word_bonus=0.0)
+_DEFAULTS = Weights(lm_weight=0.8, character_bonus=1.6, word_bonus=-1.6)
 #: On those sets, a margin of 10 nats already found texts as good as one of 25.
 _MARGIN = 12.0
 #: Tuning decodes some 70 times, with a beam no wider than this.

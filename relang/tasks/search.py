@@ -182,7 +182,7 @@ def _append(model: StepperArrays, task: _Task, hypothesis: Any, states: NDArray[
         else:
             hypothesis.score += weights.lm_weight * np.log(step(model, states[place], symbol)) + weights.character_bonus
             if hypothesis.after_space:
-                hypothesis.score += weights.word_bonus
+                hypothesis.score += weights.word_bonus + weights.character_bonus  # A word has a space.
                 hypothesis.text = mix(hypothesis.text, np.int64(-1))
             hypothesis.text = mix(hypothesis.text, symbol)
             hypothesis.after_space = False
@@ -266,7 +266,8 @@ def _prune(task: _Task, work: _Work, end: int, frame: int) -> int:
     while waiting and size < limits.beam and finished < limits.results and heap.keys[0] >= floor:
         hypothesis, state = hypotheses[heap.items[0]], states[heap.items[0]]
         waiting = drop_top(heap, waiting)
-        future = mix(mix(state.characters, state.history << 32 | state.low), np.int64(state.spelled * 1e9))
+        future = mix(mix(np.int64(0), state.characters << 32 | state.speller), state.history << 32 | state.low)
+        future = mix(future, np.int64(state.from_speller * 1e9) << 32 | np.int64(state.from_characters * 1e9))
         alike = _entry(work.table, mix(future, state.length << 32 ^ hypothesis.label), 2 * frame + 2)
         if alike.value < limits.results:
             alike.value += 1

@@ -6,7 +6,7 @@ import regex
 
 from relang.errors import InputError, OptionError, check_integer
 from relang.lm import LanguageModel
-from relang.lm.hybrid import HybridModel
+from relang.lm.hybrid import IDEOGRAPH, HybridModel
 from relang.lm.tokens import BOS, SPECIALS
 from relang.tasks.completing import as_spelled, completions
 from relang.text import DEFAULT_ORTHOGRAPHY, Orthography, Tokenizer, as_read
@@ -16,7 +16,6 @@ _RECENT = 200
 #: The last end of a sentence. Models learn from one sentence to a line, so the text before it would only mislead.
 _SENTENCE_END = regex.compile(r"""(?r)[\n\r。]|\p{Sentence_Terminal}["'\p{Pf}\p{Pe}]*\s""")
 _LAST_LETTER = regex.compile(r"(?r)\p{L}")
-_IDEOGRAPH = regex.compile(r"[\p{Han}\p{Hiragana}]")
 
 
 def suggest(
@@ -75,11 +74,11 @@ def _split_at_last_word(text: str, rules: Orthography) -> tuple[str, str]:
     chunk = text.rsplit(maxsplit=1)[-1]
     letter = _LAST_LETTER.search(chunk)
     # The word is whatever one more letter would belong to.
-    next_letter = letter[0] if letter and not _IDEOGRAPH.match(letter[0]) else "a"
+    next_letter = letter[0] if letter and not IDEOGRAPH.match(letter[0]) else "a"
     starts = [start for start, _ in rules.word_spans(chunk + next_letter)]
     typed = chunk[starts[-1] :] if starts else ""
     if rules.splits_ideographs:
-        typed = _IDEOGRAPH.split(typed)[-1]
+        typed = IDEOGRAPH.split(typed)[-1]
     return text[: len(text) - len(typed)], typed
 
 

@@ -12,20 +12,20 @@ from relang._util.progress import progress_bar
 from relang._util.types import Floats
 from relang.tasks.search import Weights
 
-#: How far the first round reaches in the log of ``lm_weight``, and in each bonus over ``lm_weight``.
-_SPREAD = np.array([0.45, 0.8, 1.5])
+#: How far the first round reaches in the log of ``lm_weight``, and in each bonus.
+_SPREAD = np.array([0.35, 1.2, 1.2])
 _SHRINKAGE = 0.8
 _ROUNDS = 5
 #: Half of a round's trials mirror the others, so that the centre does not drift by chance.
 _PAIRS = 7
 _BEST = 4
+_LEAST_WEIGHT = 0.1
 
 
 def tuned_weights(errors: Callable[[Weights], float], start: Weights, seed: int, progress: bool) -> Weights:
     """Weights near which ``errors`` is low. They are never worse than ``start``."""
     random = np.random.default_rng(seed)
-    scale = max(start.lm_weight, 0.1)
-    centre = np.array([np.log(scale), start.character_bonus / scale, start.word_bonus / scale])
+    centre = np.array([np.log(max(start.lm_weight, _LEAST_WEIGHT)), start.character_bonus, start.word_bonus])
     with progress_bar(range(_ROUNDS), label="tuning", show=progress, unit="rounds") as rounds:
         for number in rounds:
             steps = random.normal(size=(_PAIRS, len(centre))) * _SPREAD * _SHRINKAGE**number
@@ -36,6 +36,4 @@ def tuned_weights(errors: Callable[[Weights], float], start: Weights, seed: int,
 
 
 def _weights_at(point: Floats) -> Weights:
-    """The bonuses offset what the model charges for a character and a word, so they grow with its weight."""
-    lm_weight = np.exp(point[0])
-    return Weights(*(round(float(value), 3) for value in (lm_weight, *lm_weight * point[1:])))
+    return Weights(*(round(float(value), 3) for value in (np.exp(point[0]), *point[1:])))

@@ -10,7 +10,7 @@ import numpy as np
 from relang._util.types import Floats, Ints
 from relang.errors import OptionError, check_integer
 from relang.files import PathLike
-from relang.lm.hybrid.stepping import Stepper
+from relang.lm.hybrid.stepper import Stepper
 from relang.lm.language_model import LanguageModel
 from relang.lm.mixing import fit_weights
 from relang.lm.ngrams import Backoff
@@ -20,11 +20,8 @@ from relang.lm.vocabularies import Projection
 if TYPE_CHECKING:
     import pandas as pd
 
-#: The weight of a word model against its speller. Most toolkits give ``<unk>`` far less than the rate of unknown words.
-#: On the dev sets of 13 languages, 0.5 and 0.7 decoded equally well, and 0.9 had 2% more errors.
-_WEIGHT_AGAINST_SPELLER = 0.7
-#: A fitted weight leaves the characters at least this much, so that an unknown word stays possible.
-_LEAST_CHARACTER_WEIGHT = 1e-3
+#: The characters keep at least this weight, since they alone say what stands between the words.
+_MOST_WORD_WEIGHT = 1 - 1e-6
 
 
 class HybridModel(LanguageModel):
@@ -42,7 +39,7 @@ class HybridModel(LanguageModel):
     """
 
     scores_fragments = True
-    _batch_size = 500_000  # Each character has a state of 56 bytes.
+    _batch_size = 500_000  # Each character has a state of 72 bytes.
 
     def __init__(self, word_model: LanguageModel, character_model: LanguageModel, word_weight: float) -> None:
         tokenizer = character_model.tokenizer
@@ -70,9 +67,9 @@ class HybridModel(LanguageModel):
         # The probability of a word with the symbol that ends it is linear in the weight.
         is_letter = np.isin(ids, [UNK, *stepper.letters])
         word_starts = np.flatnonzero(np.append(True, ~is_letter[:-1]))
-        scores = [_log10(stepper.with_word_weight(weight).read(ids)[1]) for weight in (1, 0)]
+        scores = [_log10(stepper.with_word_weight(weight).read(ids)[1]) for weight in (_MOST_WORD_WEIGHT, 0)]
         weights = fit_weights(np.add.reduceat(scores, word_starts, axis=1))
-        model = cls(word_model, character_model, min(weights[0], 1 - _LEAST_CHARACTER_WEIGHT))
+        model = cls(word_model, character_model, min(weights[0], _MOST_WORD_WEIGHT))
         model.stepper = stepper.with_word_weight(model.word_weight)
         return model
 
@@ -96,7 +93,15 @@ class HybridModel(LanguageModel):
 
     @cached_property
     def stepper(self) -> Stepper:
-        return Stepper.of(self.word_model, self.character_model, self.word_weight)
+        return self._stepper(known_only=False)
+
+    @cached_property
+    def stepper_of_known_words(self) -> Stepper:
+        return self._stepper(known_only=True)
+
+    def _stepper(self, known_only: bool) -> Stepper:
+        weight = min(self.word_weight, _MOST_WORD_WEIGHT)
+        return Stepper.of_both(self.word_model, self.character_model, weight, known_only)
 
     def log10_probs(self, text: Encoded, vocabulary: Set[str] | None = None) -> Floats:
         if vocabulary is not None:
@@ -154,21 +159,19 @@ def _log10(probs: Floats) -> Floats:
 
 
 def stepper_of(model: LanguageModel, known_only: bool = False) -> Stepper:
-    """A model of words, of characters or of both, to be read a character at a time. It is made once for each model."""
-    if isinstance(model, HybridModel) and not known_only:
-        return model.stepper
-    key = "stepper of known words" if known_only else "stepper"
-    if key not in model.caches:
-        if isinstance(model, HybridModel):
-            stepper = Stepper.of(model.word_model, model.character_model, model.word_weight, known_only)
-        elif model.tokenizer.gives_characters:
-            stepper = Stepper.of(None, model, 0)
-        elif model.tokenizer.gives_words:
-            stepper = Stepper.of(model, None, _WEIGHT_AGAINST_SPELLER, known_only)
-        else:
-            raise OptionError(
-                "a model of subwords cannot be read a character at a time: train with tokenizer='characters', which "
-                "also serves an acoustic model that has subword labels"
-            )
-        model.caches[key] = stepper
-    return model.caches[key]
+    """A model of words, of characters or of both, to be read a character at a time. It is made once for each model.
+
+    ``known_only`` keeps a model of both to the words of its target text.
+    """
+    if isinstance(model, HybridModel):
+        return model.stepper_of_known_words if known_only else model.stepper
+    if not (model.tokenizer.gives_words or model.tokenizer.gives_characters):
+        raise OptionError(
+            "a model of subwords cannot be read a character at a time: train with tokenizer='characters', which also "
+            "serves an acoustic model that has subword labels"
+        )
+    if "stepper" not in model.caches:
+        model.caches["stepper"] = (
+            Stepper.of_words(model) if model.tokenizer.gives_words else Stepper.of_characters(model)
+        )
+    return model.caches["stepper"]

@@ -34,7 +34,7 @@ _ROW = np.dtype(
     ]
 )
 #: Probabilities are kept above 10 to this power, which float32 can hold.
-_LEAST_LOG10 = -30
+LEAST_LOG10 = -30
 
 
 def summed_trie(model: Backoff, members: Bools) -> SummedTrie:
@@ -58,7 +58,7 @@ def summed_trie(model: Backoff, members: Bools) -> SummedTrie:
 
 def _from_log10(values: Any) -> Any:
     # Files hold float32, so a model gives the same results before and after it is saved.
-    return np.float32(10) ** values.astype(np.float32).clip(_LEAST_LOG10, -_LEAST_LOG10)
+    return np.float32(10) ** values.astype(np.float32).clip(LEAST_LOG10, -LEAST_LOG10)
 
 
 @kernel
@@ -107,6 +107,12 @@ def mass(trie: SummedTrie, state: int, low: int, high: int) -> float:
         weight *= trie[state].backoff
         state = np.int64(trie[state].shorter)
     return max(0.0, total + weight * (trie[high].running_sum - trie[low].running_sum))
+
+
+@kernel
+def total_mass(trie: SummedTrie, state: int) -> float:
+    """The total probability of all the members."""
+    return mass(trie, state, np.int64(0), np.int64(trie[1].children - 1))
 
 
 @kernel
