@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from relang._util.types import Floats
+from relang._util.types import Bools, Floats
 
 #: Fewer concepts than this say little about two languages.
 MIN_SHARED = 10
@@ -14,19 +14,25 @@ _CANDIDATES = 10
 def with_gaps_filled(likeness: Floats, shared: Floats) -> Floats:
     """Judge a pair with few ``shared`` concepts through a third language that has enough with each.
 
-    The pair is as alike as the weaker link of the best such chain. Without a chain it keeps its own likeness, which is
-    NaN if it shares nothing.
+    The pair is as alike as the weaker link of the best such chain. Without one it keeps its own likeness or, if it
+    shares nothing, takes a chain of any links. What is still unknown is NaN.
     """
-    is_thin = shared < MIN_SHARED
-    if not is_thin.any():
-        return likeness
-    links = np.where(is_thin, -np.inf, likeness)
+    own = np.where(shared > 0, likeness, np.nan)
+    filled = _chained(own, shared, shared < MIN_SHARED)
+    if np.isnan(filled).any():
+        filled = np.where(np.isnan(filled), _chained(own, shared, shared == 0), filled)
+    return filled
+
+
+def _chained(likeness: Floats, shared: Floats, is_gap: Bools) -> Floats:
+    """The likeness, with the best chain of two other links in each gap that has one."""
+    links = np.where(is_gap, -np.inf, likeness)
     chains = np.full_like(likeness, -np.inf)
     most_complete = np.argsort(-shared.diagonal(), kind="stable")
-    for language in np.flatnonzero(is_thin.any(axis=1) & ~is_thin.all(axis=1)):
+    for language in np.flatnonzero(is_gap.any(axis=1) & ~is_gap.all(axis=1)):
         closest = np.argsort(-links[language], kind="stable")[:_CANDIDATES]
-        complete = most_complete[~is_thin[language, most_complete]][:_CANDIDATES]
+        complete = most_complete[~is_gap[language, most_complete]][:_CANDIDATES]
         thirds = np.concatenate([closest, complete])
         chains[language] = np.minimum(links[language, thirds, None], links[thirds]).max(axis=0)
     chains = np.maximum(chains, chains.T)
-    return np.where(is_thin & np.isfinite(chains), chains, np.where(shared > 0, likeness, np.nan))
+    return np.where(is_gap & np.isfinite(chains), chains, likeness)

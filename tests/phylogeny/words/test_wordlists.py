@@ -93,6 +93,12 @@ def test_a_pair_without_a_concept_in_common_is_judged_through_a_third_language()
         relang.cluster(Wordlist(table[table["language"].isin(["nl", "it"])]))
 
 
+def test_a_language_with_a_few_words_does_not_stop_a_list():
+    german = LONG[LONG["language"] == "de"]
+    fragments = [german[:3].assign(language="first"), german[3:6].assign(language="second")]
+    assert relang.cluster(Wordlist(pd.concat([LONG, *fragments]))).distances.loc["first", "second"] == 0
+
+
 @pytest.mark.parametrize("options", [{"order": 3}, {"preset": "paper"}, {"method": "merge"}, {"backend": "kenlm"}])
 def test_options_for_texts_are_refused(options):
     with pytest.raises(relang.OptionError, match=f"{next(iter(options))}="):
