@@ -28,14 +28,16 @@ def bootstrap_support(tree: Dendrogram, evidence: TreeEvidence, progress: bool) 
 def disturbed_trees(
     samples: Iterable[Floats], method: str, spread: float, random: np.random.Generator
 ) -> Iterator[Dendrogram]:
-    """The tree of each sample of distances, after d(i, j) is multiplied by exp(e_i + e_j), with e ~ N(0, spread²).
+    """The tree of each sample of distances, after each d(i, j) is multiplied by exp((e_i + e_j) d(i, j) / max d).
 
     Resampling shows only the error that more data would remove. Loans, an odd spelling or a free translation move all
-    of a language's distances at once, however much data there is, and the factors stand for those.
+    of a language's distances at once, however much data there is, and mislead most where the true signal is weakest.
+    Each language's e, drawn from N(0, spread²), stands for those.
     """
     for distances in samples:
-        factors = np.exp(random.normal(0, spread, len(distances)))
-        yield topology(distances * np.outer(factors, factors), method)
+        errors = random.normal(0, spread, len(distances))
+        remoteness = distances / max(distances.max(), 1e-12)
+        yield topology(distances * np.exp(np.add.outer(errors, errors) * remoteness), method)
 
 
 def _groups(tree: Dendrogram, unrooted: bool) -> list[int]:

@@ -74,15 +74,12 @@ _SIMILAR_LETTERS = (
     *("j y", "j z", "j g", "l r", "m n", "i y", "u w"),
 )
 
-# Costs, where 1 is that of an unlike consonant. They were chosen from a few round values, on FLORES for letters and on
-# twelve Lexibank word lists for sounds.
+# Costs, where 1 is that of an unlike consonant. Vowels change fastest, and many scripts leave them out. The values
+# were chosen from a few round ones on FLORES. On twelve Lexibank word lists, no others did clearly better.
+_OTHER_VOWEL = 0.2
 _SIMILAR = 0.5
+_VOWEL_GAP = 0.3
 _WEAK_GAP = 0.6
-#: The cost of dropping a vowel. They change fastest, and in text they count less still: many scripts leave them out.
-_VOWEL_SOUND_GAP = 0.6
-_VOWEL_LETTER_GAP = 0.3
-#: Replacing a vowel by another costs this share of that.
-_OTHER_VOWEL = 2 / 3
 
 _CLASS_OF = {sound: number for number, sounds in enumerate(SOUND_CLASSES.values(), 1) for sound in sounds.split()}
 _AFFRICATES = "|".join(sound for sound in _CLASS_OF if len(sound) > 1)
@@ -98,26 +95,26 @@ class Costs(NamedTuple):
     drop: Floats
 
 
-def _costs(symbols: Sequence[str], vowels: str, weak: str, similar: Iterable[str], vowel_gap: float) -> Costs:
+def _costs(symbols: Sequence[str], vowels: str, weak: str, similar: Iterable[str]) -> Costs:
     def numbers(group: str) -> list[int]:
         return [symbols.index(symbol) + 1 for symbol in group.split()]
 
     drop = np.ones(len(symbols) + 1, np.float32)
     drop[0] = 0
-    drop[numbers(vowels)] = vowel_gap
+    drop[numbers(vowels)] = _VOWEL_GAP
     drop[numbers(weak)] = _WEAK_GAP
     unlike = np.maximum.outer(drop, drop)
     replace = unlike.copy()
     for group in similar:
         block = np.ix_(numbers(group), numbers(group))
         replace[block] = _SIMILAR * unlike[block]
-    replace[np.ix_(numbers(vowels), numbers(vowels))] = _OTHER_VOWEL * vowel_gap
+    replace[np.ix_(numbers(vowels), numbers(vowels))] = _OTHER_VOWEL
     np.fill_diagonal(replace, 0)
     return Costs(replace, drop)
 
 
-SOUND_COSTS = _costs(list(SOUND_CLASSES), _VOWELS, _WEAK_SOUNDS, _SIMILAR_SOUNDS, _VOWEL_SOUND_GAP)
-LETTER_COSTS = _costs(list(ascii_lowercase), _VOWEL_LETTERS, _WEAK_LETTERS, _SIMILAR_LETTERS, _VOWEL_LETTER_GAP)
+SOUND_COSTS = _costs(list(SOUND_CLASSES), _VOWELS, _WEAK_SOUNDS, _SIMILAR_SOUNDS)
+LETTER_COSTS = _costs(list(ascii_lowercase), _VOWEL_LETTERS, _WEAK_LETTERS, _SIMILAR_LETTERS)
 
 
 def letter_symbols(word: str) -> bytes:

@@ -8,6 +8,7 @@ import pytest
 
 import relang
 from relang.datasets import udhr
+from relang.phylogeny.letters import LetterModels, LetterOptions, read_sample
 
 SLAVIC = "bos_latn ces hrv hsb pol slk slv"
 ROMANCE = "ast cat cos fra fur glg ita lnc por_PT roh ron_2006 spa src wln"
@@ -125,3 +126,12 @@ def test_a_long_text_without_spaces_takes_under_80_bytes_of_memory_a_byte(five):
     finally:
         tracemalloc.stop()
     assert peak < 80 * len(text.encode())
+
+
+def test_the_parts_that_the_bootstrap_resamples_add_up_to_the_gains(five):
+    samples = [read_sample(text, "plain") for text in five.values()]
+    gain = LetterModels(samples, LetterOptions()).letter_gain
+    parts = gain.in_parts(np.random.default_rng(0))
+    totals = parts.gains.sum(axis=2)
+    assert (totals + totals.T) / 2 == pytest.approx(gain.matrix(), abs=1e-5)
+    assert parts.weights.sum(axis=1) == pytest.approx(np.ones(5))
