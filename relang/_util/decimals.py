@@ -1,5 +1,7 @@
 """Decimal numbers as bytes, read and written in compiled code."""
 
+from typing import Any
+
 import numpy as np
 from numpy import uint64
 
@@ -21,7 +23,7 @@ _EIGHT_ZEROS = int.from_bytes(b"00000000")
 def read_number(data: Bytes, start: int, end: int) -> float:
     """The value of digits with an optional minus and point. Anything else is NaN."""
     negative = data[start] == _MINUS
-    value = 0
+    value = np.int64(0)
     point = end - 1  # Without a point there are no decimals.
     points = 0
     for at in range(start + negative, end):
@@ -40,7 +42,7 @@ def read_number(data: Bytes, start: int, end: int) -> float:
 
 
 @kernel
-def write_number(number: float, data: Bytes, at: int) -> int:
+def write_number(number: float, data: Bytes, at: Any) -> int:
     """Write a number with seven significant digits and no exponent, and return where it ends. Its size stops at 99."""
     size = abs(number) if abs(number) < 99 else 99.0
     decimals = 5 + (size < 10) + (size < 1)

@@ -20,6 +20,8 @@ from relang.text.reading import reads_files
 
 #: A fitted weight below this share of the greatest may be on its way to 0, which the iteration never reaches.
 _VANISHING_WEIGHT = 1e-3
+#: Likelihoods that differ by less than this share are equal.
+_ROUNDING = 1e-12
 
 
 @reads_files()
@@ -171,10 +173,11 @@ def _fitted_weights(
             rows.append(np.where(unknown, NEVER, scores - np.log10(known_mass)))
     scores = np.array(rows)[:, dev.predicted & (np.max(rows, axis=0) > NEVER)]
     fitted = mixer.mixture_weights(scores)
+    # Of the fit, the fit without its vanishing weights, and each model alone: the first that is best but for rounding.
     trimmed = np.where(fitted < _VANISHING_WEIGHT * fitted.max(), 0, fitted)
     candidates = [fitted, trimmed / trimmed.sum(), *np.eye(len(models))]
     totals = np.array([mix(scores, candidate).sum() for candidate in candidates])
-    return candidates[int(np.argmax(totals >= totals.max() - 1e-12 * abs(totals.max())))]
+    return candidates[int(np.argmax(totals >= totals.max() - _ROUNDING * abs(totals.max())))]
 
 
 def _given_weights(weights: Any, names: list[Hashable]) -> Floats:

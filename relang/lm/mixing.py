@@ -31,7 +31,8 @@ def likeliest_weights(probs: Floats, counts: Floats, prior: Floats | float = 0.0
     for _ in range(_EM_ROUNDS):
         # Unlike a matrix product, einsum gives the same sums with any number of threads.
         credit = weights * np.einsum("me,e->m", probs, counts / np.einsum("m,me->e", weights, probs)) + prior
-        before, weights = weights, credit / credit.sum()
+        before = weights
+        weights = credit / credit.sum()
         if np.abs(weights - before).max() < _EM_TOLERANCE:
             break
     return weights

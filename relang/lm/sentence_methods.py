@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -91,7 +91,7 @@ class SentenceMethods(Distribution):
         return float(self._word_scores([*history, *words, *end])[len(history) :][: len(words)].sum())
 
     def predict(
-        self, context: str = "", n: int | None = 10, *, prefix: str | None = None, bos: bool = True
+        self: Any, context: str = "", n: int | None = 10, *, prefix: str | None = None, bos: bool = True
     ) -> "pd.DataFrame":
         """The likeliest next tokens.
 
@@ -146,7 +146,7 @@ class SentenceMethods(Distribution):
         return pd.DataFrame(rows, columns=["token", "log10_prob"]).astype({"log10_prob": float})
 
     def suggest(
-        self, text: str = "", n: int = 3, *, exclude: Iterable[str] = (), known_only: bool = False
+        self: Any, text: str = "", n: int = 3, *, exclude: Iterable[str] = (), known_only: bool = False
     ) -> list[str]:
         """Whole words for a keyboard: the likeliest ways to finish the last word or, after a space, the next words.
 
@@ -189,7 +189,7 @@ class SentenceMethods(Distribution):
 
         return relang.tasks.suggest(self, text, n, exclude=exclude, known_only=known_only)
 
-    def restore(self, text: str) -> str:
+    def restore(self: Any, text: str) -> str:
         """Put back the diacritics of a text that was typed without them. Each line is taken for a sentence.
 
         Case, punctuation, digits, white space, addresses and letters that have marks stay as they are.

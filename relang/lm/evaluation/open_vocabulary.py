@@ -56,7 +56,8 @@ class OpenScores:
         # Half a word, where the text has none, keeps an unknown word possible in another text.
         found = np.clip(np.count_nonzero(self.unknown), 0.5, len(probs) - 0.5)
         odds = probs / (1 - probs)
-        low, high = -_LOG_FACTOR_RANGE, _LOG_FACTOR_RANGE
+        low = -_LOG_FACTOR_RANGE
+        high = _LOG_FACTOR_RANGE
         log_factor = float(np.log(found / (len(probs) - found) / odds.mean()))
         while high - low > _LOG_FACTOR_TOLERANCE:  # Newton's method, with bisection where it would overshoot.
             known = 1 / (1 + np.exp(log_factor) * odds)
@@ -64,7 +65,10 @@ class OpenScores:
             step = excess / max((known * (1 - known)).sum(), _LEAST)
             if abs(step) < _LOG_FACTOR_TOLERANCE:
                 break
-            low, high = (low, log_factor) if excess > 0 else (log_factor, high)
+            if excess > 0:
+                high = log_factor
+            else:
+                low = log_factor
             log_factor = log_factor - step if low < log_factor - step < high else (low + high) / 2
         return float(np.exp(log_factor))
 

@@ -1,6 +1,6 @@
 """Whether one model beats another beyond chance, by paired resampling of the test lines."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,8 +41,8 @@ def paired_gain(baseline_costs: Floats, costs: Floats, words: Ints, seed: int = 
     filled = words > 0
     runs = min(int(filled.sum()), _MAX_RUNS)
     run_of_line = np.linspace(0, runs, filled.sum(), endpoint=False).astype(int)
-    saved = np.bincount(run_of_line, (baseline_costs - costs)[filled])
-    sizes = np.bincount(run_of_line, words[filled])
+    saved: Any = np.bincount(run_of_line, (baseline_costs - costs)[filled])
+    sizes: Any = np.bincount(run_of_line, words[filled])
     per_word, error = map(float, _ratio_and_error(saved, sizes))
     if error < _ROUNDING:
         if abs(per_word) < _ROUNDING:

@@ -110,7 +110,10 @@ class ModelBuilder:
         listed = len(lines)
         if (columns[1:] == BOS).any():  # Some toolkits list "<s> <s>".
             possible = (columns[1:] != BOS).all(axis=0)
-            columns, probs, bows, lines = (values[..., possible] for values in (columns, probs, bows, lines))
+            columns = columns[:, possible]
+            probs = probs[possible]
+            bows = bows[possible]
+            lines = lines[possible]
         prefixes = columns[0]
         for starts, words, wanted in zip(self._starts, self._last_words, columns[1:-1], strict=True):
             prefixes = find_rows(starts, words, prefixes, wanted)

@@ -118,4 +118,4 @@ def _write_lines(ngrams: Ints, probs: Floats, bows: Floats, words: Bytes, spans:
             at = write_number(bows[row], lines, at + 1)
         lines[uint64(at)] = _NEWLINE
         at += 1
-    return at
+    return int(at)
