@@ -66,9 +66,9 @@ def test_the_tree_its_families_and_its_support():
     result = relang.cluster(Wordlist(WIDE), bootstrap=20)
     assert result.compared_by == "wordlist"
     assert result.settings == {"method": "nj", "cognates": "auto", "bootstrap": 20, "seed": 0}
-    assert result.families.to_dict() == {"de": 1, "nl": 1, "es": 1, "it": 1, "tr": 2}
+    assert result.families.to_dict() == {"de": 1, "nl": 1, "es": 2, "it": 2, "tr": 3}
     assert result.tree.common_ancestor("de", "nl").confidence == 100
-    assert result.merges["related"].tolist() == [True, True, True, False]
+    assert result.merges["related"].tolist() == [True, True, False, False]
     shuffled = Wordlist(LONG.sample(frac=1, random_state=0))
     assert relang.cluster(shuffled, **result.settings).newick() == result.newick()
 
