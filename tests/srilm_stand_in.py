@@ -81,7 +81,9 @@ def ngram_count(arguments):
             assert values["mincount"] == "1"
             fixed[n] = tuple(float(values[key]) for key in ("discount1", "discount2", "discount3+"))
     kind = SlowModel if UNIGRAMS == "interpolated" else BackedOffUnigrams
-    model = kind(sentences(flags["-text"]), order, smoothing, sentences(flags["-vocab"]), fixed)
+    vocabulary = set(sentences(flags["-vocab"]))  # Any other word is "replaced with the unknown-word token".
+    text = [" ".join(w if w in vocabulary else "<unk>" for w in line.split()) for line in sentences(flags["-text"])]
+    model = kind(text, order, smoothing, vocabulary, fixed)
     for n in digits:
         if smoothing == "kneser-ney" and n not in fixed and not all(model.counts_of_counts[n][c] for c in (1, 2, 3, 4)):
             sys.exit(f"one of required modified KneserNey count-of-counts is zero, for order {n}")

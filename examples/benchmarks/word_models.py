@@ -1,127 +1,122 @@
-"""Word models beside KenLM: the time to train and to load, agreement with lmplz, and growth with the corpus."""
+"""The command `relang train` beside lmplz: wall time and peak memory of the whole process, and agreement of the models.
+
+Each figure is the least of some runs, which take turns. The compiled code is in numba's cache.
+"""
 
 import argparse
+import os
 import subprocess
+import sys
 import tempfile
-from collections.abc import Callable
-from functools import cached_property
+import time
 from itertools import islice
 from pathlib import Path
 
-import kenlm
 import numpy as np
-from measure import Measurement, measure
+from measure import Measurement, peak_mb
 
 import relang
-from relang.files.programs import find_program
-from relang.files.writing import write_lines
+from relang.files import find_program, write_lines
 from relang.text import get_tokenizer, read_lines
 
-#: The same tokens as lmplz takes.
-PLAIN = {"tokenizer": "whitespace", "progress": False}
-SENTENCE = "o relatório da comissão"
+SMALL_LINES = 2000
+BUILTIN = ["--backend", "builtin"]
+BOUNDED = [*BUILTIN, "--memory", "300M"]
 
 
-def write(path: Path, lines) -> Path:
-    write_lines(path, (" ".join(line.split()) for line in lines))
+def lmplz(text: Path, order: int = 5) -> list:
+    return [find_program("lmplz"), "-o", order, "-S", "1G", "--text", text, "--arpa", "model.arpa"]
+
+
+def train(text: Path, *options: str) -> list:
+    same_as_lmplz = ["--order", 5, "--tokenizer", "whitespace"]
+    return [sys.executable, "-m", "relang", "train", text, *same_as_lmplz, "-o", "model.arpa", *options]
+
+
+def run(command: list) -> Measurement:
+    Path("model.arpa").unlink(missing_ok=True)
+    start = time.perf_counter()
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {command}")
+    return Measurement(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak_mb(usage))
+
+
+def race(commands: dict[str, list], runs: int) -> None:
+    """Time some commands, and give each one's time as a share of the first one's."""
+    rounds = [[run(command) for command in commands.values()] for _ in range(runs)]
+    best = [min(times, key=lambda one: one.wall) for times in zip(*rounds, strict=True)]
+    for name, one in zip(commands, best, strict=True):
+        print(
+            f"{name}: {one.wall:.2f} s wall ({one.wall / best[0].wall:.2f} times), {one.cpu:.2f} s CPU, "
+            f"peak {one.peak_mb:,.0f} MB",
+            flush=True,
+        )
+
+
+def portuguese(europarl: Path, lines: int | None) -> Path:
+    path = Path(f"pt{lines}.txt")
+    write_lines(path, (" ".join(line.split()) for line in islice(read_lines(europarl / "extra.pt.xz"), lines)))
     return path
 
 
-def lmplz(text: Path, order: int) -> Path:
-    arpa = text.with_suffix(".arpa")
-    command = [find_program("lmplz"), "-o", str(order), "-S", "1G", "--text", text, "--arpa", arpa]
-    subprocess.run(command, check=True, capture_output=True)
-    return arpa
+def small(arguments: argparse.Namespace) -> None:
+    text = portuguese(arguments.europarl, SMALL_LINES)
+    imports = [sys.executable, "-c", "import numba, pandas"]
+    commands = {"importing numba and pandas": imports, "built-in": train(text, *BUILTIN), "default": train(text)}
+    race(commands, 3 * arguments.runs)
 
 
-def load_quietly(path: Path):
-    config = kenlm.Config()
-    config.show_progress, config.arpa_complain = False, kenlm.ARPALoadComplain.NONE
-    return kenlm.Model(str(path), config)
+def large(arguments: argparse.Namespace) -> None:
+    text = portuguese(arguments.europarl, arguments.lines)
+    commands = {"built-in": train(text, *BUILTIN), "300M": train(text, *BOUNDED), "default": train(text)}
+    race({"lmplz": lmplz(text), **commands}, arguments.runs)
 
 
-class Benchmark:
-    """Each public method is a row. Every time is that from a file to the first score, and the best of some runs."""
+def whole(arguments: argparse.Namespace) -> None:
+    """All 31M words, to show that the peak with a limit stays where it was."""
+    text = portuguese(arguments.europarl, None)
+    race({"lmplz, all lines": lmplz(text), "300M, all lines": train(text, *BOUNDED)}, 1)
 
-    def __init__(self, europarl: Path, work: Path, lines: int, runs: int) -> None:
-        self.europarl, self.work, self.lines, self.runs = europarl, work, lines, runs
-        relang.train([SENTENCE] * 3, backend="builtin").save(work / "warm.arpa")  # Loads the compiled code.
-        relang.load(work / "warm.arpa").score(SENTENCE)
 
-    def builtin(self) -> None:
-        self._beside(self._kenlm_training, "built-in", lambda: relang.train(self._text, backend="builtin", **PLAIN))
-        label = 'built-in, with tokenizer="words"'
-        self._beside(self._kenlm_training, label, lambda: relang.train(self._text, backend="builtin", progress=False))
+def agreement(arguments: argparse.Namespace) -> None:
+    import kenlm
 
-    def default(self) -> None:
-        backend = relang.train([SENTENCE]).backend
-        self._beside(self._kenlm_training, f"the default ({backend})", lambda: relang.train(self._text, **PLAIN))
-
-    def loading(self) -> None:
-        arpa = self._text.with_suffix(".arpa")
-        arpa = arpa if arpa.exists() else lmplz(self._text, 3)
-        theirs = self._best("the kenlm module, loading ARPA", lambda: load_quietly(arpa))
-        self._beside(theirs, "loading ARPA", lambda: relang.load(arpa))
-
-    def agreement(self) -> None:
-        tokenize = get_tokenizer("words")
-        train, test = (
-            [" ".join(tokenize(line)) for line in read_lines(self.europarl / f"{split}.en-es.es.xz")]
-            for split in ("train", "test")
+    tokenize = get_tokenizer("words")
+    training, test = (
+        [" ".join(tokenize(line)) for line in read_lines(arguments.europarl / f"{split}.en-es.es.xz")]
+        for split in ("train", "test")
+    )
+    write_lines("es.txt", training)
+    for order in range(2, 6):
+        run(lmplz(Path("es.txt"), order))
+        theirs = relang.load("model.arpa")
+        ours = relang.train(training, order, tokenizer="whitespace", backend="builtin", progress=False)
+        values = [np.hstack(table.probs + table.bows) for table in (ours.to_backoff(), theirs.to_backoff())]
+        ours.save("ours.arpa")
+        config = kenlm.Config()
+        config.show_progress = False
+        module = kenlm.Model("ours.arpa", config)
+        there = [score for line in test for score, _, _ in module.full_scores(line)]
+        print(
+            f"order {order}: log10 values differ from lmplz's by at most {np.abs(values[0] - values[1]).max():.1e}; "
+            f"perplexity {ours.perplexity(test):.4f} against {theirs.perplexity(test):.4f}; the kenlm module scores "
+            f"our file within {np.abs(ours.score_tokens(test)['log10_prob'] - there).max():.1e}"
         )
-        text = write(self.work / "es.txt", train)
-        for order in range(2, 6):
-            ours, theirs = relang.train(text, order, backend="builtin", **PLAIN), relang.load(lmplz(text, order))
-            a, b = ours.to_backoff(), theirs.to_backoff()
-            worst = np.abs(np.hstack(a.probs + a.bows) - np.hstack(b.probs + b.bows)).max()
-            ours.save(self.work / "ours.arpa")
-            module = load_quietly(self.work / "ours.arpa")
-            there = [score for line in test for score, _, _ in module.full_scores(line)]
-            print(
-                f"order {order}: log10 values differ from lmplz's by at most {worst:.1e}; perplexity "
-                f"{ours.perplexity(test):.4f} against {theirs.perplexity(test):.4f}; the kenlm module scores our file "
-                f"within {np.abs(ours.score_tokens(test)['log10_prob'] - there).max():.1e}"
-            )
-
-    def growth(self) -> None:
-        for lines in (302_044, 604_088, 1_208_176):
-            with measure(f"built-in on {lines:,} lines, read from xz and tokenized"):
-                corpus = islice(read_lines(self.europarl / "extra.pt.xz"), lines)
-                relang.train(corpus, backend="builtin", progress=False)
-
-    @cached_property
-    def _text(self) -> Path:
-        path = write(self.work / "pt.txt", islice(read_lines(self.europarl / "extra.pt.xz"), self.lines))
-        print(f"trigrams of {sum(line.count(' ') + 1 for line in read_lines(path)):,} tokens")
-        return path
-
-    @cached_property
-    def _kenlm_training(self) -> Measurement:
-        text = self._text
-        return self._best("lmplz, then loading in the kenlm module", lambda: load_quietly(lmplz(text, 3)))
-
-    def _best(self, label: str, make_model: Callable) -> Measurement:
-        times = []
-        for _ in range(self.runs):
-            with measure(label) as time:
-                make_model().score(SENTENCE)
-            times.append(time)
-        return min(times, key=lambda time: time.wall)
-
-    def _beside(self, theirs: Measurement, label: str, make_model: Callable) -> None:
-        ours = self._best(label, make_model)
-        print(f"=> {label}: {ours.wall / theirs.wall:.2f} of KenLM's time ({ours.cpu / theirs.cpu:.2f} of its CPU)")
 
 
 if __name__ == "__main__":
-    rows = ["growth", "builtin", "default", "loading", "agreement"]  # Growth is first, so the peak memory is its own.
+    parts = {part.__name__: part for part in (small, large, whole, agreement)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("europarl", type=Path)
-    parser.add_argument("--only", nargs="+", choices=rows, default=rows)
-    parser.add_argument("--lines", type=int, default=352_000, help="of extra.pt; the default makes 9M tokens")
-    parser.add_argument("--runs", type=int, default=2)
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        benchmark = Benchmark(arguments.europarl, Path(name), arguments.lines, arguments.runs)
-        for row in arguments.only:
-            getattr(benchmark, row)()
+    parser.add_argument("europarl", type=lambda name: Path(name).resolve())
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--lines", type=int, default=300_000, help="of extra.pt, for the part 'large'")
+    parser.add_argument("--runs", type=int, default=3)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for options in BUILTIN, []:  # Fills numba's cache.
+            run(train(portuguese(given.europarl, SMALL_LINES), *options))
+        for chosen in given.only:
+            parts[chosen](given)

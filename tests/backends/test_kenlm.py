@@ -47,6 +47,15 @@ def test_gives_the_built_in_model(english, options, as_if_large, monkeypatch):
 
 
 @needs_lmplz
+def test_a_model_that_may_not_fit_in_memory_is_left_to_the_built_in_backend(english, monkeypatch):
+    monkeypatch.setattr(relang.backends.SRILM, "find", lambda self, program: None)
+    text = english * 10
+    assert [relang.train(text, memory=size).backend for size in ("1M", "1G")] == ["builtin", "kenlm"]
+    with pytest.raises(relang.BackendError, match="memory="):
+        relang.train(text, memory="1M", backend="kenlm")
+
+
+@needs_lmplz
 def test_text_that_kenlm_would_misread():
     ours, theirs = (relang.train(AWKWARD, tokenizer="whitespace", backend=name) for name in ("builtin", "kenlm"))
     np.testing.assert_allclose(scores(theirs, [*AWKWARD, "new"]), scores(ours, [*AWKWARD, "new"]), atol=1e-5)

@@ -53,6 +53,14 @@ def test_a_failure_gives_the_command_and_stderr_and_leaves_nothing(no_toolkits, 
     assert not list((tmp_path / "tmp").iterdir())
 
 
+@pytest.mark.parametrize("program", ["lmplz", "ngram-count"])
+def test_auto_passes_over_a_program_that_cannot_start(no_toolkits, tmp_path, program):
+    fake_program(no_toolkits / program, "echo error while loading shared libraries >&2; exit 127")
+    assert relang.train(iter(["a b", "b"])).vocabulary == {"a", "b"}
+    assert relang.select("a b", pool=["a b", "c"], n=1).backend == "builtin"
+    assert not list((tmp_path / "tmp").iterdir())
+
+
 def test_ctrl_c_leaves_no_process_and_no_file(no_toolkits, tmp_path):
     beat = tmp_path / "beat"
     script = f"(for i in $(seq 500); do echo >> '{beat}'; sleep 0.02; done) &\nsleep 0.2; kill -INT {os.getpid()}; wait"

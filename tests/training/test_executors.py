@@ -1,21 +1,23 @@
 """Training, scoring, selection and transliteration give the same result on any executor as in one process."""
 
 import os
+import pickle
 import signal
 import tempfile
 import threading
 import time
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, get_worker
 
 import relang
 from relang._util.sharding import map_shards
+from relang.training.model_in_parts import ModelInParts
 
 CODES = ["ita", "spa", "por_PT", "cat", "fra", "ron_2006"]
 QUIET = {"label": "", "progress": False}
@@ -28,7 +30,8 @@ def local_cluster(folder, **options):
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    with local_cluster(tmp_path_factory.mktemp("dask"), n_workers=2) as cluster, Client(cluster) as client:
+    cluster = local_cluster(tmp_path_factory.mktemp("dask"), n_workers=2)
+    with cluster, Client(cluster, set_as_default=False) as client:
         yield client
 
 
@@ -121,16 +124,16 @@ def test_a_worker_killed_while_selecting(client, galician, tmp_path):
 
 
 def assert_same_model(corpus, executor, **options):
-    there = relang.train(corpus, executor=executor, **options)
+    there = relang.train(corpus, executor=executor, memory="1M", **options)  # In several parts.
     here = relang.train(corpus, backend="builtin", **options)
     assert (there.backend, there.tokenizer, there.settings) == ("builtin", here.tokenizer, here.settings)
-    assert there.words == here.words
+    assert (there.words, there.capitals) == (here.words, here.capitals)
     tables = there.to_backoff(), here.to_backoff()
     np.testing.assert_array_equal(*(np.hstack(table.index.keys + table.probs + table.bows) for table in tables))
 
 
 def test_training(executor, corpus):
-    assert_same_model(corpus, executor, min_count=(2, 2, 3))
+    assert_same_model(corpus, executor, order=4, min_count=(2, 2, 3))
 
 
 @pytest.mark.parametrize(
@@ -139,7 +142,7 @@ def test_training(executor, corpus):
         {"max_words": 300, "smoothing": "good-turing"},
         {"vocabulary": ["de", "la", "article", "diritto", "zebra"], "min_count": 40, "smoothing": "witten-bell"},
         {"tokenizer": "characters", "order": 4},
-        {"tokenizer": "subwords", "order": 2},
+        {"tokenizer": "letters", "order": 1},
     ],
 )
 def test_training_with_every_option(threads, files, options):
@@ -156,6 +159,44 @@ def test_workers_share_one_file_and_some_may_get_none_of_it(threads, monkeypatch
 def test_a_worker_killed_while_counting(client, files, tmp_path):
     assert_same_model(files, client, tokenizer=deadly_tokenizer(tmp_path / "killed"), min_count=(1, 2))
     assert (tmp_path / "killed").exists()
+
+
+def test_parts_that_are_lost_with_a_worker_are_made_again(client, files, monkeypatch):
+    def blocks_after_a_death(model, **options):
+        os.kill(next(iter(client.run(os.getpid).values())), signal.SIGKILL)
+        return blocks(model, **options)
+
+    relang.train(files, 4, backend="builtin", output="here.relang")
+    blocks = ModelInParts.blocks
+    monkeypatch.setattr(ModelInParts, "blocks", blocks_after_a_death)
+    client.wait_for_workers(2)
+    relang.train(files, 4, executor=client, memory="1M", output="there.relang")
+    assert Path("there.relang").read_bytes() == Path("here.relang").read_bytes()
+
+
+def test_ctrl_c_leaves_nothing_on_a_cluster(client, files, monkeypatch):
+    def interrupted(model, **options):
+        raise KeyboardInterrupt
+        yield
+
+    monkeypatch.setattr(ModelInParts, "blocks", interrupted)
+    with pytest.raises(KeyboardInterrupt) as caught:  # Its traceback keeps every handle alive.
+        relang.train(files, executor=client, output="model.arpa")
+    deadline = time.monotonic() + 20
+    while any(key.startswith("getitem") for key in client.who_has()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert caught.traceback and not any(key.startswith("getitem") for key in client.who_has())
+    assert {path.suffix for path in Path().iterdir()} == {".txt"}
+
+
+def test_an_executor_of_any_other_kind(files):
+    class AtOnce(Executor):
+        def submit(self, function, *arguments):
+            future = Future()
+            future.set_result(function(*pickle.loads(pickle.dumps(arguments))))
+            return future
+
+    assert_same_model(files, AtOnce(), order=4)
 
 
 def test_training_refuses_an_empty_text_and_a_toolkit(threads, monkeypatch):
@@ -180,9 +221,28 @@ def test_what_cannot_be_sent_to_a_process_is_a_clear_error(processes):
         relang.train("a b", tokenizer=lambda line: lock and line.split(), executor=processes)
 
 
-def test_a_dead_process_pool_is_a_clear_error():
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool, pytest.raises(relang.BackendError, match="memory"):
-        list(map_shards(os._exit, [1], pool, **QUIET))
+def test_a_dead_process_pool_is_a_clear_error_and_leaves_no_file(processes, files, monkeypatch, tmp_path):
+    """This ends the pool, so it is the last test that uses it."""
+    (tmp_path / "tmp").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "tmp"))
+    with pytest.raises(relang.BackendError, match="memory"):
+        relang.train(files, tokenizer=deadly_tokenizer(tmp_path / "killed"), executor=processes, output="model.arpa")
+    assert not list((tmp_path / "tmp").iterdir())
+    assert {path.suffix for path in Path().iterdir()} == {".txt"}
+
+
+def test_an_adaptive_cluster_grows(tmp_path, files):
+    def slow_while_alone(line):
+        (tmp_path / "seen" / str(get_worker().name)).touch()
+        if len(list((tmp_path / "seen").iterdir())) < 2:
+            time.sleep(0.05)
+        return line.split()
+
+    (tmp_path / "seen").mkdir()
+    with local_cluster(tmp_path, n_workers=1, processes=False, protocol="tcp://") as cluster, Client(cluster) as client:
+        cluster.adapt(minimum=1, maximum=2, interval="100ms", target_duration="100ms", wait_count=1000)
+        relang.train(files, tokenizer=slow_while_alone, executor=client)
+    assert len(list((tmp_path / "seen").iterdir())) == 2
 
 
 def test_workers_that_join_after_the_call_are_used(tmp_path):
