@@ -11,6 +11,7 @@ from relang.lm.language_model import LanguageModel
 from relang.lm.model import NgramModel, ToolkitScorer
 from relang.lm.ngrams import Backoff
 from relang.text import TokenizerLike
+from relang.text.reading import sources_of
 
 
 def read_language_model(
@@ -31,4 +32,6 @@ def read_language_model(
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path} is damaged: its two tables do not make a model of words and characters") from error
     model.version = metadata.version
+    for part in words, characters:  # So that neither is saved over the file that holds both.
+        part.add_sources(sources_of([path]))
     return model

@@ -5,7 +5,7 @@ held-out text best, and each context is made to sum to 1 again.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class OpenScores:
     unscaled: Floats
     unknown: Bools
     unknown_probs: Floats
-    spelling: Floats = field(default_factory=lambda: np.zeros(0))
+    spelling: Floats
 
     @classmethod
     def pooled(cls, parts: Sequence["OpenScores"]) -> "OpenScores":

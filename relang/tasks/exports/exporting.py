@@ -15,7 +15,7 @@ from relang.tasks.exports.frequencies import expected_frequencies
 from relang.tasks.exports.keyboards import aosp_header, aosp_lines, fits_aosp, fits_keyman, keyman_lines
 from relang.tasks.exports.lexicon import LabelSpelling
 from relang.tasks.labels import LabelList
-from relang.text import is_word
+from relang.text import gives_subwords, is_word
 from relang.text.reading import sources_of
 
 #: Each format, with the kinds of file that its name may stand for.
@@ -23,6 +23,9 @@ _FILE_KINDS = {"keyman": ["tsv", "text"], "aosp": ["text"], "lexicon": ["text"],
 _FORMAT_OF_ENDING = {".tsv": "keyman", ".combined": "aosp", ".lexicon": "lexicon", ".lex": "lexicon"}
 #: BCP 47's code for a language that is not named.
 _NO_LOCALE = "und"
+#: Enough of a model's own text to hold a word that was split, if it has subwords.
+_SAMPLED_LINES = 30
+_SAMPLED_TOKENS = 30
 
 
 def export(
@@ -45,8 +48,8 @@ def export(
     limit = None if max_words is None else check_integer("max_words", max_words, 1)
     if isinstance(model, HybridModel):
         model = model.word_model
-    if not model.tokenizer.gives_words:
-        raise OptionError(f"a model of {model.tokenizer.unit}s lists no words: export one with tokenizer='words'")
+    if not _has_whole_words(model):
+        raise OptionError("the model's tokens are not whole words: export one with tokenizer='words'")
 
     frequencies = expected_frequencies(model.to_backoff())
     words = _words_by_frequency(model, frequencies.of_words, borrowed)
@@ -77,6 +80,14 @@ def _checked_format(path: PathLike, format: str | None, sources: frozenset[Sourc
     check_choice("format", format, list(_FILE_KINDS))
     format_of(Path(path), _FILE_KINDS[format])
     return format
+
+
+def _has_whole_words(model: LanguageModel) -> bool:
+    """A function may give subwords, which shows only on text: here, the model's own."""
+    tokenizer = model.tokenizer
+    if tokenizer.function is None:
+        return tokenizer.gives_words
+    return not gives_subwords(tokenizer, model.sample(_SAMPLED_LINES, max_tokens=_SAMPLED_TOKENS))
 
 
 def _words_by_frequency(model: LanguageModel, frequencies: Floats, borrowed: bool) -> dict[int, str]:

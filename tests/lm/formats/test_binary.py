@@ -191,5 +191,7 @@ def test_a_model_of_words_and_characters_is_one_file():
             load(data[:length])
     with pytest.raises(relang.OptionError, match=r"only a \.relang file"):
         model.save("both.arpa")
+    with pytest.raises(relang.OutputError, match="also an input"):
+        again.word_model.save("both.relang")
     with pytest.raises(relang.OptionError, match="two tokenizers"):
         relang.load("both.relang", tokenizer="words")

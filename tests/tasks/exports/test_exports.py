@@ -150,9 +150,10 @@ def test_a_bad_request_writes_nothing(model, path, options, problem):
     assert list(Path().iterdir()) == []
 
 
-def test_a_model_of_characters_has_no_words_to_export():
+@pytest.mark.parametrize("tokenizer", ["characters", lambda line: re.sub(r"(\w{3})(?=\w)", r"\1@@ ", line).split()])
+def test_a_model_of_characters_or_subwords_has_no_words_to_export(tokenizer):
     with pytest.raises(relang.OptionError, match="tokenizer='words'"):
-        relang.train(TEXT, tokenizer="characters").export("wordlist.tsv")
+        relang.train(TEXT, tokenizer=tokenizer).export("wordlist.tsv")
 
 
 @pytest.mark.parametrize("corpus", ["list.txt", "list.tokens.txt"])
