@@ -191,7 +191,7 @@ def test_a_model_is_a_distribution_over_a_given_vocabulary(context):
     place, total = len(context.split()) + 1, 0
     for word in [*vocabulary, "t7", ""]:  # t7 stands for all words outside, and "" for the sentence's end.
         if context or word:
-            text = relang.lm.encode(f"{context} {word}", model.tokenizer)
+            text = relang.lm.tokens.encode(f"{context} {word}", model.tokenizer)
             total += 10 ** model.log10_probs(text, vocabulary)[place]
     assert total == pytest.approx(1 if context else 1 - 10 ** model.score(""))
 
