@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -147,7 +147,7 @@ class Pool:
 
     def index_of(self, rows: Sequence[ScoredRow]) -> pd.Index:
         """The rows' labels if the pool is one or more pandas Series, and otherwise their ranks."""
-        indexes = [corpus.index for corpus in self.corpora if isinstance(corpus, pd.Series)]
+        indexes = [corpus.index for corpus in self.corpora if _is_series_of_lines(corpus)]
         if len(indexes) < len(self.corpora):
             return pd.RangeIndex(len(rows))
         starts = offsets(np.array([len(index) for index in indexes]))
@@ -161,6 +161,11 @@ class Pool:
         if files and len(self.corpora) > 1 and self.executor is not None:
             return [files[0].absolute()]
         return runs(read_lines(corpus, self.encoding), self.executor)
+
+
+def _is_series_of_lines(corpus: object) -> TypeGuard[pd.Series]:
+    """A Series may also hold paths."""
+    return isinstance(corpus, pd.Series) and pd.api.types.infer_dtype(corpus) in ("string", "categorical", "empty")
 
 
 def _best_of_shard(ranker: Ranker, size: int, unique: bool, rows: Iterable[Row], cut_off: float) -> tuple[Ranking, int]:

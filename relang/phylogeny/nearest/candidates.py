@@ -1,57 +1,61 @@
 """The texts that `nearest` ranks, with their letter models in each spelling."""
 
-from collections.abc import Collection, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
 from relang.backends import BackendLike, choose_trainer
-from relang.datasets import udhr, udhr_languages
-from relang.phylogeny.letters.consonants import consonant_classes, respelled
-from relang.phylogeny.letters.samples import Sample, read_sample
-from relang.phylogeny.letters.training import TrainedTexts
+from relang.datasets import udhr
+from relang.phylogeny.letters import Sample, TrainedTexts, respelled
+from relang.phylogeny.nearest.cache import cached_arrays
 from relang.phylogeny.nearest.model_bank import ModelBank
-from relang.text import DEFAULT_ORTHOGRAPHY, Corpus, spell_all
+from relang.phylogeny.nearest.spellings import read_text, spelled
 
-#: The spelling in which the texts are read. The others, an alphabet or ``CONSONANTS``, are derived from it.
-AS_WRITTEN = "orthography"
-CONSONANTS = "consonants"
 #: It names the language of about 1% more sentences than Witten-Bell, which `cluster` uses.
 SMOOTHING = "kneser-ney"
 
 
-def as_written(text: Corpus, encoding: str | None = None, role: str = "the text") -> Sample:
-    """Read a text. A sentence is too short to learn an orthography from, so all texts are read by the same rules."""
-    return read_sample(text, AS_WRITTEN, encoding, role, DEFAULT_ORTHOGRAPHY)
+class CandidateTexts:
+    """Some texts, which are read and trained on only when their models in a spelling are first needed.
 
+    With a ``cache_name``, the models are kept on disk for later processes.
+    """
 
-def spelled(words: Collection[str], spelling: str) -> list[str]:
-    """Words in an alphabet, or in consonant classes."""
-    if spelling == CONSONANTS:
-        return consonant_classes(spelled(words, "plain"))
-    return spell_all(list(words), spelling)
-
-
-class Candidates:
-    """Some texts, whose models in a spelling are trained when they are first needed."""
-
-    def __init__(self, samples: Mapping[str, Sample], order: int, backend: BackendLike) -> None:
-        self.names = list(samples)
-        self.scripts = np.array([sample.script for sample in samples.values()])
-        self._texts = [sample.without_names() for sample in samples.values()]
-        self._order, self._trainer = order, choose_trainer(backend, order, SMOOTHING, many=True)
+    def __init__(
+        self, read: Callable[[], Sequence[Sample]], order: int, backend: BackendLike, cache_name: str | None = None
+    ) -> None:
+        self._read = read
+        self._order = order
+        self._backend = backend
+        self._cache_name = cache_name
         self._banks: dict[str, ModelBank] = {}
 
     def bank(self, spelling: str, progress: bool) -> ModelBank:
         """The models of the texts in a spelling."""
         if spelling not in self._banks:
-            texts = [respelled(text, spelled(text, spelling)) for text in self._texts]
-            self._banks[spelling] = ModelBank(TrainedTexts(texts, self._order, SMOOTHING, self._trainer, progress))
+            train = partial(self._train, spelling, progress)
+            if self._cache_name is None:
+                self._banks[spelling] = train()
+            else:
+                arrays = cached_arrays(f"{self._cache_name}-{spelling}", lambda: train().to_arrays())
+                self._banks[spelling] = ModelBank.from_arrays(arrays)
         return self._banks[spelling]
 
+    @cached_property
+    def _samples(self) -> Sequence[Sample]:
+        return self._read()
 
-@lru_cache(maxsize=2)
-def bundled(step: int, order: int, backend: BackendLike) -> Candidates:
-    """Every ``step``-th bundled text."""
-    texts = udhr(udhr_languages()["code"][::step])
-    return Candidates({code: as_written(text) for code, text in texts.items()}, order, backend)
+    def _train(self, spelling: str, progress: bool) -> ModelBank:
+        as_written = [sample.without_names() for sample in self._samples]
+        texts = [respelled(text, spelled(text, spelling)) for text in as_written]
+        trainer = choose_trainer(self._backend, self._order, SMOOTHING, many=True)
+        scripts = np.array([sample.script for sample in self._samples])
+        return ModelBank.of(TrainedTexts(texts, self._order, SMOOTHING, trainer, progress), scripts)
+
+
+@lru_cache(maxsize=3)
+def bundled(step: int, order: int, backend: BackendLike) -> CandidateTexts:
+    """Every ``step``-th bundled text. A toolkit's models are not cached, since the toolkit may change."""
+    cache_name = f"udhr-every{step}-order{order}" if backend == "builtin" else None
+    return CandidateTexts(lambda: list(map(read_text, [*udhr("all").values()][::step])), order, backend, cache_name)

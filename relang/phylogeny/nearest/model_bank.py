@@ -1,8 +1,9 @@
 """Many letter models stored n-gram by n-gram, so that new words are scored under all of them at once."""
 
-from collections.abc import Sequence
-from itertools import repeat
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -10,71 +11,114 @@ from scipy import sparse
 from relang._util.arrays import offsets
 from relang._util.jit import kernel, kernel_input
 from relang._util.types import Floats, Ints
-from relang.lm.ngrams import count_ngrams
-from relang.lm.tokens import BOS, UNK, encode_words, word_ids
-from relang.phylogeny.letters.training import TrainedTexts
+from relang.lm.ngrams import NgramIndex, count_ngrams
+from relang.lm.tokens import BOS, UNK, encode_words
+from relang.phylogeny.letters import TrainedTexts
 
 #: A letter that a model lacks gets this share of its ``<unk>``, about one over the size of an alphabet.
 _UNKNOWN_SHARE = 1 / 50
 
 
 class _ByNgram(NamedTuple):
-    """For each n-gram of one order, from ``starts[row]`` on: the models that list it, and their values."""
+    """For each n-gram, from ``starts[row]`` on: the models that list it, and their values. Orders lie end to end."""
 
     starts: Ints
     models: Ints
     values: Floats
 
+    @classmethod
+    def of(cls, rows: Sequence[Ints], log10_values: Sequence[Floats], size: int) -> "_ByNgram":
+        """From each model's rows and values."""
+        values = 10 ** np.concatenate(log10_values, dtype=np.float32)
+        model_starts = offsets(np.array([*map(len, rows)]))
+        matrix = sparse.csr_array((values, np.concatenate(rows), model_starts), shape=(len(rows), size)).tocsc()
+        return cls(kernel_input(matrix.indptr, np.int64), kernel_input(matrix.indices, np.uint16), matrix.data)
 
+
+@dataclass(frozen=True, eq=False)
 class ModelBank:
-    """The models of some texts. Scoring takes time for the n-grams of the new words, not for those of the texts."""
+    """The models of some texts. Scoring takes time for the n-grams of the new words, not for those of the texts.
 
-    def __init__(self, trained: TrainedTexts) -> None:
-        placed, self._index = trained.models, trained.table.index
-        self._letter_ids = word_ids(trained.table.letters)
-        self._unknown = np.array([10 ** one.model.probs[0][UNK] * _UNKNOWN_SHARE for one in placed], np.float32)
-        self._probs, self._bows = [], []
-        for level, size in enumerate(self._index.sizes):
-            rows = [one.rows[level] for one in placed]
-            self._probs.append(_by_ngram(rows, [one.model.probs[level] for one in placed], size))
-            if level < self._index.order - 1:
-                self._bows.append(_by_ngram(rows, [one.model.bows[level] for one in placed], size))
+    Attributes
+    ----------
+    scripts
+        The script of each text.
+    letters, index
+        The letters and the n-grams of all the models.
+    unknown
+        Each model's probability of a letter that it lacks.
+    probs, bows
+        The probabilities and the back-off weights.
+    """
+
+    scripts: Any
+    letters: Sequence[str]
+    index: NgramIndex
+    unknown: Floats
+    probs: _ByNgram
+    bows: _ByNgram
+
+    @classmethod
+    def of(cls, trained: TrainedTexts, scripts: Any) -> "ModelBank":
+        index = trained.table.index
+        starts = offsets(np.array(index.sizes))
+        rows, probs, context_rows, bows = [], [], [], []
+        for placed in trained.models:
+            levels = [level_rows + start for level_rows, start in zip(placed.rows, starts, strict=False)]
+            rows.append(np.concatenate(levels))
+            probs.append(np.concatenate(placed.model.probs))
+            context_rows.append(rows[-1][: -len(levels[-1]) or None])
+            bows.append(np.concatenate([np.zeros(0), *placed.model.bows]))
+        unknown = np.array([10 ** own[UNK] * _UNKNOWN_SHARE for own in probs], np.float32)
+        by_ngram = _ByNgram.of(rows, probs, starts[-1]), _ByNgram.of(context_rows, bows, starts[-2])
+        return cls(scripts, trained.table.letters, index, unknown, *by_ngram)
+
+    def to_arrays(self) -> dict[str, Any]:
+        arrays = {"scripts": self.scripts, "letters": np.array(self.letters), "unknown": self.unknown}
+        arrays |= {"sizes": np.array(self.index.sizes), "keys": np.concatenate(self.index.keys)}
+        for kind, table in ("probs", self.probs), ("bows", self.bows):
+            arrays |= {f"{kind}_{name}": array for name, array in table._asdict().items()}
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> "ModelBank":
+        unigrams, *higher_keys = np.split(arrays["keys"], np.cumsum(arrays["sizes"])[:-1])
+        tables = (_ByNgram(*(arrays[f"{kind}_{name}"] for name in _ByNgram._fields)) for kind in ("probs", "bows"))
+        index = NgramIndex(len(unigrams), higher_keys)
+        return cls(arrays["scripts"], arrays["letters"].tolist(), index, arrays["unknown"], *tables)
 
     def log2_probs(self, words: Sequence[str]) -> Floats:
         """Distinct words by models, as float32. An empty word has no tokens, and gets 0."""
         text = encode_words(dict.fromkeys(words, 1))
-        index = count_ngrams(text, self._index.order).index
-        rows = self._index.rows_of(index, np.fromiter(map(self._letter_ids.get, text.words, repeat(-1)), np.int64))
-        starts = offsets(np.array(index.sizes))
-        probabilities = np.empty((starts[-1], len(self._unknown)), np.float32)
-        below, contexts = self._unknown[None], np.full(index.size, -1)
-        for level, own in enumerate(np.split(probabilities, starts[1:-1])):
-            np.take(below, index.suffixes[level], axis=0, out=own, mode="clip")
-            if level:
-                contexts = rows[level - 1][index.prefixes(level)]
-            _back_off(
-                own, contexts, *self._bows[level - 1] if level else self._probs[0], rows[level], *self._probs[level]
-            )
-            below = own
+        ngrams = count_ngrams(text, self.index.order).index
+        probabilities = self._probabilities(ngrams, text.words)
         probabilities[BOS] = 1  # It is never predicted, and its probability of 0 has no logarithm.
-
+        # Each letter is scored by the longest n-gram that ends there.
         longest = text.ids.astype(np.int64)
-        for start, found in zip(starts, index.walk(text.ids), strict=False):
+        for start, found in zip(offsets(np.array(ngrams.sizes)), ngrams.walk(text.ids), strict=False):
             longest = np.where(found >= 0, found + start, longest)
-        predicted = text.ids != BOS
-        row_starts = offsets(predicted)[text.line_starts]
-        cells = np.ones(row_starts[-1], np.float32), longest[predicted], row_starts
-        return sparse.csr_array(cells, shape=(len(words), starts[-1])) @ np.log2(probabilities, out=probabilities)
+        word_starts = offsets(text.predicted)[text.line_starts]
+        cells = np.ones(word_starts[-1], np.float32), longest[text.predicted], word_starts
+        uses = sparse.csr_array(cells, shape=(len(words), len(probabilities)))
+        return uses @ np.log2(probabilities, out=probabilities)
 
+    @cached_property
+    def _letter_ids(self) -> dict[str, int]:
+        return {letter: number for number, letter in enumerate(self.letters)}
 
-def _by_ngram(rows: Sequence[Ints], log10_values: Sequence[Floats], size: int) -> _ByNgram:
-    cells = (
-        10 ** np.concatenate(log10_values, dtype=np.float32),
-        np.concatenate(rows),
-        offsets(np.array([*map(len, rows)])),
-    )
-    matrix = sparse.csr_array(cells, shape=(len(rows), size)).tocsc()
-    return _ByNgram(kernel_input(matrix.indptr, np.int64), kernel_input(matrix.indices, np.int32), matrix.data)
+    def _probabilities(self, ngrams: NgramIndex, letters: Sequence[str]) -> Floats:
+        """Some n-grams, order after order, by models: the probability of the last letter after the others."""
+        found = self.index.rows_of(ngrams, np.array([self._letter_ids.get(letter, -1) for letter in letters]))
+        starts = offsets(np.array(self.index.sizes))
+        rows = [np.where(own >= 0, own + start, -1) for own, start in zip(found, starts, strict=False)]
+        probabilities = np.empty((sum(ngrams.sizes), len(self.unknown)), np.float32)
+        below = self.unknown[None]
+        for level, own in enumerate(np.split(probabilities, np.cumsum(ngrams.sizes)[:-1])):
+            np.take(below, ngrams.suffixes[level], axis=0, out=own, mode="clip")
+            contexts = rows[level - 1][ngrams.prefixes(level)] if level else np.full(len(own), -1)
+            _back_off(own, contexts, *self.bows, rows[level], *self.probs)
+            below = own
+        return probabilities
 
 
 @kernel

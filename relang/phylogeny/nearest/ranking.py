@@ -1,28 +1,19 @@
 """`nearest`: the closest languages to a text, or to each of many lines."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
-from itertools import islice
+from collections.abc import Iterable, Mapping
 
-import numpy as np
 import pandas as pd
 
 from relang._util.progress import progress_bar
-from relang._util.types import Bools
 from relang.backends import BackendLike, choose_trainer
-from relang.datasets import udhr_languages
-from relang.errors import OptionError, check_integer
-from relang.phylogeny.letters.samples import Sample, line_samples
-from relang.phylogeny.nearest.candidates import SMOOTHING, Candidates, as_written, bundled
-from relang.phylogeny.nearest.scoring import Pool, Words
-from relang.phylogeny.nearest.verdicts import CHANCE, verdicts
-from relang.phylogeny.settings import resolve
-from relang.text import Corpus, TokenizerLike, read_lines
+from relang.errors import OptionError, check_choice, check_integer
+from relang.lm import line_index
+from relang.phylogeny.letters import LetterOptions, Sample
+from relang.phylogeny.nearest.candidates import SMOOTHING
+from relang.phylogeny.nearest.ranker import LanguageRanker
+from relang.phylogeny.nearest.spellings import PLAIN, read_text
+from relang.text import ALPHABETS, Corpus, TokenizerLike, get_tokenizer, read_lines
 from relang.text.reading import Encodings, Texts, encodings_by_name, name_of, named_corpora
-
-#: Fewer candidates than this cannot show what is usual, so every ``_BACKGROUND_STEP``-th bundled text is scored too.
-_MIN_CANDIDATES, _BACKGROUND_STEP = 100, 4
-_BATCH_LINES = 2000
 
 
 def nearest(
@@ -41,7 +32,8 @@ def nearest(
 ) -> pd.DataFrame:
     """Rank languages by how close they are to a text, in any script, and say which likenesses are more than chance.
 
-    The first call trains models of the bundled languages, which takes a few seconds; later calls reuse them.
+    The first call ever trains models of the bundled languages, which takes a few seconds, and keeps them in the user's
+    cache folder.
 
     Parameters
     ----------
@@ -55,7 +47,7 @@ def nearest(
     n
         How many rows to return, for the text or for each line. The default is all, or 1 with ``per_line``.
     per_line
-        Whether to rank the languages for each line by itself. This is many times faster than a call for each.
+        Whether to name the language of each line by itself. This is many times faster than a call for each.
     order
         The longest n-gram of letters. The default is 4.
     alphabet
@@ -72,9 +64,10 @@ def nearest(
         ``code``, ``name``, ``iso639_3``, ``distance`` and ``verdict``, closest first. For texts of your own, the first
         two are their names and the third is missing. The distance is 2 to the power of minus the bits that a language's
         model saves on a word: near 1 for a stranger, and near 0 for the text's own language. The verdict is
-        ``"likely"`` (the same language or a relative), ``"possible"`` or ``"chance"``. With ``per_line``, the first
-        column is ``line``, counted from 0; a line without letters has one row, with no language. ``attrs`` has the
-        keywords that give the table again, corpora aside.
+        ``"likely"`` (the same language or a relative), ``"possible"`` or ``"chance"``. With ``per_line``, ``"likely"``
+        says that the line is in that language, and a mere relative is ``"related"``. The first column is then ``line``,
+        counted from 0, and a Series gives its index; a line without letters has one row, with no language. ``attrs``
+        has the keywords that give the table again, corpora aside.
 
     Raises
     ------
@@ -100,90 +93,51 @@ def nearest(
     0     0   pt
     1     1   de
     """
-    settings = resolve(None, tokenizer, order=order, alphabet=alphabet)
-    trainer = choose_trainer(backend, settings.order, SMOOTHING, many=True)
-    rows = (1 if per_line else None) if n is None else check_integer("n", n, 1)
+    order = LetterOptions.order if order is None else order
+    trainer = choose_trainer(backend, order, SMOOTHING, many=True)
+    alphabet = _checked_alphabet(alphabet, tokenizer)
+    n = None if n is None else check_integer("n", n, 1)
     if among is None and isinstance(encoding, Mapping):
         raise OptionError("a mapping as encoding= is for the texts of among=: give the text's encoding as a str")
-    own_encoding = None if isinstance(encoding, Mapping) else encoding
-    lines = read_lines(text, own_encoding) if per_line else iter(())
-    whole = [] if per_line else [as_written(text, own_encoding)]
-
+    text_encoding = None if isinstance(encoding, Mapping) else encoding
     codes = exclude if isinstance(exclude, Iterable) and not isinstance(exclude, str) else [exclude]
     excluded = [name_of(code) for code in codes if code is not None]
-    languages, pool = _candidates(
-        among, excluded, settings.order, trainer.name if isinstance(backend, str) else backend, encoding, progress
-    )
-    rank = partial(_rank, pool=pool, candidates=len(languages), alphabet=settings.alphabet, rows=rows)
-    ranked = _rank_lines(lines, rank, progress) if per_line else rank(whole)
-    table = languages.reindex(ranked["candidate"]).reset_index(drop=True).join(ranked[["distance", "verdict"]])
+
+    chosen_backend = trainer.name if isinstance(backend, str) else backend
+    if among is None:
+        ranker = LanguageRanker.of_bundled(excluded, order, chosen_backend, progress)
+    else:
+        ranker = LanguageRanker.of_texts(
+            _read_texts(among, encoding, progress), excluded, order, chosen_backend, progress
+        )
+    if per_line:
+        ranked = ranker.rank_lines(read_lines(text, text_encoding), alphabet, n or 1)
+    else:
+        ranked = ranker.rank([read_text(text, text_encoding)], alphabet, n)
+
+    table = ranker.languages.reindex(ranked["candidate"]).reset_index(drop=True).join(ranked[["distance", "verdict"]])
     if per_line:
         table.insert(0, "line", ranked["line"])
+    if per_line and isinstance(text, pd.Series):
+        table.index = line_index(text, ranked["line"].nunique()).take(ranked["line"])
     table.attrs = {"exclude": excluded, "n": n, "per_line": per_line}
-    table.attrs |= {"order": settings.order, "alphabet": settings.alphabet, "backend": trainer.name}
+    table.attrs |= {"order": int(order), "alphabet": alphabet, "backend": trainer.name}
     return table
 
 
-def _candidates(
-    among: Texts | None, excluded: list[str], order: int, backend: BackendLike, encoding: Encodings, progress: bool
-) -> tuple[pd.DataFrame, Pool]:
-    """The languages to rank, and a pool whose first models are theirs."""
-    if among is None:
-        languages = udhr_languages()
-        kept = _not_excluded(languages[["code", "iso639_1", "iso639_3", "macrolanguage"]], excluded)
-        parts = [bundled(1, order, backend)]
-    else:
-        corpora = named_corpora(among)
-        encodings = encodings_by_name(encoding, corpora)
-        names = progress_bar(sorted(corpora), label="reading", show=progress, unit="texts")
-        samples = {name: as_written(corpora[name], encodings.get(name), f"text {name!r}") for name in names}
-        languages = pd.DataFrame({"code": list(samples), "name": list(samples), "iso639_3": None})
-        kept = _not_excluded(languages[["code"]], excluded)
-        parts = [Candidates(samples, order, backend)]
-    languages = languages.loc[kept, ["code", "name", "iso639_3"]].reset_index(drop=True)
-    if len(languages) < _MIN_CANDIDATES:
-        parts.append(bundled(_BACKGROUND_STEP, order, "builtin"))
-        kept = np.append(kept, np.ones(len(parts[-1].names), bool))
-    return languages, Pool(parts, kept, progress)
+def _checked_alphabet(alphabet: str | None, tokenizer: TokenizerLike | None) -> str:
+    if tokenizer is None:
+        return check_choice("alphabet", PLAIN if alphabet is None else alphabet, ALPHABETS)
+    of_tokenizer = get_tokenizer(tokenizer).alphabet
+    if of_tokenizer is None:
+        raise OptionError(f"nearest compares letters: tokenizer={tokenizer!r} must be 'letters' or 'letters:ALPHABET'")
+    if alphabet not in (None, of_tokenizer):
+        raise OptionError(f"tokenizer={tokenizer!r} and alphabet={alphabet!r} disagree: give only one")
+    return of_tokenizer
 
 
-def _not_excluded(codes: pd.DataFrame, excluded: list[str]) -> Bools:
-    """Which rows have none of the excluded codes in any column."""
-    cells = codes.to_numpy(object)
-    if unknown := [code for code in excluded if not code or not (cells == code).any()]:
-        # Only the bundled texts have further columns, for their ISO codes.
-        wanted = "an ISO 639 code, such as 'glg'" if codes.shape[1] > 1 else f"a text's name, such as {cells[0, 0]!r}"
-        raise OptionError(f"exclude= names {unknown[0]!r}, which is no candidate: give {wanted}")
-    kept = ~codes.isin(excluded).any(axis=1).to_numpy()
-    if not kept.any():
-        raise OptionError("exclude= leaves no language to rank")
-    return kept
-
-
-def _rank_lines(lines: Iterable[str], rank: Callable[[list[Sample]], pd.DataFrame], progress: bool) -> pd.DataFrame:
-    """`_rank` for each line, a batch at a time."""
-    unread = iter(progress_bar(lines, label="ranking", show=progress, unit="lines"))
-    parts: list[pd.DataFrame] = []
-    while batch := list(islice(unread, _BATCH_LINES)):
-        part = rank(line_samples(batch))
-        parts.append(part.assign(line=part["line"] + len(parts) * _BATCH_LINES))
-    return pd.concat(parts, ignore_index=True) if parts else rank([])
-
-
-def _rank(samples: Sequence[Sample], pool: Pool, candidates: int, alphabet: str, rows: int | None) -> pd.DataFrame:
-    """For each sample (``line``), the closest candidates. One without words gets the candidate -1."""
-    filled = np.array([bool(sample.words) for sample in samples], bool)
-    table = pd.DataFrame({"line": np.flatnonzero(~filled), "candidate": -1, "distance": np.nan, "verdict": CHANCE})
-    if not filled.any():
-        return table
-    words = Words([sample for sample in samples if sample.words])
-    scores = pool.scores(words)
-    gains = (scores.gain if alphabet == "plain" else pool.mean_gains(words, alphabet)[0])[:, :candidates]
-    best = np.argsort(-gains, axis=1, kind="stable")[:, :rows]
-    found = {
-        "line": np.repeat(np.flatnonzero(filled), best.shape[1]),
-        "candidate": best.ravel(),
-        "distance": 2 ** -np.take_along_axis(gains, best, axis=1).ravel(),
-        "verdict": verdicts(scores, best).ravel(),
-    }
-    return pd.concat([pd.DataFrame(found), table]).sort_values("line", kind="stable", ignore_index=True)
+def _read_texts(texts: Texts, encoding: Encodings, progress: bool) -> dict[str, Sample]:
+    corpora = named_corpora(texts)
+    encodings = encodings_by_name(encoding, corpora)
+    with progress_bar(sorted(corpora), label="reading", show=progress, unit="texts") as names:
+        return {name: read_text(corpora[name], encodings.get(name), f"text {name!r}") for name in names}

@@ -5,24 +5,19 @@ A word costs a candidate at most 0.58 bits, so that a name or a foreign word can
 """
 
 from collections.abc import Sequence
-from heapq import nlargest
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from relang._util.arrays import Numbering, offsets
 from relang._util.types import Bools, Floats
-from relang.phylogeny.letters.gain import bits_saved
-from relang.phylogeny.letters.samples import ABJADS, Sample
-from relang.phylogeny.nearest.candidates import AS_WRITTEN, CONSONANTS, Candidates, spelled
+from relang.phylogeny.letters import ABJADS, bits_saved
+from relang.phylogeny.nearest.candidates import CandidateTexts
+from relang.phylogeny.nearest.spellings import AS_WRITTEN, CONSONANTS, PLAIN
+from relang.phylogeny.nearest.weighted_words import WeightedWords, predicted_letters
 from relang.text import batches
 
 # The next six were tuned on the first half of FLORES and on Tatoeba, against the bundled texts.
-#: A word weighs its count to this power, so that a few very common words do not decide alone.
-_COUNT_POWER = 0.75
-#: What is left of the weight of a name. It is not 0, since the first word of a sentence looks like one.
-_NAME_WEIGHT = 0.2
 #: A word's probability is raised to this power, since a model of a few pages is too sure of itself.
 _FLATTENING = 0.5
 #: The weight of the gain on the words as written, which tells apart languages that share a script.
@@ -31,95 +26,98 @@ _WRITTEN_WEIGHT = 0.15
 _ABJAD_SCALE = 1.5
 #: The effect of a script is estimated as if this many more candidates in it had shown none.
 _PRIOR_CANDIDATES = 3
+#: Bits per romanised letter. Below the first, a model predicts a text as only a relative's does; above the second, no
+#: better than a stranger's.
+RELATIVE_BITS = 4.25
+STRANGER_BITS = 5.0
 
 #: A word's best model counts this much in the background, so that a text's own language does not hide its relatives.
 _BEST_SHARE = 1 / 16
-#: More distinct words than this, or letters of one word, change no ranking. The commonest words are kept.
-_MAX_WORDS, _MAX_LETTERS = 20_000, 200
 #: Letters times models that are scored at once.
 _BLOCK_CELLS = 10_000_000
 
 
-class Scores(NamedTuple):
-    """Texts by candidates.
+class Fit(NamedTuple):
+    """Texts by models, in one spelling: the mean bits saved per word, and the bits per letter under the model alone."""
+
+    gain: Floats
+    cross_entropy: Floats
+
+
+class Closeness(NamedTuple):
+    """Texts by models.
 
     Attributes
     ----------
     gain
-        The mean bits saved per word, with the evidence of the script.
-    cross_entropy
-        The bits per plain letter under the candidate's model alone.
-    letters
-        One column: the length of each text's distinct words.
+        The gains in all spellings combined, with the evidence of the script.
+    plain, written
+        The fit of the romanised letters, and of the words as written.
     """
 
     gain: Floats
-    cross_entropy: Floats
-    letters: Floats
+    plain: Fit
+    written: Fit
 
 
-class Words:
-    """The distinct words of some texts, and a matrix of texts by words with their weights."""
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """The models that are compared: those of one or more sets of texts, as far as they are ``kept``."""
 
-    def __init__(self, samples: Sequence[Sample]) -> None:
-        numbers, columns, counts, names = Numbering(), [], list[int](), list[bool]()
-        for sample in samples:
-            own = sample.words
-            kept = own if len(own) <= _MAX_WORDS else nlargest(_MAX_WORDS, sorted(own), key=own.__getitem__)
-            columns.append(numbers.numbers(kept))
-            counts += map(own.__getitem__, kept)
-            names += map(sample.names.__contains__, kept)
-        self.words = [word[:_MAX_LETTERS] for word in numbers]
-        self.scripts = np.array([sample.script for sample in samples])
-        places = np.concatenate(columns), offsets(np.array([*map(len, columns)]))
-        discounts = np.where(names, _NAME_WEIGHT, 1)
-        self.distinct = sparse.csr_array((discounts, *places))
-        weights = sparse.csr_array((discounts * np.array(counts) ** _COUNT_POWER, *places))
-        self.total = weights.sum(axis=1)[:, None]
-        #: Each row sums to 1.
-        self.weights = sparse.csr_array(weights / self.total, dtype=np.float32)
+    parts: Sequence[CandidateTexts]
+    kept: Bools
+    progress: bool
 
-
-class Pool:
-    """The models that are compared: those of one or more sets of candidates, as far as they are ``kept``."""
-
-    def __init__(self, parts: Sequence[Candidates], kept: Bools, progress: bool) -> None:
-        self._parts, self._kept, self._progress = parts, kept, progress
-        self._scripts = np.concatenate([part.scripts for part in parts])[kept]
-
-    def scores(self, words: Words) -> Scores:
+    def closeness(self, words: WeightedWords) -> Closeness:
         """Combine the gains on plain letters, on consonant classes and on the words as written."""
-        letters, log2_probs = self.mean_gains(words, "plain")
-        consonants, written = (self.mean_gains(words, spelling)[0] for spelling in (CONSONANTS, AS_WRITTEN))
-        abjad = np.isin(words.scripts, list(ABJADS))[:, None] | np.isin(self._scripts, list(ABJADS))
-        gain = np.where(abjad, _ABJAD_SCALE * consonants, (letters + consonants) / 2)
-        usual = np.median(gain, axis=1, keepdims=True)
-        for script in np.intersect1d(words.scripts, self._scripts):
-            texts, sharing = words.scripts == script, self._scripts == script
-            block, count = np.ix_(texts, sharing), sharing.sum()
-            # A shared script makes every word look a little alike. That is taken out, and the script is counted as
-            # one piece of evidence, which decides for a few words and fades over a page.
-            attraction = np.median(gain[block], axis=1, keepdims=True) - usual[texts]
-            gain[block] -= attraction * count / (count + _PRIOR_CANDIDATES)
-            gain[block] += np.log2(len(sharing) / count) / np.maximum(words.total[texts], 1)
-            gain[block] += _WRITTEN_WEIGHT * (written[block] - np.median(written[block], axis=1, keepdims=True))
-        lengths = np.array([len(word) + 1 if word else 0 for word in spelled(words.words, "plain")])
-        mean_length = (words.weights @ lengths)[:, None]
-        cross_entropy = np.divide(-log2_probs, mean_length, out=np.full(gain.shape, np.inf), where=mean_length > 0)
-        return Scores(gain, cross_entropy, (words.distinct @ lengths)[:, None])
+        plain, consonants, written = (self.fit(words, spelling) for spelling in (PLAIN, CONSONANTS, AS_WRITTEN))
+        scripts = np.concatenate([part.bank(PLAIN, self.progress).scripts for part in self.parts])[self.kept]
+        abjad = np.isin(words.scripts, list(ABJADS))[:, None] | np.isin(scripts, list(ABJADS))
+        gain = np.where(abjad, _ABJAD_SCALE * consonants.gain, (plain.gain + consonants.gain) / 2)
+        # Without its vowels, a text is cheap under any model of an abjad, and so its cost says nothing.
+        strangeness = np.where(abjad, 1, np.interp(plain.cross_entropy, [RELATIVE_BITS, STRANGER_BITS], [0, 1]))
+        return Closeness(_with_script_as_evidence(gain, written.gain, strangeness, words, scripts), plain, written)
 
-    def mean_gains(self, words: Words, spelling: str) -> tuple[Floats, Floats]:
-        """Texts by models, in one spelling: the mean gain of a word, and its mean log2 probability."""
-        numbers = Numbering()
-        columns = numbers.numbers(spelled(words.words, spelling))[words.weights.indices]
-        weights = sparse.csr_array((words.weights.data, columns, words.weights.indptr)).tocsc()
-        gains, log2_probs = np.zeros((2, weights.shape[0], len(self._scripts)))
-        banks, start = [part.bank(spelling, self._progress) for part in self._parts], 0
-        for block in batches(numbers, _BLOCK_CELLS // len(self._kept)):
-            by_word = np.hstack([bank.log2_probs(block) for bank in banks]).compress(self._kept, axis=1)
-            relative = np.exp2(((by_word - by_word.max(axis=1, keepdims=True)) * _FLATTENING).clip(-100))
-            background = (relative.sum(axis=1, keepdims=True) - (1 - _BEST_SHARE)) / by_word.shape[1]
-            block_weights = weights[:, start : (start := start + len(block))]
-            gains += block_weights @ bits_saved(relative, background)
+    def fit(self, words: WeightedWords, spelling: str) -> Fit:
+        spellings, weights = words.in_spelling(spelling)
+        banks = [part.bank(spelling, self.progress) for part in self.parts]
+        gain, log2_probs = np.zeros((2, weights.shape[0], self.kept.sum()))
+        start = 0
+        for block in batches(spellings, _BLOCK_CELLS // len(self.kept)):
+            by_word = np.hstack([bank.log2_probs(block) for bank in banks]).compress(self.kept, axis=1)
+            block_weights = weights[:, start : start + len(block)]
+            gain += block_weights @ _word_gains(by_word)
             log2_probs += block_weights @ by_word
-        return gains, log2_probs
+            start += len(block)
+        mean_length = (weights @ predicted_letters(spellings))[:, None]
+        return Fit(gain, np.divide(-log2_probs, mean_length, out=np.full(gain.shape, np.inf), where=mean_length > 0))
+
+
+def _word_gains(log2_probs: Floats) -> Floats:
+    """Words by models. Probabilities are taken relative to each word's best, which is then 1."""
+    relative = np.exp2(((log2_probs - log2_probs.max(axis=1, keepdims=True)) * _FLATTENING).clip(-100))
+    background = (relative.sum(axis=1, keepdims=True) - 1 + _BEST_SHARE) / log2_probs.shape[1]
+    return bits_saved(relative, background)
+
+
+def _with_script_as_evidence(
+    gain: Floats, written_gain: Floats, strangeness: Floats, words: WeightedWords, scripts: Any
+) -> Floats:
+    """A shared script makes every word look a little alike. Take that out, and count the script once for the text.
+
+    It then decides for a few words, and fades over a page. What is taken out is the median gain in the script, over
+    that of all candidates. But a script such as Devanagari is used mostly by one family, whose kinship that median
+    measures too. So it is taken from a candidate only in proportion to its ``strangeness``, from 0 to 1.
+    """
+    usual = np.median(gain, axis=1, keepdims=True)
+    gain = gain.copy()
+    for script in np.intersect1d(words.scripts, scripts):
+        texts = words.scripts == script
+        sharing = scripts == script
+        block = np.ix_(texts, sharing)
+        attraction = np.median(gain[block], axis=1, keepdims=True) - usual[texts]
+        attraction *= sharing.sum() / (sharing.sum() + _PRIOR_CANDIDATES)
+        gain[block] -= np.minimum(attraction, attraction * strangeness[block])
+        gain[block] += -np.log2(sharing.mean()) / np.maximum(words.totals[texts], 1)
+        gain[block] += _WRITTEN_WEIGHT * (written_gain[block] - np.median(written_gain[block], axis=1, keepdims=True))
+    return gain

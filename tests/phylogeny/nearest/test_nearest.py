@@ -37,7 +37,8 @@ def test_names_do_not_hide_a_sentences_language_and_a_line_is_ranked_as_if_alone
     table = relang.nearest(SENTENCES.values(), per_line=True, n=2)
     assert table["iso639_3"][::2].tolist() == list(SENTENCES)
     alone = pd.concat([relang.nearest(line, n=2) for line in SENTENCES.values()], ignore_index=True)
-    pd.testing.assert_frame_equal(table.drop(columns="line"), alone, rtol=1e-4)
+    pd.testing.assert_frame_equal(table.drop(columns="line").replace("related", "likely"), alone, rtol=1e-4)
+    assert set(table["verdict"][1::2]) <= {"related", "possible", "chance"}
 
 
 def test_lines_keep_their_numbers_across_batches_and_without_letters():
@@ -47,6 +48,41 @@ def test_lines_keep_their_numbers_across_batches_and_without_letters():
     assert table["code"].dropna().to_dict() == {2001: "fin", 2003: "pol"}
     assert table.loc[2002, "verdict"] == "chance"
     assert list(relang.nearest([], per_line=True).columns) == list(table.columns)
+
+
+def test_a_series_keeps_its_index():
+    lines = pd.Series([SENTENCES["fin"], "", SENTENCES["pol"]], index=["x", "y", "x"])
+    assert relang.nearest(lines, per_line=True).index.equals(lines.index)
+    assert relang.nearest(lines, per_line=True, n=2).index.tolist() == ["x", "x", "y", "x", "x"]
+
+
+def test_a_line_in_a_relative_of_the_only_candidate_is_not_likely():
+    slovak, czech = ([line for line in text.splitlines() if len(line) > 60] for text in udhr(["sk", "cs"]).values())
+    own = relang.nearest(czech[30:], among={"cs": czech[:30]}, per_line=True)["verdict"]
+    other = relang.nearest(slovak[30:], among={"cs": czech[:30]}, per_line=True)["verdict"]
+    assert (own == "likely").mean() > 0.7
+    assert (other == "related").mean() > 0.7
+    assert "likely" not in set(other)
+    assert relang.nearest(slovak[:1], per_line=True, exclude="sk").loc[0, ["code", "verdict"]].tolist() == [
+        "ces",
+        "related",
+    ]
+
+
+@pytest.mark.parametrize("text", ["駅前ホテル予約サービス", "コンピューターのソフトウェア", "ｱｲｽｸﾘｰﾑ"])
+def test_katakana_is_japanese(text):
+    assert relang.nearest(text, n=1).loc[0, "code"] == "jpn"
+    assert relang.nearest("车站前面的酒店可以预订", n=1).loc[0, "iso639_3"] == "cmn"
+
+
+def test_addresses_and_tags_are_no_evidence():
+    noisy = SENTENCES["fin"] + " https://example.org/the-latest-news #breaking #worldnews @somebody"
+    pd.testing.assert_frame_equal(relang.nearest(noisy), relang.nearest(SENTENCES["fin"]))
+
+
+def test_relatives_that_fill_a_script_are_not_held_back_for_it():
+    nepali = "बालबालिकाहरू नदीको किनारमा खेलिरहेका थिए र उनीहरूका बुबाआमा जाडोमा के गर्ने भनेर कुरा गर्दै थिए।"
+    assert "hin" in relang.nearest(nepali, exclude="nep", n=4)["code"].tolist()
 
 
 def test_a_texts_own_language_does_not_hide_its_relatives():
@@ -114,7 +150,7 @@ def test_bad_input_is_explained(five):
 def test_the_bank_scores_words_as_each_model_does(five, order):
     words = ["derecho", "menschen", "a", "tenen"]
     texts = [word_counts(text, "plain") for text in five.values()]
-    found = ModelBank(TrainedTexts(texts, order, "kneser-ney", BuiltIn())).log2_probs(words)
+    found = ModelBank.of(TrainedTexts(texts, order, "kneser-ney", BuiltIn()), None).log2_probs(words)
     for column, text in enumerate(texts):
         model = relang.train(" ".join(text.elements()), order, tokenizer="letters:plain", backend="builtin")
         assert found[:, column] * np.log10(2) == pytest.approx([model.score(word) for word in words], rel=1e-5)
