@@ -53,9 +53,7 @@ def train_in_parts(stages: Stages, text: StoredText, smoothing: str, min_counts:
     order = len(min_counts)
     tokens_before = offsets(text.frequencies)
     size = part_size(stages, int(tokens_before[-1]), order)
-    # Only the part of a very common word has more. It merges its equal windows as it reads them.
-    most_windows = 4 * size
-    plan = parts.Plan(smoothing, min_counts, _bounds(tokens_before, size), most_windows)
+    plan = parts.Plan(smoothing, min_counts, _bounds(tokens_before, size), most_windows=size)
     memory = (np.diff(tokens_before[plan.bounds]) * _bytes_per_token(order)).tolist()
 
     tasks: Iterable[Task] = (Task((text.runs.pop(),), plan.parts) for _ in range(len(text.runs)))

@@ -12,7 +12,7 @@ from toolkits import token_log10_probs as scores
 
 import relang
 from relang.files.programs import find_program
-from relang.lm import SMOOTHINGS
+from relang.lm.ngrams import SMOOTHINGS
 
 pytestmark = [needs_module, pytest.mark.usefixtures("builtin_backend")]
 

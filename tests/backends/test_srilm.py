@@ -8,7 +8,7 @@ import relang
 from relang.backends import SRILM, diagnosis
 from relang.backends.srilm import best_lambda, token_scores
 from relang.files.programs import find_program
-from relang.lm import SMOOTHINGS
+from relang.lm.ngrams import SMOOTHINGS
 
 OPTIONS = [
     {"order": 1, "min_count": 2},

@@ -10,7 +10,7 @@ from slow_models import SlowModel, random_corpus
 from toolkits import AWKWARD, token_log10_probs
 
 import relang
-from relang.lm import SMOOTHINGS
+from relang.lm.ngrams import SMOOTHINGS
 from relang.text import get_tokenizer, learn_tokenizer
 
 

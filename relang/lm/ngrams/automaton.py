@@ -14,12 +14,11 @@ from relang._util.jit import kernel
 from relang._util.ragged import Ragged
 from relang._util.types import Floats, Ints
 from relang.lm.ngrams.backoff import Backoff
+from relang.lm.ngrams.windows import HASH_FACTOR
 from relang.lm.tokens import BOS
 
 _ARC = np.dtype([("key", "i8"), ("log_prob", "f4"), ("to", "i4")])
 _STATE = np.dtype([("backoff", "f4"), ("shorter", "i4")])
-#: An odd number with well-mixed bits, for multiplicative hashing.
-_HASH_FACTOR = 0x2545F4914F6CDD1D
 
 
 class Automaton(NamedTuple):
@@ -76,7 +75,7 @@ def _longest_suffixes(model: Backoff, level: int, firsts: Ints) -> Ints:
 @kernel
 def _slot(arcs: NDArray[Any], key: int) -> int:
     """Where ``key`` is, or else the free slot where it would go."""
-    slot = (key * _HASH_FACTOR >> 32) & (len(arcs) - 1)
+    slot = (key * HASH_FACTOR >> 32) & (len(arcs) - 1)
     while arcs[slot].key != key and arcs[slot].key != 0:
         slot = (slot + 1) & (len(arcs) - 1)
     return slot

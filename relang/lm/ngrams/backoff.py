@@ -64,7 +64,8 @@ class Backoff:
         probs = np.concatenate(self.probs, dtype=np.float64)
         bows = np.concatenate([np.empty(0), *self.bows], dtype=np.float64)
         # The levels become views of the flat arrays, so that the model is in memory once.
-        self.probs[:], self.bows[:] = split(probs, self.index.sizes), split(bows, self.index.sizes[:-1])
+        self.probs[:] = split(probs, self.index.sizes)
+        self.bows[:] = split(bows, self.index.sizes[:-1])
         return Scorer(np.array(self.index.sizes), *self.index.trie, probs, bows)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -132,10 +133,14 @@ class Backoff:
         return np.power(10, self.probs[0], dtype=float)
 
     def mass(self, members: Floats, ids: Ints) -> Floats:
-        """At each position of a text, the sum of all words' probabilities, each times its entry in ``members``."""
+        """At each position of a text, the sum of all words' probabilities, each times its entry in ``members``.
+
+        mass(h) = sum of p(w | h) + bow(h) (mass(h') - sum of p(w | h')), with both sums over the words listed after h.
+        """
         mass = np.full(len(ids), members @ 10 ** self.probs[0])
         for level, contexts in zip(range(1, self.order), self.index.walk(ids), strict=False):
-            prefixes, counted = self.index.prefixes(level), members[self.index.last_words(level)]
+            prefixes = self.index.prefixes(level)
+            counted = members[self.index.words[level]]
             listed = np.bincount(prefixes, counted * 10 ** self.probs[level], len(self.bows[level - 1]))
             below = np.bincount(prefixes, counted * 10 ** one_level_down(self, level), len(listed))
             known = np.flatnonzero(contexts[:-1] >= 0)

@@ -16,7 +16,7 @@ from relang.lm.ngrams.lookup import Trie
 from relang.lm.ngrams.windows import Windows, collect, overlapping_runs, sorting_order
 from relang.lm.tokens import BOS, EOS, Encoded
 
-#: Tokens of a text in memory that are taken at once. After four such runs, equal windows are merged.
+#: Tokens of a text in memory that are taken at once. In a longer text, equal windows are merged.
 _RUN = 1 << 20
 
 
@@ -63,7 +63,7 @@ def count_batches(texts: Iterable[Encoded], order: int) -> Counts:
     first = next(texts)
     words = first.words
     pieces = (piece for text in chain([first], texts) for piece in _windows(text.with_words(words), order))
-    levels = list(count_part(pieces, order, np.array([0, len(words)]), 0, 4 * _RUN))
+    levels = list(count_part(pieces, order, np.array([0, len(words)]), 0, _RUN))
     nothing = np.empty(0, np.int32)
     starts = np.concatenate([nothing, *(level.starts for level in levels[1:])])
     last_words = np.concatenate([nothing, *(level.words for level in levels[1:])])

@@ -20,7 +20,8 @@ _MAX_STEPS = 40
 #: The least probability that a context leaves for unlisted words. Below it lies the rounding of an ARPA file.
 _LEAST_LEFT = 1e-7
 #: Each context is visited at least this often, and this share as often as it is backed off to, so no count is 0.
-_LEAST_VISITS, _LEAST_DIRECT_SHARE = 1e-18, 1e-6
+_LEAST_VISITS = 1e-18
+_LEAST_DIRECT_SHARE = 1e-6
 
 
 @dataclass
@@ -62,7 +63,8 @@ class ExpectedCounts:
     def __init__(self, model: Backoff) -> None:
         self.levels: list[Level] = []
         for level, log10_probs in enumerate(model.probs):
-            size, contexts = len(log10_probs), len(model.probs[level - 1]) if level else 1
+            size = len(log10_probs)
+            contexts = len(model.probs[level - 1]) if level else 1
             self.levels.append(
                 Level(
                     np.arange(size, dtype=np.int32),
@@ -84,16 +86,21 @@ class ExpectedCounts:
         """Keep the n-grams marked at each level, whose prefixes and suffixes must be marked too."""
         levels = self.levels
         for k in range(len(levels) - 1, 0, -1):
-            level, lower = levels[k], levels[k - 1]
+            level = levels[k]
+            lower = levels[k - 1]
             passed_down = np.where(kept[k], 0, level.counts)
             level.backoffs += level.context_sums(passed_down)
             lower.counts += _sums(level.suffixes, passed_down, len(lower.counts))
             lower.visits += _sums(lower.suffixes, np.where(kept[k - 1], 0, level.visits), len(lower.visits))
         for level, mask, lower_mask in zip(levels[1:], kept[1:], kept, strict=False):
             places = np.cumsum(lower_mask, dtype=np.int32) - 1
-            level.contexts, level.suffixes = places[level.contexts[mask]], places[level.suffixes[mask]]
-            level.rows, level.probs, level.counts = level.rows[mask], level.probs[mask], level.counts[mask]
-            level.visits, level.backoffs = level.visits[lower_mask], level.backoffs[lower_mask]
+            level.contexts = places[level.contexts[mask]]
+            level.suffixes = places[level.suffixes[mask]]
+            level.rows = level.rows[mask]
+            level.probs = level.probs[mask]
+            level.counts = level.counts[mask]
+            level.visits = level.visits[lower_mask]
+            level.backoffs = level.backoffs[lower_mask]
 
     def reestimate(self, steps: int) -> None:
         """Move the probabilities below the top order towards those that make the counts most likely.
@@ -129,7 +136,8 @@ class ExpectedCounts:
     def _count(self, backoff_weights: list[Floats], left: list[Floats]) -> list[Floats]:
         """Set the counts that follow from the visits, and give each context's chances to predict."""
         top = self.levels[-1]
-        top.counts, top.backoffs = top.probs * top.visits[top.contexts], top.visits * left[-1]
+        top.counts = top.probs * top.visits[top.contexts]
+        top.backoffs = top.visits * left[-1]
         all_chances = [top.visits]
         for k in range(len(self.levels) - 2, -1, -1):
             level = self.levels[k]
@@ -145,9 +153,11 @@ class ExpectedCounts:
         visits = [np.zeros(1), *(level.counts.copy() for level in self.levels[:-1])]
         visits[-1] += _sums(top.suffixes, top.counts, len(visits[-1]))
         for arrivals, rows in zip(visits[1:], ends, strict=False):  # After </s>, the next sentence starts.
-            ended, arrivals[rows] = arrivals[rows].sum(), 0
+            ended = arrivals[rows].sum()
+            arrivals[rows] = 0
             visits[1][BOS] += ended
-        total, moved = sum(arrivals.sum() for arrivals in visits), 0.0
+        total = sum(arrivals.sum() for arrivals in visits)
+        moved = 0.0
         for level, arrivals in zip(self.levels, visits, strict=True):
             arrivals /= total
             moved += np.abs(arrivals - level.visits).sum() / 2

@@ -52,7 +52,8 @@ class NgramIndex:
     """
 
     def __init__(self, size: int, higher_keys: Sequence[Ints] = ()) -> None:
-        self.size, self.sizes = size, [size, *map(len, higher_keys)]
+        self.size = size
+        self.sizes = [size, *map(len, higher_keys)]
         check_ngram_count(max(self.sizes))
         self.keys = [np.arange(size), *higher_keys]
 
@@ -60,7 +61,8 @@ class NgramIndex:
     def from_trie(cls, sizes: Sequence[int], trie: Trie) -> "NgramIndex":
         """The index of a trie whose levels have these numbers of rows."""
         index = cls.__new__(cls)
-        index.size, index.sizes = sizes[0], list(sizes)
+        index.size = sizes[0]
+        index.sizes = list(sizes)
         index.trie = Trie(*(kernel_input(array, np.int32) for array in trie))
         return index
 
@@ -81,7 +83,8 @@ class NgramIndex:
 
     @cached_property
     def trie(self) -> Trie:
-        trie = Trie(np.empty(sum(self.sizes[:-1]) + self.order - 1, np.int32), np.empty(sum(self.sizes[1:]), np.int32))
+        all_starts = np.empty(sum(rows + 1 for rows in self.sizes[:-1]), np.int32)
+        trie = Trie(all_starts, np.empty(sum(self.sizes[1:]), np.int32))
         for keys, starts, words in zip(self.keys[1:], *self._levels(trie), strict=True):
             fill_level(keys, self.size, starts, words)
         return trie
@@ -132,7 +135,9 @@ class NgramIndex:
     def subset(self, kept: Sequence[Bools]) -> "NgramIndex":
         """The index of some rows, given by a mask for each level above the unigrams. Their prefixes must be kept."""
         known = vars(self).get("suffixes")  # If they have been found, they need not be found again.
-        new_rows, higher_keys, suffixes = np.append(self.keys[0], -1), [], []
+        new_rows = np.append(self.keys[0], -1)
+        higher_keys = []
+        suffixes = []
         for level, mask in enumerate(kept, 1):
             rows = np.flatnonzero(mask)
             keys = self.keys[level].take(rows)
@@ -200,7 +205,8 @@ def consecutive_ngrams(starts: Sequence[Ints], words: Sequence[Ints], rows: slic
         low = int(starts[level].searchsorted(np.int32(first), "right")) - 1
         high = int(starts[level].searchsorted(np.int32(end), "left"))
         spans = spans.take(starts[level][low : high + 1] - first, mode="clip")
-        first, end = low, high
+        first = low
+        end = high
     return ngrams
 
 

@@ -1,7 +1,4 @@
-"""The compiled look-ups in a trie of n-grams: finding rows, and scoring text.
-
-They share a file because numba's cache does not notice a change in a kernel that is called from another file.
-"""
+"""The compiled look-ups in a trie of n-grams: finding rows, and scoring text."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -40,7 +37,8 @@ class Trie(NamedTuple):
 
 def find_rows(starts: Ints, words: Ints, prefixes: Ints, wanted: Ints) -> Ints:
     """In one level of a trie, the row of each wanted word under its prefix; -1 where there is none."""
-    prefixes, wanted = kernel_input(prefixes, np.int64), kernel_input(wanted, np.int32)
+    prefixes = kernel_input(prefixes, np.int64)
+    wanted = kernel_input(wanted, np.int32)
     if prefixes.shape != wanted.shape:
         raise ValueError("there must be a prefix for each word")
     rows = np.empty(len(wanted), np.int64)
@@ -63,7 +61,8 @@ class Scorer(NamedTuple):
 
     def scores(self, ids: Ints) -> Floats:
         """The log10 probability of each position of a text; 0 at ``<s>``."""
-        ids, scores = kernel_input(ids, np.int32), np.empty(len(ids))
+        ids = kernel_input(ids, np.int32)
+        scores = np.empty(len(ids))
 
         def score(piece: slice) -> None:
             context = min(piece.start, len(self.sizes) - 1)
@@ -88,34 +87,55 @@ def _search(starts: Ints, words: Ints, prefixes: Ints, wanted: Ints, rows: Ints,
     The loops have no branch, since the processor could predict none of them: masks choose between values, and a search
     is dropped by not advancing the count. Unsigned subscripts skip numba's test for negative ones.
     """
-    places, lows, lengths, targets = lanes, lanes[_LANES:], lanes[2 * _LANES :], lanes[3 * _LANES :]
+    # For each search under way: the place of its result, the rows that are left to it, and the word that it wants.
+    places = lanes
+    lows = lanes[_LANES:]
+    lengths = lanes[2 * _LANES :]
+    targets = lanes[3 * _LANES :]
     for first in range(0, len(rows), _LANES):
         active = 0
         for place in range(first, first + _LANES if first + _LANES < len(rows) else len(rows)):
+            # All ones if 0 <= prefix < len(starts) - 1.
             is_row = sign_mask(~prefixes[place] & (prefixes[place] + 1 - len(starts)))
-            rows[place], lows[uint64(active)], places[uint64(active)] = -1, prefixes[place] & is_row, place
+            rows[place] = -1
+            lows[uint64(active)] = prefixes[place] & is_row
+            places[uint64(active)] = place
             active -= is_row
             prefetch(starts, prefixes[place] & is_row)
         left = 0
-        for lane in range(active):
-            low, high, place = starts[uint64(lows[lane])], starts[uint64(lows[lane] + 1)], places[lane]
+        for lane in range(active):  # From each prefix to the rows under it.
+            low = starts[uint64(lows[lane])]
+            high = starts[uint64(lows[lane] + 1)]
+            place = places[lane]
             to = uint64(left)
-            places[to], lows[to], lengths[to], targets[to] = place, low, high - low, wanted[uint64(place)]
+            places[to] = place
+            lows[to] = low
+            lengths[to] = high - low
+            targets[to] = wanted[uint64(place)]
             left += high > low
             prefetch(words, (low + high) >> 1)
         while left:
-            active, left = left, 0
+            active = left
+            left = 0
             for _ in range(_STEPS):
                 for lane in range(active):
-                    low, half = lows[lane], lengths[lane] >> 1
-                    low += half & sign_mask(words[uint64(low + half)] - targets[lane] - 1)
-                    lows[lane], lengths[lane] = low, lengths[lane] - half
+                    low = lows[lane]
+                    half = lengths[lane] >> 1
+                    low += half & sign_mask(words[uint64(low + half)] - targets[lane] - 1)  # If that word <= target.
+                    lows[lane] = low
+                    lengths[lane] -= half
                     prefetch(words, low + (lengths[lane] >> 1))
             for lane in range(active):
-                place, low, length, target = places[lane], lows[lane], lengths[lane], targets[lane]
-                rows[uint64(place)] = low | sign_mask(-abs(words[uint64(low)] - target))
+                place = places[lane]
+                low = lows[lane]
+                length = lengths[lane]
+                target = targets[lane]
+                rows[uint64(place)] = low | sign_mask(-abs(words[uint64(low)] - target))  # -1 unless they are equal.
                 to = uint64(left)
-                places[to], lows[to], lengths[to], targets[to] = place, low, length, target
+                places[to] = place
+                lows[to] = low
+                lengths[to] = length
+                targets[to] = target
                 left += length > 1
 
 
@@ -123,9 +143,11 @@ def _search(starts: Ints, words: Ints, prefixes: Ints, wanted: Ints, rows: Ints,
 def _score(
     sizes: Ints, starts: Ints, words: Ints, probs: Floats, bows: Floats, ids: Ints, scores: Floats, work: Ints
 ) -> float:
-    """Fill ``scores`` and return their sum. Each level replaces the score of the one below, or adds a back-off."""
+    """Fill ``scores`` and return their sum. It is `Backoff.back_off` level by level, compiled for speed."""
     length = len(ids)
-    contexts, rows, lanes = work[:length], work[length : 2 * length], work[2 * length :]
+    contexts = work[:length]
+    rows = work[length : 2 * length]
+    lanes = work[2 * length :]
     for i in range(length):
         contexts[i] = ids[i] if 0 <= ids[i] < sizes[0] else UNK
         scores[i] = probs[contexts[i]]
@@ -142,9 +164,11 @@ def _score(
             # Again no branch: where a value is not wanted, the array's first is read and multiplied by zero.
             unlisted = sign_mask(rows[i])
             backs_off = unlisted & sign_mask(~contexts[i - 1])
-            prob, bow = probs[uint64(here + rows[i] & ~unlisted)], bows[uint64(below + contexts[i - 1] & backs_off)]
+            prob = probs[uint64((here + rows[i]) & ~unlisted)]
+            bow = bows[uint64((below + contexts[i - 1]) & backs_off)]
             scores[i] = prob * (1 + unlisted) - scores[i] * unlisted - bow * backs_off
-        contexts, rows, below = rows, contexts, here
+        contexts, rows = rows, contexts
+        below = here
     total = 0.0
     for i in range(length):
         if ids[i] == BOS:

@@ -33,7 +33,7 @@ class Plan(NamedTuple):
     bounds
         The first word id of each part, then the number of words.
     most_windows
-        How many windows a part holds before it merges the equal ones.
+        How many windows a part holds before it merges the equal ones. Only a very common word or letter has more.
     """
 
     smoothing: str
@@ -60,9 +60,7 @@ def split_run(plan: Plan, run: Ints) -> list[Ints]:
     sizes = np.bincount(parts, minlength=plan.parts)
     windows = np.empty((len(parts), plan.order + 1), np.int32)
     _place_windows(kernel_input(run, np.int32), kernel_input(parts, np.int32), offsets(sizes), windows)
-    # Each piece is a copy, so that it can be freed alone, and of a narrower type where the vocabulary is small.
-    narrow = np.min_scalar_type(plan.bounds[-1]) if plan.bounds[-1] < 2**16 else np.int32
-    return [piece.astype(narrow) for piece in split(windows, sizes.tolist())]
+    return [piece.astype(run.dtype) for piece in split(windows, sizes.tolist())]  # Copies, each to be freed alone.
 
 
 @kernel

@@ -43,14 +43,16 @@ def check_limits(max_ngrams: int | None, threshold: float | None, words: int) ->
 def prune(model: Backoff, max_ngrams: int | None, threshold: float | None, progress: bool = False) -> Backoff:
     """See `LanguageModel.prune`."""
     model = with_suffixes(model)
-    size, words = sum(map(len, model.probs)), len(model.words)
+    size = sum(model.sizes)
+    words = len(model.words)
     most = size if max_ngrams is None else max_ngrams
     if size == words or (size <= most and not threshold):
         return model
     counts = ExpectedCounts(model)
     with progress_bar(label="pruning", show=progress, unit="n-grams") as bar:
         while len(counts) > words:
-            before, losses = len(counts), _losses(counts.levels)
+            before = len(counts)
+            losses = _losses(counts.levels)
             cheap = sum(int((loss < np.log1p(threshold)).sum()) for loss in losses) if threshold else 0
             count = min(max(cheap, before - most), 1 + int(_ROUND_SHARE * (before - words)))
             if count <= 0:
@@ -69,12 +71,16 @@ def prune(model: Backoff, max_ngrams: int | None, threshold: float | None, progr
 def _losses(levels: list[Level]) -> list[Floats]:
     """The relative entropy that removing each n-gram adds, in nats per token.
 
+    Without h w, the weight bow(h) becomes bow'(h). Each use of h w then loses log p(w | h) / (bow'(h) p(w | h')), and
+    each word that backs off from h loses log bow(h) / bow'(h).
+
     An n-gram has at least the loss of any that it is a prefix or a suffix of, so it is never removed before them.
     """
     losses = [np.full(len(levels[0].rows), np.inf)]
     for lower, level in pairwise(levels):
         below = lower.probs[level.suffixes]
-        left, left_below = level.left(level.probs), level.left(below)
+        left = level.left(level.probs)
+        left_below = level.left(below)
         new_weights = (left[level.contexts] + level.probs) / (left_below[level.contexts] + below)
         loss = level.counts * np.log(level.probs / (new_weights * below))
         loss += level.backoffs[level.contexts] * np.log((left / left_below)[level.contexts] / new_weights)

@@ -4,6 +4,7 @@ Sorting windows puts equal n-grams of every length side by side, which is how th
 the next ``<s>``, and a window that starts at ``<s>`` has ``</s>`` as its word before.
 """
 
+import secrets
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ import numpy as np
 from relang._util.jit import kernel, kernel_input
 from relang._util.types import Ints
 from relang.lm.tokens import BOS, EOS
+
+#: An odd number with well-mixed bits, for multiplicative hashing.
+HASH_FACTOR = 0x2545F4914F6CDD1D
 
 
 class Windows(NamedTuple):
@@ -23,7 +27,8 @@ class Windows(NamedTuple):
 
 def overlapping_runs(ids: Ints, order: int, size: int) -> Iterator[Ints]:
     """Whole sentences in runs of at most ``size`` tokens, each with the tokens around it that its windows need."""
-    padded = np.concatenate([[EOS], ids, np.full(order - 1, BOS)], dtype=np.int32)
+    narrowest = np.min_scalar_type(ids.max(initial=0))
+    padded = np.concatenate([[EOS], ids, np.full(order - 1, BOS)], dtype=narrowest, casting="unsafe")
     for start in range(0, len(ids), size):
         yield padded[start : start + size + order]
 
@@ -31,13 +36,13 @@ def overlapping_runs(ids: Ints, order: int, size: int) -> Iterator[Ints]:
 def collect(pieces: Iterable[Windows], order: int, most: int) -> Windows:
     """Several sets of windows as one. Past ``most``, equal windows are merged, so memory follows the distinct ones."""
     held = [Windows(np.empty((0, order + 1), np.int32), np.empty(0, np.uint8))]
-    length = 0
+    length = distinct = 0
     for piece in pieces:
-        if length > max(most, 2 * len(held[0].weights)):  # Merging only when they have doubled takes linear time.
-            held = [_distinct(_joined(held))]
-            length = len(held[0].weights)
         held.append(piece)
         length += len(piece.weights)
+        if length > max(most, 3 * distinct):  # Merging only when they have trebled keeps its time linear.
+            held = [_distinct(_joined(held))]
+            length = distinct = len(held[0].weights)
     return _joined(held)
 
 
@@ -50,13 +55,40 @@ def _joined(pieces: list[Windows]) -> Windows:
 
 
 def _distinct(windows: Windows) -> Windows:
-    tokens = windows.tokens
-    for column in range(2, tokens.shape[1] - 1):  # What follows the end of the sentence makes no difference.
-        tokens[tokens[:, column] == BOS, column + 1] = BOS
-    places = sorting_order(tokens, range(tokens.shape[1]))
-    tokens = tokens.take(places, axis=0)
-    firsts = np.flatnonzero(np.append(True, (tokens[1:] != tokens[:-1]).any(axis=1)))
-    return Windows(tokens.take(firsts, axis=0), np.add.reduceat(windows.weights.take(places), firsts, dtype=np.int64))
+    weights = windows.weights.astype(np.int64, copy=False)
+    slots = np.zeros(1 << (2 * len(weights)).bit_length(), np.int32)
+    # With a random seed, no text can be made to collide. The result does not depend on it.
+    size = _merge_equal(windows.tokens, weights, slots, secrets.randbits(63))
+    return Windows(windows.tokens[:size].copy(), weights[:size].copy())
+
+
+@kernel
+def _merge_equal(tokens: Ints, weights: Ints, slots: Ints, seed: int) -> int:
+    """Move the distinct windows to the front, and return their number. ``slots`` is a hash table of their rows + 1."""
+    size = 0
+    for window in range(len(tokens)):
+        state = seed
+        has_ended = False  # What follows the end of the sentence makes no difference.
+        for column in range(tokens.shape[1]):
+            word = BOS if has_ended else tokens[window, column]
+            has_ended = column > 1 and word == BOS
+            tokens[size, column] = word
+            state = (state ^ word ^ (state >> 29)) * HASH_FACTOR
+        slot = (state >> 32) & (len(slots) - 1)
+        while slots[slot]:
+            row = slots[slot] - 1
+            differences = 0
+            for column in range(tokens.shape[1]):
+                differences |= tokens[row, column] ^ tokens[size, column]
+            if not differences:
+                weights[row] += weights[window]
+                break
+            slot = (slot + 1) & (len(slots) - 1)
+        else:
+            weights[size] = weights[window]
+            size += 1
+            slots[slot] = size
+    return size
 
 
 def sorting_order(table: Ints, columns: range) -> Ints:

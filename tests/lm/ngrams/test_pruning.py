@@ -5,10 +5,12 @@ import pytest
 from slow_models import context_sums, random_corpus
 
 import relang
-from relang.lm import BOS, EOS, SMOOTHINGS, NgramModel
+from relang.lm import NgramModel
+from relang.lm.ngrams import SMOOTHINGS
 from relang.lm.ngrams.backoff import normalised
 from relang.lm.ngrams.closure import with_suffixes
 from relang.lm.ngrams.expected_counts import ExpectedCounts
+from relang.lm.tokens import BOS, EOS
 
 pytestmark = pytest.mark.usefixtures("builtin_backend")
 
