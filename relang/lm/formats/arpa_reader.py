@@ -21,7 +21,7 @@ _MARKER = re.compile(rb"\n[ \t\xef\xbb\xbf]*(\\[^\n]*)")  # Perhaps after a byte
 _COUNT = re.compile(r"ngram\s+([0-9]{1,3})\s*=\s*([0-9]{1,30})")
 _IRSTLM = re.compile(r"\s*([iq]ARPA)(\s+[0-9]+)*\s*")
 #: What a thread parses at once.
-_BLOCK_BYTES = 1 << 19
+_BLOCK_BYTES = 1 << 20
 #: An n-gram comes from one line of text, at up to four bytes for a character.
 _MAX_LINE_BYTES = 4 * MAX_LINE_LENGTH
 
@@ -75,28 +75,30 @@ class _Reader:
     def _numbered_lines(self, piece: Piece) -> Iterator[tuple[int, str]]:
         return enumerate(map(str.strip, self._text(piece).replace("\ufeff", "").split("\n")), piece.line)
 
-    def _whole_lines(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
+    def _whole_lines(self, blocks: Iterable[bytes]) -> Iterator[bytearray]:
         """Blocks of whole lines, each line with LF before it, whatever line ends the file has."""
-        rest = b"\n"
-        for block in blocks:
-            block = rest + block
+        rest = bytearray(b"\n")
+        for read in blocks:
+            block = rest + read
             if b"\r" in block:  # A CR at the very end waits for the LF that may follow it.
                 block = block.replace(b"\r\n", b"\n")
                 block = block[:-1].replace(b"\r", b"\n") + block[-1:]
             end = block.rfind(b"\n")
-            if end:
-                yield block[:end]
-            if len(rest := block[end:]) > _MAX_LINE_BYTES:
+            rest = block[end:]
+            del block[end:]  # In place, where a slice would copy.
+            if block:
+                yield block
+            if len(rest) > _MAX_LINE_BYTES:
                 raise too_long(self._name, self._line)
         if rest != b"\n":
             yield rest.removesuffix(b"\r")
 
-    def _split(self, blocks: Iterable[bytes]) -> Iterator[tuple[Piece, bool]]:
+    def _split(self, blocks: Iterable[bytearray]) -> Iterator[tuple[Piece, bool]]:
         """Each marker and each run of other lines, with whether it is a marker."""
         for block in blocks:
             for place, data in enumerate(_MARKER.split(block) if b"\\" in block else [block]):
                 if place % 2:
-                    yield Piece(data, self._line), True
+                    yield Piece(bytes(data), self._line), True
                     self._line += 1
                 elif data:  # It starts with the end of the line before.
                     yield Piece(memoryview(data)[1:], self._line), False
