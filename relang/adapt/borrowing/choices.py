@@ -8,8 +8,10 @@ from relang.adapt.borrowing.texts import Donor, RewrittenDonor, TargetText
 from relang.adapt.borrowing.validation import Outcome, Validator
 from relang.lm.tokens import EOS, UNK
 
-#: A smaller fall in perplexity, in percent, is within what two fits of the network differ by.
+#: A fall in perplexity, in percent, that is worth a higher order, and a rise that ends the selection.
 _MIN_GAIN = 1.0
+#: The gain of a donor differs by about 0.6 points between two fits, which a test over lines does not see.
+_BEYOND_FITTING_NOISE = 1.5
 #: A text is also tried as it is, if the target then knows this share of as many of its words as after rewriting.
 _SAME_SPELLING = 0.85
 #: Selection is tried on a donor of this many times the target's words. On smaller ones it only loses words.
@@ -35,9 +37,9 @@ class DonorTrial:
 
 
 def beats(outcome: Outcome, other: Outcome) -> bool:
-    """Whether the gain is worth having, and its 95% interval lies above zero."""
+    """Whether the gain is beyond chance: more than that of a lucky fit, and with a 95% interval above zero."""
     gain = outcome.gain_over(other)
-    return gain.gain >= _MIN_GAIN and gain.low > 0
+    return gain.gain >= _BEYOND_FITTING_NOISE and gain.low > 0
 
 
 def tune_smoothing(validator: Validator, orders: Sequence[int]) -> tuple[Outcome, Outcome]:

@@ -16,6 +16,9 @@ from relang.lm.evaluation import Gain, HeldOut, OpenScores, paired_gain
 from relang.lm.ngrams import count_ngrams, estimate
 from relang.lm.tokens import EOS, UNK, concatenate
 
+#: The share of the lines, at each end, whose gain or loss is cut down to that of the next.
+_EXTREME_LINES = 0.01
+
 
 class Figures(NamedTuple):
     """What `relang.compare` gives for a model on a text."""
@@ -53,10 +56,16 @@ class Outcome:
     unknown: Bools
 
     def gain_over(self, other: "Outcome") -> Gain:
-        """The fall in perplexity on the splits of this outcome, which the other must have too."""
+        """The fall in perplexity on the splits of this outcome, which the other must have too.
+
+        The savings of the lines are winsorised, so that one line, such as a quotation in another script, neither makes
+        a gain nor hides one.
+        """
+        words = np.concatenate(list(self.words.values()))
         before = np.concatenate([other.costs[split] for split in self.costs])
-        after = np.concatenate(list(self.costs.values()))
-        return paired_gain(before, after, np.concatenate(list(self.words.values())))
+        saved = before - np.concatenate(list(self.costs.values()))
+        least, most = np.quantile(saved[words > 0], [_EXTREME_LINES, 1 - _EXTREME_LINES])
+        return paired_gain(before, before - saved.clip(least, most), words)
 
 
 @dataclass(frozen=True, eq=False)

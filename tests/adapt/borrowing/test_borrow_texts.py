@@ -15,7 +15,9 @@ WORDS = get_tokenizer("words")
 def test_similarity_is_the_share_of_once_seen_letters_with_a_near_match():
     target = TargetText.of(["telefono casa casa", "perro biblioteca"], WORDS, 0, "the target text")
     donor = Donor.read("ru", "телефон библиотека собака casa", WORDS, None, False)
-    assert similarity(target, donor) == pytest.approx(len("telefonobiblioteca") / len("telefonobibliotecaperro"))
+    by_letters = len("telefonobiblioteca") / len("telefonobibliotecaperro")
+    by_consonants = len("tlfn") / len("tlfnbltcpr")  # In "bltk", one letter of four is too large a change.
+    assert similarity(target, donor) == pytest.approx((by_letters + by_consonants) / 2)
 
 
 def test_a_copy_has_all_the_same_words():

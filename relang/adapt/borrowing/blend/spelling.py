@@ -7,6 +7,8 @@ vocabulary lacks.
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from relang.adapt.borrowing.blend.counts import JointCounts
 from relang.adapt.borrowing.blend.features import NgramFeatures
 from relang.adapt.borrowing.blend.fitting import CountedSplit, cross_fitted, fitted_network
@@ -43,8 +45,8 @@ def final_speller(splits: Sequence[CountedSplit], lexicon: Lexicon, seed: int) -
 
 
 def _features(lexicon: Lexicon, scored: Encoded | None = None) -> NgramFeatures:
-    evenly_spread = lexicon.own[:: 1 + len(lexicon.own) // _MAX_WORDS]
-    texts = evenly_spread, [*lexicon.borrowed, *lexicon.unlisted][:_MAX_WORDS]
+    evenly_spread = np.linspace(0, len(lexicon.own) - 1, min(len(lexicon.own), _MAX_WORDS)).astype(int)
+    texts = [lexicon.own[i] for i in evenly_spread], [*lexicon.borrowed, *lexicon.unlisted][:_MAX_WORDS]
     counts = [JointCounts.of_text(_letters(words), _ORDER, scored) for words in texts]
     return NgramFeatures.of(counts, get_tokenizer("characters"))
 

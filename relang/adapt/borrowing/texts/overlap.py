@@ -6,17 +6,17 @@ import numpy as np
 from scipy import sparse
 
 from relang._util.arrays import Numbering, offsets
-from relang._util.types import Bools, Ints
+from relang._util.types import Bools, Floats, Ints
 from relang.adapt.borrowing.texts.target import line_hashes
 from relang.lm.tokens import EOS, UNK, Encoded
 
 #: A feature that the donor has more often says little, and would cost most of the time.
 _MAX_OCCURRENCES = 300
-#: A line has its match as if it had this many more features, so that scraps do not win.
-_PRIOR_FEATURES = 20
-#: Where nothing is translated, the halves agree for up to this share of the lines.
+#: A donor's line is scored as if it had this many more letters, so that scraps do not win.
+_PRIOR_LETTERS = 20
+#: Where nothing is translated, the halves agree for up to this share of the lines: 0 to 4% in the wide benchmark.
 _CHANCE_AGREEMENT = 0.05
-#: They agree for a third or more of the lines that are translated, where those can be found at all.
+#: With a close relative, they agree for a third or more of the lines that are translated.
 _TRANSLATED_PER_AGREEMENT = 3
 #: A donor line that scores this share of the best is taken for another translation of the same line.
 _NEARLY_BEST = 0.8
@@ -33,36 +33,45 @@ def copies(text: Encoded, donor: Encoded) -> Bools:
 def translations(text: Encoded, donor: Encoded) -> tuple[Ints, Ints]:
     """Pairs of a line of the text and a line of the rewritten donor that seems to translate it.
 
-    Lines are compared by their words and letter trigrams, weighted by tf-idf. Every line has a best match, often by one
-    rare word. But if its two halves have the same one, that is seldom chance. So the number of such lines tells how
-    many are translated, and that many are taken, those whose halves agree best.
+    Every line has a best match, often by one rare word. But if its two halves have the same one, that is seldom chance.
+    So the number of such lines tells how many are translated, and that many are taken: those whose halves agree best.
+    """
+    halves, donor_lines = _tf_idf(text, donor)
+    agreement = np.zeros(text.lines)
+    matches = []
+    for start in range(0, text.lines, _BLOCK_LINES):
+        block = halves[2 * start : 2 * (start + _BLOCK_LINES)]
+        first = block[0::2] @ donor_lines
+        second = block[1::2] @ donor_lines
+        agreement[start : start + _BLOCK_LINES] = _row_maxima(_over_best(first).minimum(_over_best(second)))
+        nearly_best = _over_best(first + second)
+        nearly_best.data[nearly_best.data < _NEARLY_BEST] = 0
+        nearly_best.eliminate_zeros()
+        matches.append(nearly_best.copy())  # The copy lets go of the memory of the zeros.
+    beyond_chance = max(np.count_nonzero(agreement == 1) - _CHANCE_AGREEMENT * text.lines, 0)
+    translated = np.argsort(-agreement, kind="stable")[: int(_TRANSLATED_PER_AGREEMENT * beyond_chance)]
+    rows, donor_rows = sparse.vstack(matches, "csr")[translated].nonzero()
+    return translated[rows], donor_rows
+
+
+def _tf_idf(text: Encoded, donor: Encoded) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """Two matrices whose product scores each half line of the text against each line of the donor.
+
+    The score is the sum of idf squared over the words and letter trigrams that they share, over the root of the length
+    of the donor's line.
     """
     features = Numbering()
     of_own_words = _features_of_words(text.words, features)
     of_donor_words = _features_of_words(donor.words, features)[:, : of_own_words.shape[1]]
+    in_text = text.word_frequencies() @ of_own_words
     in_donor = donor.word_frequencies() @ of_donor_words
     rare = np.flatnonzero(in_donor <= _MAX_OCCURRENCES)
-    occurrences = (in_donor + text.word_frequencies() @ of_own_words)[rare]
-    idf = np.log1p((text.lines + donor.lines) / np.maximum(occurrences, 1))
-    lengths = donor.line_sums(np.fromiter(map(len, donor.words), np.int32)[donor.ids])
-    donor_lines = _features_of_runs(donor.ids, donor.line_starts, of_donor_words[:, rare])
-    donor_lines = (donor_lines.T * idf[:, None] ** 2 / np.sqrt(lengths + _PRIOR_FEATURES)).tocsr()
-
+    idf = np.log1p((text.lines + donor.lines) / np.maximum(in_text + in_donor, 1)[rare])
+    letters = donor.line_sums(np.fromiter(map(len, donor.words), np.int32)[donor.ids])
     middles = (text.line_starts[:-1] + text.line_starts[1:]) // 2
     halves = _features_of_runs(text.ids, np.sort(np.append(text.line_starts, middles)), of_own_words[:, rare])
-    agreement = []
-    matches = []
-    for start in range(0, 2 * text.lines, 2 * _BLOCK_LINES):
-        scores = halves[start : start + 2 * _BLOCK_LINES] @ donor_lines
-        first, second = scores[0::2], scores[1::2]
-        agreement.append(_row_maxima(_over_best(first).minimum(_over_best(second))))
-        matches.append(_over_best(first + second) >= _NEARLY_BEST)
-    agreements = np.concatenate(agreement)
-
-    beyond_chance = np.count_nonzero(agreements > 0.999) - _CHANCE_AGREEMENT * text.lines
-    translated = np.argsort(-agreements, kind="stable")[: max(int(_TRANSLATED_PER_AGREEMENT * beyond_chance), 0)]
-    rows, donor_rows = sparse.vstack(matches, "csr")[translated].nonzero()
-    return translated[rows], donor_rows
+    donor_lines = _features_of_runs(donor.ids, donor.line_starts, of_donor_words[:, rare])
+    return halves, (donor_lines.T * idf[:, None] ** 2 / np.sqrt(letters + _PRIOR_LETTERS)).tocsr()
 
 
 def _features_of_words(words: Sequence[str], features: Numbering) -> sparse.csr_array:
@@ -82,8 +91,12 @@ def _features_of_runs(ids: Ints, starts: Ints, of_words: sparse.csr_array) -> sp
     return (sparse.csr_array(words, (len(starts) - 1, of_words.shape[0])) @ of_words).sign()
 
 
-def _row_maxima(scores: sparse.csr_array) -> np.ndarray:
-    return scores.max(axis=1).toarray().ravel()
+def _row_maxima(scores: sparse.csr_array) -> Floats:
+    """``scores.max(axis=1)``, which would first sort every row."""
+    maxima = np.zeros(scores.shape[0])
+    filled = np.flatnonzero(np.diff(scores.indptr))
+    maxima[filled] = np.maximum.reduceat(scores.data, scores.indptr[filled])
+    return maxima
 
 
 def _over_best(scores: sparse.csr_array) -> sparse.csr_array:
