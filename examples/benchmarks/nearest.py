@@ -6,12 +6,16 @@ other 506 are used here.
 
 import argparse
 import random
+import subprocess
+import sys
+import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from crawls import INDIVIDUAL
 from measure import measure
 from scipy import sparse
 
@@ -23,8 +27,15 @@ Texts = dict[str, list[str]]
 TUNING_LINES = 506
 SENTENCES = 20
 PAGE_LINES = 100
-#: The individual language that FLORES has under each of these ISO 639-3 macrolanguage codes.
-INDIVIDUAL = {"est": "ekk", "grn": "gug", "kon": "kng", "srd": "src", "zho": "cmn"}
+CLOSE_PAIRS = [
+    ("bak_Cyrl", "tat_Cyrl"),
+    ("tat_Cyrl", "bak_Cyrl"),
+    ("por_Latn", "glg_Latn"),
+    ("ces_Latn", "slk_Latn"),
+    ("nld_Latn", "lim_Latn"),
+    ("hin_Deva", "awa_Deva"),
+    ("zul_Latn", "xho_Latn"),
+]
 LANGUAGES = udhr_languages().reset_index(drop=True)
 
 
@@ -65,6 +76,14 @@ class NaiveBayes:
 
 
 def speed(flores: Texts, _: dict[str, str]) -> None:
+    five_lines = "\n".join(flores["glg_Latn"][:5]).encode()
+    for arguments in ["-m", "relang", "nearest"], ["-c", "import numba, pandas"]:
+        seconds = []
+        for _run in range(6):
+            start = time.perf_counter()
+            subprocess.run([sys.executable, *arguments], input=five_lines, capture_output=True, check=True)
+            seconds.append(time.perf_counter() - start)
+        print(f"python {' '.join(arguments)}: {seconds[0]:.2f} s at first, then {np.median(seconds[1:]):.2f} s")
     for call, line in zip(("first", "second"), flores["glg_Latn"], strict=False):
         with measure(f"one sentence, {call} call"):
             relang.nearest(line, progress=False)
@@ -85,13 +104,26 @@ def identification(flores: Texts, _: dict[str, str]) -> None:
         for i in random.Random(name).sample(named, SENTENCES)
     ]
     owns, lines = zip(*cases, strict=True)
-    found = {
-        "nearest": relang.nearest(lines, per_line=True, progress=False)["code"],
-        "naive Bayes": NaiveBayes(udhr("all").values()).best(lines),
-    }
+    table = relang.nearest(lines, per_line=True, progress=False)
+    found = {"nearest": table["code"], "naive Bayes": NaiveBayes(udhr("all").values()).best(lines)}
     for method, codes in found.items():
         right = np.mean([code in own for code, own in zip(codes, owns, strict=True)])
         print(f"{method}: {right:.1%} of {len(cases):,} sentences in {len(cases) // SENTENCES} languages")
+
+
+def own_or_related(flores: Texts, _: dict[str, str]) -> None:
+    """Verdicts per line: with one candidate, for its own lines and a close relative's; and with all the bundled."""
+    for candidate, relative in CLOSE_PAIRS:
+        lines = flores[candidate][-200:] + flores[relative][-200:]
+        verdicts = relang.nearest(lines, among={candidate: flores[candidate][:300]}, per_line=True)["verdict"]
+        likely, kin = (verdicts.isin(wanted) for wanted in (["likely"], ["likely", "related"]))
+        print(f"{candidate}: {likely[:200].mean():.1%} likely; {relative}: {likely[200:].mean():.1%} likely,", end=" ")
+        print(f"{kin[200:].mean():.1%} likely or related")
+    names = [name for name in flores for _line in range(SENTENCES)]
+    table = relang.nearest([line for text in flores.values() for line in text[-SENTENCES:]], per_line=True)
+    own = {name: own_texts(name) for name in flores}
+    right = pd.Series([code in own[name] for code, name in zip(table["code"], names, strict=True)], name="right")
+    print(pd.crosstab(table["verdict"], right, margins=True))
 
 
 def relatives(flores: Texts, families: dict[str, str]) -> None:
@@ -109,18 +141,20 @@ def relatives(flores: Texts, families: dict[str, str]) -> None:
             "all, naive Bayes": pd.DataFrame({"code": bayes.best(queries, own), "verdict": "likely"}),
         }
         for among, table in tables.items():
+            table["verdict"] = table["verdict"].replace("related", "likely")  # As a call for each text would say.
             for line, row in enumerate(table.itertuples()):
                 rows.append((among, "sentence" if line else "page", family_of.get(row.code) == family, row.verdict))
     print("| among | text | in its family | of the likely | right ones that are likely | wrong ones that are chance |")
     for (among, length), part in pd.DataFrame(rows, columns=["among", "length", "right", "verdict"]).groupby(
         ["among", "length"]
     ):
-        right, likely, chance = part["right"], part["verdict"] == "likely", part["verdict"] == "chance"
+        right = part["right"]
+        likely, chance = (part["verdict"] == verdict for verdict in ("likely", "chance"))
         shares = right.mean(), right[likely].mean(), likely[right].mean(), chance[~right].mean()
         print(f"| {among} | {length} |", " | ".join(f"{share:.1%}" for share in shares), f"| ({likely.sum()} likely)")
 
 
-CASES = {case.__name__: case for case in (speed, identification, relatives)}
+CASES = {case.__name__: case for case in (speed, identification, own_or_related, relatives)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -16,8 +16,9 @@ from relang.text import Tokenizer
 
 #: The group, in naive Bayes, of the lines that are taken to be in the seed's language.
 OWN_GROUP = 0
-#: Log odds per unit of margin, by logistic regression.
-LOG_ODDS_PER_MARGIN = 3.5
+#: The log odds of being in the language, by logistic regression on the margin in pools of 20,000 lines.
+_LOG_ODDS_PER_MARGIN = 3.3
+_LOG_ODDS_AT_ZERO = 0.3
 
 _BAYES_WEIGHT = 0.2
 #: Naive Bayes is misled by a line's translations in a close relative, so its say is limited.
@@ -50,7 +51,7 @@ def margins(svm_scores: Floats, bayes_scores: Floats, sizes: Ints, seed_score: f
 
 @dataclass(frozen=True)
 class Classifier:
-    """Gives the margin of any line.
+    """Judges any line.
 
     Attributes
     ----------
@@ -70,10 +71,20 @@ class Classifier:
     offset: float
     held_out: dict[str, float]
 
-    def margins(self, lines: Sequence[str]) -> Floats:
+    def log_odds(self, lines: Sequence[str], least: float) -> Floats:
+        """The log odds that each line is in the language. Those below ``least`` may be rough, which saves time."""
+        least_margin = (least - _LOG_ODDS_AT_ZERO) / _LOG_ODDS_PER_MARGIN + self.offset
         found = np.array([self.held_out.get(line, np.nan) for line in lines])
         new = np.flatnonzero(np.isnan(found))
-        hashed = hashed_ngrams([lines[place] for place in new.tolist()], self.tokenizer)
+        found[new] = self._margins([lines[place] for place in new.tolist()], least_margin)
+        return _LOG_ODDS_PER_MARGIN * (found - self.offset) + _LOG_ODDS_AT_ZERO
+
+    def _margins(self, lines: Sequence[str], least: float) -> Floats:
+        """A line that naive Bayes could not lift to ``least`` has the SVM's score alone."""
+        hashed = hashed_ngrams(lines, self.tokenizer)
         known = hashed[:, self.features]
-        found[new] = margins(self.svm.scores(known), self.bayes.scores(known), np.diff(hashed.indptr), self.seed_score)
-        return found - self.offset
+        found = self.svm.scores(known)
+        close = np.flatnonzero(found + _BAYES_WEIGHT * max(_BAYES_RANGE) >= least)
+        sizes = np.diff(hashed.indptr)[close]
+        found[close] = margins(found[close], self.bayes.scores(known[close]), sizes, self.seed_score)
+        return found

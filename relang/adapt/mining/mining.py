@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 
 from relang._util.sharding import ExecutorLike
 from relang._util.types import Floats
-from relang.adapt.mining.classifier import LOG_ODDS_PER_MARGIN, Classifier
+from relang.adapt.mining.classifier import Classifier
 from relang.adapt.mining.features import MAX_CHARACTERS
 from relang.adapt.mining.learning import learn
 from relang.adapt.mining.result import MinedLines
@@ -116,8 +116,8 @@ def mine(
         sample += opened.best(_CloseLineRanker(classifier, at_random), SAMPLE_LINES, label="finding close lines").rows
         classifier = learn(seed_lines, _distinct(row.text for row in sample), learned, random)
 
-    cut_off = np.nextafter(-logit(float(min_probability)), np.inf)
-    found, pool_size = opened.best(_LanguageRanker(classifier), ALL_ROWS, label="scoring the pool", cut_off=cut_off)
+    ranker = _LanguageRanker(classifier, logit(float(min_probability)))
+    found, pool_size = opened.best(ranker, ALL_ROWS, label="scoring the pool", cut_off=-ranker.least_log_odds)
     scores = scores_table(found, opened).rename(columns={"score": "probability"})
     scores["probability"] = expit(-scores["probability"].to_numpy())
     settings = {"min_probability": min_probability, "tokenizer": tokenizer, "seed": at_random.seed}
@@ -129,10 +129,11 @@ class _LanguageRanker:
     """Scores a row by the log odds against its being in the language."""
 
     classifier: Classifier
+    least_log_odds: float
 
     def __call__(self, rows: Iterable[str]) -> Iterator[tuple[list[str], Floats]]:
         for batch in batches(rows, _BATCH_SIZE):
-            log_odds = LOG_ODDS_PER_MARGIN * self.classifier.margins(_as_judged(batch))
+            log_odds = self.classifier.log_odds(_as_judged(batch), self.least_log_odds)
             yield batch, np.where(has_no_blank_side(batch), -log_odds, np.nan)
 
 
@@ -144,7 +145,7 @@ class _CloseLineRanker:
     at_random: RandomRanker
 
     def __call__(self, rows: Iterable[str]) -> Iterator[tuple[list[str], Floats]]:
-        for batch, log_odds_against in _LanguageRanker(self.classifier)(rows):
+        for batch, log_odds_against in _LanguageRanker(self.classifier, least_log_odds=0)(rows):
             yield batch, self.at_random.draws(batch) / expit(-log_odds_against)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from relang._util.jit import kernel, kernel_input, vector_kernel
+from relang._util.jit import kernel, kernel_input
 from relang._util.types import Floats, Ints
 
 #: The group of a line that is in none.
@@ -58,9 +58,9 @@ class NaiveBayes:
 
     def scores(self, lines: sparse.csr_array, groups: Ints | None = None) -> Floats:
         """Lines by groups. For the lines that were counted, give their ``groups``."""
-        groups = np.full(lines.shape[0], UNGROUPED) if groups is None else groups
-        scores = np.zeros((lines.shape[0], self.weights.shape[1]), np.float32)
-        _score(*_cells(lines), kernel_input(groups, np.int64), self.weights, self.held_out_weights, scores)
+        scores = lines @ self.weights
+        if groups is not None:
+            _score_held_out(*_cells(lines), kernel_input(groups, np.int64), self.held_out_weights, scores)
         return scores
 
 
@@ -87,14 +87,11 @@ def _count(line_starts: Ints, features: Ints, groups: Ints, counts: Floats) -> N
                 counts[features[cell], groups[line]] += 1
 
 
-@vector_kernel
-def _score(line_starts: Ints, features: Ints, groups: Ints, weights: Floats, held_out: Floats, scores: Floats) -> None:
+@kernel
+def _score_held_out(line_starts: Ints, features: Ints, groups: Ints, weights: Floats, scores: Floats) -> None:
     for line in range(len(groups)):
-        for cell in range(line_starts[line], line_starts[line + 1]):
-            for group in range(weights.shape[1]):
-                scores[line, group] += weights[features[cell], group]
         if groups[line] != UNGROUPED:
             own = 0.0
             for cell in range(line_starts[line], line_starts[line + 1]):
-                own += held_out[features[cell], groups[line]]
+                own += weights[features[cell], groups[line]]
             scores[line, groups[line]] = own
