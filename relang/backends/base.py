@@ -22,7 +22,7 @@ def refuse(reason: str | None) -> None:
 
 
 class Backend:
-    """A toolkit, or relang's own code. What it can do follows from whether it is a `Trainer`, `Scorer` or `Mixer`."""
+    """A toolkit, or relang's own code. It may be a `Trainer`, a `CorpusScorer` and a `Mixer`."""
 
     name: str
 
@@ -52,7 +52,7 @@ class Trainer(Backend, ABC):
         return self.train(training_text, smoothing)
 
 
-class Scorer(Backend, ABC):
+class CorpusScorer(Backend, ABC):
     """A backend with a program that scores text. Every other model scores in process."""
 
     @abstractmethod
@@ -77,7 +77,10 @@ class Mixer(Backend, ABC):
 
 
 class BuiltIn(Trainer, Mixer):
-    """relang's own estimator, which needs no program and has every smoothing method."""
+    """relang's own estimator, which needs no program and has every smoothing method.
+
+    `train` here takes the whole text as one part. `relang.train` runs the same steps on as many as memory calls for.
+    """
 
     name = "builtin"
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from relang._util.types import Floats, Ints
-from relang.backends.base import BuiltIn, Mixer, Scorer, Trainer, refuse
+from relang.backends.base import BuiltIn, CorpusScorer, Mixer, Trainer, refuse
 from relang.backends.corrections import without_rare_ngrams
 from relang.backends.kenlm import KenLM
 from relang.backends.srilm import SRILM
@@ -78,7 +78,7 @@ def choose_scorer(backend: BackendLike) -> Callable[[Backoff], Callable[[Ints], 
 
     Only a toolkit that is asked for by name scores, since it has to load the model again for every call.
     """
-    if isinstance(named := _named(backend), Scorer):
+    if isinstance(named := _named(backend), CorpusScorer):
         refuse(named.why_not_score())
         return named.scorer
     return lambda model: None

@@ -7,7 +7,7 @@ import numpy as np
 
 from relang._util.types import Floats
 from relang.backends import kenlm_module
-from relang.backends.base import BuiltIn, Mixer, Scorer, Trainer
+from relang.backends.base import BuiltIn, CorpusScorer, Mixer, Trainer
 from relang.backends.choice import BACKENDS
 from relang.backends.srilm import SRILM
 from relang.datasets import udhr
@@ -73,7 +73,7 @@ class _Trials:
         return float(np.abs(found / expected - 1).max())
 
     def _perplexities(self, backend: Trainer, smoothings: tuple[str, ...]) -> Floats:
-        scorer = backend if isinstance(backend, Scorer) and not backend.why_not_score() else None
+        scorer = backend if isinstance(backend, CorpusScorer) and not backend.why_not_score() else None
         mixer = backend if isinstance(backend, Mixer) and not backend.why_not_mix() else BuiltIn()
         training, test = self._small
         models = [backend.estimate(training, order, smoothing) for smoothing in smoothings for order in (2, 3)]

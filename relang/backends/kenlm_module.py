@@ -19,6 +19,8 @@ from relang.lm.tokens import BOS, SPECIALS, UNK
 from relang.text import TokenizerLike
 from relang.text.reading import unreadable
 
+__all__ = ["BinaryModel", "is_binary"]
+
 MISSING = (
     "the kenlm module is not installed: install relang's extra 'kenlm' (it needs a compiler, and Python below 3.13)"
 )

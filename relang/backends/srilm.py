@@ -10,7 +10,7 @@ import numpy as np
 
 from relang._util.types import Floats, Ints
 from relang.backends import exchange
-from relang.backends.base import Mixer, Scorer, Trainer
+from relang.backends.base import CorpusScorer, Mixer, Trainer
 from relang.backends.corrections import with_lower_orders
 from relang.backends.training_text import TrainingText
 from relang.errors import BackendError, InputError, OptionError
@@ -33,7 +33,7 @@ _TOKEN_LINE = re.compile(r"^\tp\( .* \[ (-?[0-9.]+(?:e[-+]?[0-9]+)?|-inf) \]\s*$
 _BEST_LAMBDA = re.compile(r"non-oov words, best lambda \(((?: ?[0-9.]+(?:e[-+]?[0-9]+)?)+) ?\)")
 
 
-class SRILM(Trainer, Scorer, Mixer):
+class SRILM(Trainer, CorpusScorer, Mixer):
     """SRILM, found on PATH or under ``$SRILM``. Pass an instance as ``backend=`` to give its programs further flags.
 
     Parameters

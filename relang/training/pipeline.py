@@ -63,7 +63,7 @@ def train_in_parts(stages: Stages, text: StoredText, smoothing: str, min_counts:
     tasks = (Task((part, own), order, memory[part]) for part, own in enumerate(pieces))
     counted = stages.run("counting", partial(parts.count, plan), tasks)
     summaries = stages.fetch([results.pop(0) for results in counted])
-    counts_of_counts = sum(summary.counts_of_counts for summary in summaries)
+    counts_of_counts = np.sum([summary.counts_of_counts for summary in summaries], axis=0)
 
     predictions, unigrams = smooth_unigrams(np.concatenate([one.unigram_counts for one in summaries]), smoothing)
     received: Iterable[Handle] = [stages.workers.share([predictions])] * plan.parts
@@ -76,7 +76,7 @@ def train_in_parts(stages: Stages, text: StoredText, smoothing: str, min_counts:
         smoothed = stages.run(f"smoothing order {level + 1}", partial(parts.smooth, smoother), tasks)
         levels.append([StoredLevel(*(results.pop(place) for place in range(_OWN))) for results in smoothed])
         received = _for_each_part(smoothed, plan.parts, _OWN)
-    sizes = sum(summary.sizes for summary in summaries).tolist()
+    sizes = np.sum([summary.sizes for summary in summaries], axis=0).tolist()
     return ModelInParts(stages, text.words, sizes, plan.bounds, unigrams, levels)
 
 

@@ -1,9 +1,11 @@
 """N-grams in arrays: counts, smoothing, back-off and pruning.
 
-- An `NgramIndex` numbers a set of n-grams. `index_ngrams`, `union_index` and `shared_index` make one.
+- An `NgramIndex` numbers a set of n-grams. `union_index` and `shared_index` put several sets on one.
 - `count_ngrams` gives `Counts`, and `estimate` smooths them into a `Backoff`, the arrays of an ARPA file.
 - `Backoff` has the back-off recurrence. `Scorer` and `Automaton` are its forms for compiled code.
 - The modules ``parts`` and ``pruning`` have the steps of training in parts, and of making a model smaller.
+
+The other names serve the file formats, which build tries, and the backends and factored models, which need discounts.
 """
 
 from relang.lm.ngrams import parts, pruning
@@ -25,7 +27,6 @@ from relang.lm.ngrams.index import (
     check_ngram_count,
     consecutive_ngrams,
     fill_level,
-    index_ngrams,
     resized,
     shared_index,
     starts_of,
@@ -59,7 +60,6 @@ __all__ = [
     "estimate",
     "fill_level",
     "find_rows",
-    "index_ngrams",
     "katz_totals",
     "least_count",
     "normalised",

@@ -13,7 +13,7 @@ from relang._util.jit import kernel
 from relang._util.types import Ints
 from relang.lm.ngrams.index import NgramIndex, check_ngram_count, starts_of
 from relang.lm.ngrams.lookup import Trie
-from relang.lm.ngrams.windows import Windows, collect, overlapping_runs, sorting_order
+from relang.lm.ngrams.windows import TextWindows, collect, overlapping_runs, sorting_order
 from relang.lm.tokens import BOS, EOS, Encoded
 
 #: Tokens of a text in memory that are taken at once. In a longer text, equal windows are merged.
@@ -72,13 +72,13 @@ def count_batches(texts: Iterable[Encoded], order: int) -> Counts:
     return Counts(words, index, [level.counts for level in levels])
 
 
-def _windows(text: Encoded, order: int) -> Iterator[Windows]:
+def _windows(text: Encoded, order: int) -> Iterator[TextWindows]:
     weights = np.repeat(text.sentence_weights(), np.diff(text.sentence_starts()))
     for number, run in enumerate(overlapping_runs(text.ids, order, _RUN)):
-        yield Windows(sliding_window_view(run, order + 1), weights[number * _RUN : (number + 1) * _RUN])
+        yield TextWindows(sliding_window_view(run, order + 1), weights[number * _RUN : (number + 1) * _RUN])
 
 
-def count_part(pieces: Iterable[Windows], order: int, bounds: Ints, part: int, most: int) -> Iterator[CountedLevel]:
+def count_part(pieces: Iterable[TextWindows], order: int, bounds: Ints, part: int, most: int) -> Iterator[CountedLevel]:
     """Count one part level by level, from all windows that start with its words, ``bounds[part]:bounds[part + 1]``.
 
     See `collect` for ``most``.

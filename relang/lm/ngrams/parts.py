@@ -18,7 +18,7 @@ from relang._util.types import Bools, Floats, Ints
 from relang.lm.ngrams.counts import count_part
 from relang.lm.ngrams.discounts import counts_of_counts
 from relang.lm.ngrams.smoothing import LevelCounts, Smoother, continued, least_count
-from relang.lm.ngrams.windows import Windows, overlapping_runs
+from relang.lm.ngrams.windows import TextWindows, overlapping_runs
 
 __all__ = ["Plan", "Smoother", "Summary", "count", "overlapping_runs", "smooth", "split_run"]
 
@@ -92,7 +92,7 @@ class PartLevel(NamedTuple):
 
 def count(plan: Plan, part: int, pieces: Iterable[Ints]) -> list[Any]:
     """From a part's windows, its `Summary`, then a `PartLevel` for each level above the unigrams."""
-    windows = (Windows(piece, np.ones(len(piece), np.uint8)) for piece in pieces)
+    windows = (TextWindows(piece, np.ones(len(piece), np.uint8)) for piece in pieces)
     levels = count_part(windows, plan.order, plan.bounds, part, plan.most_windows)
     results: list[PartLevel] = []
     tallies = []
@@ -137,7 +137,7 @@ def smooth(smoother: Smoother, counted: PartLevel, received: Iterable[Floats]) -
 
     starts = ngrams.starts
     if not isinstance(ngrams.listed, slice):
-        starts = offsets(ngrams.listed).take(starts)
+        starts = np.append(0, ngrams.listed.cumsum()).take(starts)
     followers = np.diff(starts)[ngrams.listed_contexts]
     followers = followers.astype(np.min_scalar_type(followers.max(initial=0)))
     passed_on = predictions.take(counted.suffixes, axis=1)

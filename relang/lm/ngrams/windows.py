@@ -18,7 +18,7 @@ from relang.lm.tokens import BOS, EOS
 HASH_FACTOR = 0x2545F4914F6CDD1D
 
 
-class Windows(NamedTuple):
+class TextWindows(NamedTuple):
     """A row of word ids for each window, and how many times each counts."""
 
     tokens: Ints
@@ -33,9 +33,9 @@ def overlapping_runs(ids: Ints, order: int, size: int) -> Iterator[Ints]:
         yield padded[start : start + size + order]
 
 
-def collect(pieces: Iterable[Windows], order: int, most: int) -> Windows:
+def collect(pieces: Iterable[TextWindows], order: int, most: int) -> TextWindows:
     """Several sets of windows as one. Past ``most``, equal windows are merged, so memory follows the distinct ones."""
-    held = [Windows(np.empty((0, order + 1), np.int32), np.empty(0, np.uint8))]
+    held = [TextWindows(np.empty((0, order + 1), np.int32), np.empty(0, np.uint8))]
     length = distinct = 0
     for piece in pieces:
         held.append(piece)
@@ -46,20 +46,20 @@ def collect(pieces: Iterable[Windows], order: int, most: int) -> Windows:
     return _joined(held)
 
 
-def _joined(pieces: list[Windows]) -> Windows:
+def _joined(pieces: list[TextWindows]) -> TextWindows:
     """This empties the list, to free its memory."""
     tokens = np.concatenate([piece.tokens for piece in pieces], dtype=np.int32)
     weights = np.concatenate([piece.weights for piece in pieces])
     pieces.clear()
-    return Windows(tokens, weights)
+    return TextWindows(tokens, weights)
 
 
-def _distinct(windows: Windows) -> Windows:
+def _distinct(windows: TextWindows) -> TextWindows:
     weights = windows.weights.astype(np.int64, copy=False)
     slots = np.zeros(1 << (2 * len(weights)).bit_length(), np.int32)
     # With a random seed, no text can be made to collide. The result does not depend on it.
     size = _merge_equal(windows.tokens, weights, slots, secrets.randbits(63))
-    return Windows(windows.tokens[:size].copy(), weights[:size].copy())
+    return TextWindows(windows.tokens[:size].copy(), weights[:size].copy())
 
 
 @kernel

@@ -5,7 +5,8 @@ import random
 import numpy as np
 import pytest
 
-from relang.lm.ngrams import Automaton, Backoff, advance, index_ngrams
+from relang.lm.ngrams import Automaton, Backoff, advance
+from relang.lm.ngrams.index import index_ngrams
 from relang.lm.tokens import BOS, EOS, SPECIALS
 
 WORDS = [*SPECIALS, *"abc"]
