@@ -57,7 +57,7 @@ def commands(europarl: Path, work: Path) -> None:
         "relang convert": [*RELANG, "convert", "k.arpa", "-o", "k.relang"],
         "build_binary": [find_program("build_binary"), "k.arpa", "k.klm"],
     }
-    report("ARPA to a binary file", converters, work, runs=1)
+    report("ARPA to a binary file", converters, work, runs=3)
     scorers = {
         "relang perplexity": [*RELANG, "perplexity", "k.relang", "test.txt"],
         "query": [find_program("query"), "-v", "summary", "k.klm"],

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from relang.errors import InputError, OptionError
+from relang.errors import InputError
 from relang.files import READ_ERRORS, PathLike, Source, through_codec, write_bytes
 from relang.lm.formats.arpa_reader import parse_arpa
 from relang.lm.formats.arpa_writer import arpa_pieces
@@ -110,7 +110,7 @@ def read_tables(
 ) -> list[tuple[Backoff, Metadata]]:
     """Read an ARPA file or map a binary one, as its first bytes say.
 
-    ``tokenizer`` replaces the saved one, and ``dtype`` is the type that holds an ARPA file's values.
+    ``tokenizer`` replaces the first table's, and ``dtype`` is the type that holds an ARPA file's values.
     """
     try:
         with path.open("rb") as raw, through_codec(raw, path, "rb") as stream:
@@ -125,9 +125,9 @@ def read_tables(
                 tables = [parse_arpa(stream, str(path), encoding, dtype)]
     except READ_ERRORS as error:
         raise unreadable(path, error) from error
-    if len(tables) > 1 and tokenizer is not None:
-        raise OptionError(f"{path} is a model of words and characters, which has two tokenizers: leave out tokenizer=")
-    return [(model, Metadata.from_data(data, model.words, tokenizer, path)) for model, data in tables]
+    tokenizers = [tokenizer, None]  # Of words and characters, only the words can have been split by a function.
+    pairs = zip(tables, tokenizers, strict=False)
+    return [(model, Metadata.from_data(data, model.words, given, path)) for (model, data), given in pairs]
 
 
 def _refuse_other_binaries(path: Path, start: bytes, encoding: str | None) -> None:

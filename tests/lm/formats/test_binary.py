@@ -193,5 +193,10 @@ def test_a_model_of_words_and_characters_is_one_file():
         model.save("both.arpa")
     with pytest.raises(relang.OutputError, match="also an input"):
         again.word_model.save("both.relang")
-    with pytest.raises(relang.OptionError, match="two tokenizers"):
-        relang.load("both.relang", tokenizer="words")
+
+
+def test_the_words_of_such_a_model_may_have_been_split_by_a_function():
+    parts = [relang.train(TEXT, tokenizer=str.split), relang.train(TEXT, tokenizer="characters")]
+    model = relang.interpolate(parts, weights=[1, 3])
+    model.save("both.relang")
+    assert relang.load("both.relang", tokenizer=str.split).score("a bé") == pytest.approx(model.score("a bé"), abs=1e-4)
