@@ -45,8 +45,6 @@ class Chunker:
 
     def split(self, lines: Sequence[str]) -> Chunks:
         """The chunks of some lines. An item is one line whatever it holds."""
-        if not lines:
-            return Chunks(np.empty(0, np.int32), np.zeros(1, np.int64))
         chunks = self.split_blocks(["\n".join([*lines, ""])])
         if len(chunks.line_starts) - 1 > len(lines):
             return self.split_blocks([line.replace("\n", " ") + "\n" for line in lines])
@@ -54,6 +52,8 @@ class Chunker:
 
     def split_blocks(self, blocks: Sequence[str]) -> Chunks:
         """The chunks of some blocks of lines, with LF after each line."""
+        if not any(blocks):
+            return Chunks(np.empty(0, np.int32), np.zeros(1, np.int64))
         if not self.tokenizer.chunkwise:
             tokens = list(map(self.tokenizer, "".join(blocks).split("\n")[:-1]))
             return Chunks(self._tokens.numbers(chain.from_iterable(tokens)), offsets(_lengths(tokens)))

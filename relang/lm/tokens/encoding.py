@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from relang.lm.tokens.chunks import Chunker, ChunkTokens
+from relang.lm.tokens.chunks import Chunker, Chunks, ChunkTokens
 from relang.lm.tokens.encoded import Encoded
 from relang.text import Tokenizer
 
@@ -30,7 +30,13 @@ class Encoder:
 
     def encode(self, lines: Sequence[str]) -> Encoded:
         """Encode lines as `read_lines` gives them."""
-        chunks = self._chunker.split(lines)
+        return self._encoded(self._chunker.split(lines))
+
+    def encode_blocks(self, blocks: Sequence[str]) -> Encoded:
+        """Encode blocks of lines as `read_text_blocks` gives them."""
+        return self._encoded(self._chunker.split_blocks(blocks))
+
+    def _encoded(self, chunks: Chunks) -> Encoded:
         self._tokens.add(self._chunker.texts(self.distinct_chunks))
         return Encoded(self.words, *self._tokens.sentences(chunks, empty_sentences=self._empty_sentences))
 
@@ -43,6 +49,12 @@ class StreamEncoder:
         self._encoder = self._start()
 
     def encode(self, lines: Sequence[str]) -> Encoded:
+        return self._with_room().encode(lines)
+
+    def encode_blocks(self, blocks: Sequence[str]) -> Encoded:
+        return self._with_room().encode_blocks(blocks)
+
+    def _with_room(self) -> Encoder:
         if self._encoder.distinct_chunks > MAX_CHUNKS:
             self._encoder = self._start()
-        return self._encoder.encode(lines)
+        return self._encoder

@@ -21,7 +21,7 @@ from relang.lm.tokens import (
     vocabulary_of,
     word_ids,
 )
-from relang.text import get_tokenizer, read_lines
+from relang.text import get_tokenizer, read_lines, read_text_blocks
 from relang.text.reading import corpus as reading
 
 SPACES = [c for c in map(chr, range(sys.maxunicode + 1)) if c.isspace()]
@@ -67,6 +67,7 @@ def test_ids_are_the_tokenizers_tokens(name, monkeypatch):
     assert tokenizer == get_tokenizer(name).learn(Counter(" ".join(lines).split()))
     expected = [[w for s in tokenizer.sentences(line) for w in ("<s>", *map(escape, s), "</s>")] for line in lines]
     assert lines_of(text) == lines_of(encode(lines, tokenizer)) == expected
+    assert lines_of(Encoder(tokenizer).encode_blocks(list(read_text_blocks(lines)))) == expected
     assert list(text.words[3:]) == sorted({word for line in expected for word in line} - {"<s>", "</s>"})
     word_counts, streamed = streamed_counts(iter(lines), name)
     assert word_counts == Counter(word for line in expected for word in line if word not in ("<s>", "</s>"))
