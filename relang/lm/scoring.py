@@ -18,9 +18,9 @@ OOV_CHOICES = ("score", "skip")
 
 
 class Scored(NamedTuple):
-    """Some lines and their tokens, with each position's log10 probability and whether its word is unknown."""
+    """Blocks of lines and their tokens, with each position's log10 probability and whether its word is unknown."""
 
-    lines: list[str]
+    blocks: list[str]
     text: Encoded
     scores: Floats
     unknown: Bools
@@ -32,14 +32,13 @@ _NOTHING = Scored([], Encoded(SPECIALS, np.zeros(0, int), np.zeros(1, int)), np.
 def encoded_batches(
     corpus: Corpus, encoding: str | None, encoder: StreamEncoder, size: int, progress: bool
 ) -> Iterator[tuple[list[str], Encoded]]:
-    """The lines of a corpus in batches of about ``size`` characters, and their tokens."""
+    """The blocks of a corpus in batches of about ``size`` characters, and their tokens."""
     with progress_bar(label="scoring", show=progress, unit="lines") as bar:
         for blocks in batches(read_text_blocks(corpus, encoding), size):
-            lines = [line for block in blocks for line in block.split("\n")[:-1]]
-            text = encoder.encode(lines)
+            text = encoder.encode_blocks(blocks)
             # The encoder's list of words goes on growing, perhaps while another thread scores this batch.
-            yield lines, replace(text, words=list(text.words))
-            bar.update(len(lines))
+            yield blocks, replace(text, words=list(text.words))
+            bar.update(text.lines)
 
 
 def perplexity(log10_prob: Any, tokens: Any) -> Any:
@@ -89,7 +88,8 @@ def sentence_table(batch: Scored) -> "pd.DataFrame":
 
     scores, tokens, oovs = map(batch.text.line_sums, (batch.scores, batch.text.predicted, batch.unknown))
     columns = {"log10_prob": scores, "tokens": tokens, "oovs": oovs, "perplexity": perplexity(scores, tokens)}
-    return pd.DataFrame({"sentence": batch.lines, **columns})
+    lines = [line for block in batch.blocks for line in block.split("\n")[:-1]]
+    return pd.DataFrame({"sentence": lines, **columns})
 
 
 def join_sentence_tables(tables: Iterable["pd.DataFrame"]) -> "pd.DataFrame":
