@@ -2,7 +2,8 @@
 
 from relang.tasks.completing import whole_words
 from relang.tasks.decoding import CtcDecoder
+from relang.tasks.logits import read_logits
 from relang.tasks.restoring import restore
 from relang.tasks.suggesting import suggest
 
-__all__ = ["CtcDecoder", "restore", "suggest", "whole_words"]
+__all__ = ["CtcDecoder", "read_logits", "restore", "suggest", "whole_words"]

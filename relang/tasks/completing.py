@@ -3,15 +3,15 @@
 import heapq
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice, pairwise
 from math import log, log10
 
 import numpy as np
 
-from relang._util.types import Ints
 from relang.errors import OptionError, RelangError
 from relang.lm import LanguageModel, likeliest
-from relang.lm.hybrid import LETTER, HybridModel, Stepper, stepper_of
+from relang.lm.hybrid import LETTER, HybridModel, Stepper, is_of_words, stepper_of
 from relang.lm.tokens import BOS, EOS, UNK, history_words, unescape
 from relang.tasks.search import NO_LABEL, Frames, Labels, Limits, Weights, search
 from relang.text import Tokenizer, as_read, is_word
@@ -40,8 +40,9 @@ def whole_words(model: LanguageModel, context: str, prefix: str, n: int | None, 
 def as_spelled(tokenizer: Tokenizer, text: str) -> str:
     """A typed word, or its start, in the case and the spelling of a tokenizer's tokens."""
     text = as_read(text)
-    # An apostrophe that ends a word's start is inside the word, so it is spelled with a letter after it.
-    extra = text[0] if text[:1].isalpha() and text[-1] in "’ʼ‘`´ʻ" else ""
+    # An apostrophe at the end of a word's start is inside the word, so it is spelled with a letter after it.
+    apostrophes = tokenizer.orthography.apostrophes if tokenizer.orthography else ""
+    extra = text[0] if text[:1].isalpha() and text[-1] in apostrophes else ""
     spelled = tokenizer.as_token(text + extra) if tokenizer.gives_words else tokenizer.join(tokenizer(text + extra))
     return spelled[:-1] if extra else spelled
 
@@ -50,51 +51,54 @@ def completions(
     model: LanguageModel, history: list[str], prefix: str, n: int | None, known_only: bool = False
 ) -> list[Completion]:
     """The ``n`` likeliest words that start with a prefix, after some tokens that end where a word may start."""
-    if model.tokenizer.gives_words:
-        return _from_vocabulary(model, history, prefix, n, known_only)
+    likeliest_strings = _finder(model, history, prefix, known_only)
+    if "borrowed words" not in model.caches:
+        model.caches["borrowed words"] = frozenset(model.borrowed_words)
+    left_out = model.caches["borrowed words"] if known_only and model.tokenizer.gives_words else ()
+    most = len(model.words) if model.tokenizer.gives_words else _MAX_SPELLED
+    wanted = most if n is None else n
+    while True:
+        found = likeliest_strings(wanted)
+        words = [row for row in found if row[0] not in left_out and _is_whole_word(row[0], model.tokenizer)]
+        if n is None or len(words) >= n or len(found) < wanted or wanted >= most:
+            return words[:n]
+        wanted = 2 * wanted + _SPARE_BEAM
+
+
+def _finder(
+    model: LanguageModel, history: list[str], prefix: str, known_only: bool
+) -> Callable[[int], list[Completion]]:
+    """A function that gives so many of the likeliest strings. Not all need be words."""
+    if is_of_words(model):
+        return _from_vocabulary(model, history, prefix)
+    if model.tokenizer.function is not None:
+        raise OptionError("words cannot be put together from a function's subwords: train with tokenizer='characters'")
     if known_only and not isinstance(model, HybridModel):
         raise OptionError(
-            f"known_only=True needs a list of words, which a model of {model.tokenizer.unit}s lacks: mix a character "
+            f"known_only= needs a list of words, which a model of {model.tokenizer.unit}s lacks: mix a character "
             "model with a word model, by relang.interpolate([words, characters], dev=...)"
         )
-    n = _MAX_SPELLED if n is None else n
-    is_whole = _word_test(model)
     try:
-        stepper = stepper_of(model, known_only)
+        return partial(_by_characters, stepper_of(model, known_only), history, prefix)
     except RelangError:  # Its tokens are subwords, or it cannot list its n-grams.
-        return list(islice((row for row in _by_tokens(model, history, prefix) if is_whole(row[0])), n))
-    for wanted in (n, 2 * n + 8):  # Some of what is spelled is no word, such as a hyphen alone.
-        spelled = _by_characters(stepper, history, prefix, wanted)
-        words = [row for row in spelled if is_whole(row[0])]
-        if len(words) >= n or len(spelled) < wanted:
-            break
-    return words[:n]
+        return lambda n: list(islice(_by_tokens(model, history, prefix), n))
 
 
-def _word_test(model: LanguageModel) -> Callable[[str], bool]:
-    """Tells whether a string is one whole word: no punctuation, number or marker, and no word with a mark attached."""
-    words = model.tokenizer.of_words()
-    return lambda text: text.isalpha() or (is_word(text, words.orthography) and words.typed_tokens(text) == [text])
+def _is_whole_word(text: str, tokenizer: Tokenizer) -> bool:
+    """Whether a string is one word: no punctuation, number or marker, and no word with a mark attached."""
+    return text.isalpha() or (
+        is_word(text, tokenizer.orthography) and tokenizer.of_words().typed_tokens(text) == [text]
+    )
 
 
-def _from_vocabulary(
-    model: LanguageModel, history: list[str], prefix: str, n: int | None, known_only: bool
-) -> list[Completion]:
-    key = "known whole words" if known_only else "whole words"
-    if key not in model.caches:
-        model.caches[key] = _sorted_words(model, frozenset(model.borrowed_words if known_only else ()))
-    words, ids = model.caches[key]
-    ids = ids[bisect_left(words, prefix) : bisect_left(words, prefix + _LAST_CODE_POINT)]
-    if not len(ids):
-        return []
-    probs = model.next_probs(history)
-    return [(model.words[i], log10(probs[i])) for i in likeliest(probs, ids, n).tolist()]
-
-
-def _sorted_words(model: LanguageModel, left_out: frozenset[str]) -> tuple[list[str], Ints]:
-    """The whole words of a vocabulary in the order of their spellings, and their ids."""
-    words = sorted(word for word in filter(_word_test(model), model.words) if word not in left_out)
-    return words, np.fromiter(map(model.word_ids.__getitem__, words), np.int64, len(words))
+def _from_vocabulary(model: LanguageModel, history: list[str], prefix: str) -> Callable[[int], list[Completion]]:
+    if "sorted words" not in model.caches:
+        ids = sorted(range(EOS + 1, len(model.words)), key=list(model.words).__getitem__)
+        model.caches["sorted words"] = sorted(model.words[EOS + 1 :]), np.array(ids, np.int64)
+    words, all_ids = model.caches["sorted words"]
+    ids_with_prefix = all_ids[bisect_left(words, prefix) : bisect_left(words, prefix + _LAST_CODE_POINT)]
+    probs = model.next_probs(history) if len(ids_with_prefix) else np.zeros(0)
+    return lambda n: [(model.words[i], log10(probs[i])) for i in likeliest(probs, ids_with_prefix, n).tolist()]
 
 
 def _by_characters(stepper: Stepper, history: list[str], prefix: str, n: int) -> list[Completion]:
@@ -116,7 +120,12 @@ def _by_characters(stepper: Stepper, history: list[str], prefix: str, n: int) ->
     paths, scores = search(stepper, start, labels, frames, Weights(), Limits(n, n + _SPARE_BEAM, np.inf))
     scores = (scores + np.log(prefix_probs).sum()) / log(10)
     words = (prefix + "".join(stepper.symbols[i] for i in path if i != NO_LABEL) for path in paths.tolist())
-    return list(zip(words, scores.tolist(), strict=True))
+    found = list(zip(words, scores.tolist(), strict=True))
+    if not prefix and len(stepper.ideographs):
+        probs = stepper.probs_after(start, stepper.ideographs)[0]
+        best = likeliest(probs, np.flatnonzero(probs), n)
+        found += [(stepper.symbols[stepper.ideographs[i]], log10(probs[i])) for i in best.tolist()]
+    return sorted(found, key=lambda row: -row[1])[:n]
 
 
 def _any_letter(stepper: Stepper) -> tuple[Labels, Frames]:

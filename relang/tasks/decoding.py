@@ -31,8 +31,8 @@ from relang.text.reading import sources_of
 _DEFAULTS = Weights(lm_weight=0.8, character_bonus=1.6, word_bonus=-1.6)
 #: On those sets, a margin of 10 nats already found texts as good as one of 25.
 _MARGIN = 12.0
-#: Tuning decodes some 70 times, with a beam no wider than this.
-_TUNING_BEAM = 32
+#: Tuning decodes some 70 times, with a beam no wider than this. With 32, search errors misled it on real speech.
+_TUNING_BEAM = 64
 #: In tuning, a wrong character counts as this much of a wrong word. It steadies the count on a small dev set.
 _CHARACTER_ERROR = 0.25
 _MAX_BEAM = 10_000
@@ -67,9 +67,9 @@ class CtcDecoder(Result):
     lm
         A model of characters, of words, or of both, which is best.
     labels
-        The acoustic model's labels in the order of its columns, or a mapping from label to column. They may be
-        characters or subwords. Special tokens such as ``<s>`` write nothing. Labels that are all capitals give text
-        in the language model's case.
+        The acoustic model's labels in the order of its columns, a mapping from label to column, or the ``Path``
+        of either, such as ``vocab.json``. They may be characters or subwords. Special tokens such as ``<s>`` write
+        nothing. Labels that are all capitals give text in the language model's case.
     blank
         The label or the column of the blank. The default is a label such as ``"<pad>"`` or ``""``, or a ``"-"`` in the
         first column, or else one more column after the labels.
@@ -90,7 +90,7 @@ class CtcDecoder(Result):
     Raises
     ------
     OptionError
-        If the model's tokens are subwords, or the labels lack most of its letters.
+        If the model's tokens are subwords, or it has few letters in common with the labels.
 
     References
     ----------
@@ -125,7 +125,7 @@ class CtcDecoder(Result):
         self._weights = _checked(Weights(lm_weight, character_bonus, word_bonus))
         self._texts, self._labels = as_model_reads(label_texts(self.labels, blank, space), stepper_of(self.lm))
         super().__init__({"blank": blank, "space": space, "beam": self._beam, **self._weights._asdict()})
-        self.add_sources(self.lm.sources)
+        self.add_sources(self.lm.sources | sources_of(labels))
 
     def decode(self, logits: Any) -> str:
         """The best text for one recording.
@@ -172,7 +172,7 @@ class CtcDecoder(Result):
         Times are in frames, or in seconds if ``frame_seconds`` is the length of a frame: 0.02 for wav2vec2.
         """
         words = self.n_best(logits, 1)[0].words
-        return [TimedWord(word, start * frame_seconds, end * frame_seconds) for word, start, end in words]
+        return [TimedWord(word, *(round(frame * frame_seconds, 6) for frame in frames)) for word, *frames in words]
 
     def tune(
         self,
@@ -228,7 +228,7 @@ class CtcDecoder(Result):
 
         weights = tuned_weights(errors, self._weights, check_integer("seed", seed, 0), progress)
         tuned = CtcDecoder(self.lm, self.labels, **self.settings | weights._asdict())
-        tuned.add_sources(sources_of([dev_transcripts]))
+        tuned.add_sources(self.sources | sources_of(dev_transcripts))
         return tuned
 
     def save(self, path: PathLike) -> None:

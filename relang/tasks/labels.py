@@ -22,7 +22,7 @@ _SPACES = (" ", "|", "<space>")
 _SPECIAL = re.compile(r"<.+>|\[.+\]")
 #: WordPiece's mark of a piece that continues a word.
 _CONTINUATION = "##"
-#: The labels must write this share of the model's letters, by their probability.
+#: Labels that are mostly unknown must still write this share of the model's letters, by their probability.
 _LEAST_COVERAGE = 0.25
 
 
@@ -36,6 +36,8 @@ def label_list(labels: LabelList) -> list[str]:
         if sorted(labels.values()) != list(range(len(labels))):
             raise OptionError(f"labels must give each of the columns 0 to {len(labels) - 1} to one label")
         labels = sorted(labels, key=labels.__getitem__)
+    if isinstance(labels, str):
+        raise OptionError(f"labels must be a list, or a file as in Path('vocab.json'), not the str {labels!r:.40}")
     if not isinstance(labels, Iterable) or isinstance(labels, set | frozenset):
         raise OptionError(f"labels must be a list in the order of the columns, not a {type(labels).__name__}")
     listed = list(labels)
@@ -48,7 +50,7 @@ def _read_labels(path: Path) -> Any:
     """The content of a JSON file, such as ``vocab.json``; or a label on each line, perhaps with its column after it."""
     if path.suffix.lower() == ".json":
         return read_json(path)
-    lines = _read(path).removesuffix("\n").split("\n")
+    lines = _read(path).rstrip("\n").split("\n")  # A blank in the last column need not be listed.
     numbered = [re.fullmatch(rf"(.*)[ \t]{column}", line) for column, line in enumerate(lines)]
     return [match[1] for match in numbered if match] if all(numbered) else lines
 
@@ -122,7 +124,8 @@ def as_model_reads(texts: list[str], stepper: Stepper) -> tuple[list[str], Label
 
     # Labels that have one case are read in the case that the model mostly has.
     case = max([rules.lower, rules.upper] if written.isupper() or written.islower() else [nfc], key=coverage)
-    if unigrams and coverage(case) < _LEAST_COVERAGE:
-        raise OptionError("the labels lack most of the language model's letters: are both for one language and script?")
+    is_known = [stepper.ids.get(letter) in unigrams for letter in set(case(written)) if letter.isalpha()]
+    if unigrams and coverage(case) < _LEAST_COVERAGE and 2 * sum(is_known) < len(is_known):
+        raise OptionError("the labels and the language model have few letters in common: are both for one language?")
     read = [nfc(case(text)) for text in texts]
     return read if written.isupper() else texts, Labels.of([*map(stepper.ids_of_text, read), [EOS]])

@@ -1,8 +1,12 @@
 """An acoustic model's output, checked and turned into the frames of the search."""
 
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import nullcontext
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -14,6 +18,25 @@ from relang.tasks.search import Frames
 #: A frame offers the labels that are within this many nats of its best, and at most this many of them.
 _LABEL_MARGIN = 10.0
 _MAX_LABELS = 24
+
+
+def read_logits(path: Path) -> Iterator[tuple[str, Any]]:
+    """The recordings in a ``.npy`` or ``.npz`` file, in the file's order, each with a name.
+
+    An array of three dimensions is a batch of recordings.
+    """
+    try:
+        loaded = np.load(path, allow_pickle=False)
+        with nullcontext({path.name: loaded}) if isinstance(loaded, np.ndarray) else loaded as arrays:
+            for name, array in arrays.items():
+                if np.ndim(array) == 3:
+                    yield from ((f"{name}:{number}", logits) for number, logits in enumerate(array))
+                else:
+                    yield name, array
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from None
+    except (ValueError, EOFError, BadZipFile, zlib.error):
+        raise InputError(f"{path} holds no arrays of numbers: write it with numpy.save or numpy.savez") from None
 
 
 def recordings(batch: Iterable[Any], lengths: Iterable[int] | None = None) -> Iterator[Any]:

@@ -256,12 +256,14 @@ def _beam_floor(heap: Heap, count: int, beam: int, score: float) -> float:
 def _prune(task: _Task, work: _Work, end: int, frame: int) -> int:
     """Make the best candidates the beam, in order, and return its size.
 
-    Hypotheses with one state and last label have the same future, so no more of them are kept than texts are wanted.
+    Hypotheses with one state and last label have the same future. So, unless there is room for all, no more of them are
+    kept than texts are wanted. Under CTC that loses a few alignments, but finds better texts in a beam of any width.
     """
     hypotheses, states, heap, limits = work.hypotheses, work.states, work.heap, task.limits
     waiting = size = finished = np.int64(0)
     for place in range(limits.beam, end):
         waiting = push(heap, waiting, hypotheses[place].score, place)
+    has_room = waiting <= limits.beam
     floor = heap.keys[0] - limits.margin
     while waiting and size < limits.beam and finished < limits.results and heap.keys[0] >= floor:
         hypothesis, state = hypotheses[heap.items[0]], states[heap.items[0]]
@@ -269,7 +271,7 @@ def _prune(task: _Task, work: _Work, end: int, frame: int) -> int:
         future = mix(mix(np.int64(0), state.characters << 32 | state.speller), state.history << 32 | state.low)
         future = mix(future, np.int64(state.from_speller * 1e9) << 32 | np.int64(state.from_characters * 1e9))
         alike = _entry(work.table, mix(future, state.length << 32 ^ hypothesis.label), 2 * frame + 2)
-        if alike.value < limits.results:
+        if alike.value < limits.results or has_room:
             alike.value += 1
             hypotheses[size] = hypothesis
             states[size] = state

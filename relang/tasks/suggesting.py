@@ -28,6 +28,8 @@ def suggest(
     tokenizer = model.tokenizer
     rules = tokenizer.orthography or DEFAULT_ORTHOGRAPHY
     context, typed = _split_at_last_word(_last_sentence(text), rules)
+    if any(character.isdigit() and character not in rules.extra_letters for character in typed):
+        return []
     history = _history(context, tokenizer, rules)
     passed_over = set(_lookup_forms(_word_list(exclude), rules))
     prefixes = {as_spelled(tokenizer, typed)}

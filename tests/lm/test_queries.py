@@ -86,13 +86,6 @@ def test_a_prefix_is_completed_in_every_unit(any_unit):
     assert any_unit.predict("Toda", prefix="字").empty and len(any_unit.predict("Toda", 3, prefix="")) == 3
 
 
-def test_a_completed_word_has_the_probability_of_its_letters_and_its_end():
-    model = relang.train(["ab a", "a ab.", "b"], 3, tokenizer="characters")
-    word, score = model.predict("b", 1, prefix="A").iloc[0]
-    ends = sum(10 ** model.log10_prob(end, f"b {word}") for end in (" ", ".", "</s>"))
-    assert score == pytest.approx(model.log10_prob(word, "b ") + np.log10(ends))
-
-
 def test_samples_follow_the_probabilities(any_kind):
     def prob(words):
         chances = [

@@ -1,11 +1,9 @@
-"""List the likeliest next words."""
+"""List the likeliest next tokens, with their probabilities."""
 
 from argparse import ArgumentParser, Namespace
 
 from relang.cli.inputs import given, load_model
-from relang.cli.options import (
-    add_shared,
-)
+from relang.cli.options import add_shared
 from relang.cli.output import show_table
 
 
@@ -14,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("context", nargs="?", metavar="TEXT", help="the sentence so far")
     add("-n", type=int, help="how many to list (default: 10)")
-    add("--prefix", metavar="TEXT", help="list only the words that start with this")
+    add("--prefix", metavar="TEXT", help="list only whole words that start with this")
 
 
 def run(args: Namespace) -> None:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence, Set
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,12 +17,14 @@ from relang.lm.mixing import fit_weights
 from relang.lm.ngrams import Backoff
 from relang.lm.tokens import BOS, UNK, Encoded, encode
 from relang.lm.vocabularies import Projection
+from relang.text import gives_subwords
 
 if TYPE_CHECKING:
     import pandas as pd
 
 #: The characters keep at least this weight, since they alone say what stands between the words.
 _MOST_WORD_WEIGHT = 1 - 1e-6
+_PROBED_WORDS = 50
 
 
 class HybridModel(LanguageModel):
@@ -43,10 +46,10 @@ class HybridModel(LanguageModel):
 
     def __init__(self, word_model: LanguageModel, character_model: LanguageModel, word_weight: float) -> None:
         tokenizer = character_model.tokenizer
-        if not (word_model.tokenizer.gives_words and tokenizer.gives_characters and tokenizer.separator):
+        if not (is_of_words(word_model) and tokenizer.gives_characters and tokenizer.separator):
             raise OptionError(
                 f"models of {word_model.tokenizer.name!r} and {tokenizer.name!r} cannot be mixed: "
-                "give one of words, and one with tokenizer='characters'"
+                "give one of whole words, and one with tokenizer='characters'"
             )
         if isinstance(character_model, HybridModel):
             raise OptionError("a model of words and characters cannot be mixed with more words: mix its .word_model")
@@ -158,6 +161,17 @@ def _log10(probs: Floats) -> Floats:
     return np.log10(np.maximum(probs, np.finfo(float).tiny))
 
 
+def is_of_words(model: LanguageModel) -> bool:
+    """Whether a model's tokens are whole words. Those of a function are, unless it splits long words into pieces."""
+    tokenizer = model.tokenizer
+    if tokenizer.function is None or not tokenizer.gives_words:
+        return tokenizer.gives_words
+    if "is of words" not in model.caches:
+        long_words = [3 * word for word in islice(filter(str.isalpha, model.words), _PROBED_WORDS)]
+        model.caches["is of words"] = not gives_subwords(tokenizer, long_words)
+    return model.caches["is of words"]
+
+
 def stepper_of(model: LanguageModel, known_only: bool = False) -> Stepper:
     """A model of words, of characters or of both, to be read a character at a time. It is made once for each model.
 
@@ -165,7 +179,7 @@ def stepper_of(model: LanguageModel, known_only: bool = False) -> Stepper:
     """
     if isinstance(model, HybridModel):
         return model.stepper_of_known_words if known_only else model.stepper
-    if not (model.tokenizer.gives_words or model.tokenizer.gives_characters):
+    if not (is_of_words(model) or model.tokenizer.gives_characters):
         raise OptionError(
             "a model of subwords cannot be read a character at a time: train with tokenizer='characters', which also "
             "serves an acoustic model that has subword labels"

@@ -139,6 +139,12 @@ class Stepper:
         return np.flatnonzero(self.arrays.symbols["code"] > 0)
 
     @cached_property
+    def ideographs(self) -> Ints:
+        """The symbols that are words by themselves."""
+        others = np.flatnonzero(self.arrays.symbols["code"] == NONE)
+        return others[[bool(IDEOGRAPH.match(self.symbols[i])) for i in others.tolist()]]
+
+    @cached_property
     def letter_probs(self) -> dict[int, float]:
         """The probability of each of the `letters` without a context, from the likeliest down."""
         probs = self.probs_after(self.state_after([]), self.letters)[0]
