@@ -15,7 +15,7 @@ from relang.phylogeny.words import MIN_SHARED, Comparison, Wordlist, compare_for
 from relang.trees import Dendrogram
 
 #: See `disturbed_trees`. With more, under four fifths of the right branches of a plain bootstrap keep a support of 95.
-_DISTURBANCE = 0.1
+_DISTURBANCE = 0.09
 
 
 @dataclass(frozen=True, eq=False)
