@@ -9,17 +9,21 @@ from relang.text.tables import MISSING
 TRANSCRIPTIONS = ("ipa", "asjp")
 
 _NO_WORD = re.compile(
-    r"\W*(no (entry|data|word|form|equivalent|term)|(form )?not (found|attested|available|known|recorded|elicited)"
-    r"|missing|unknown|unattested|n\.[ad]\.)\W*",
+    r"\W*(no[ -]+(entry|data|word|form|equivalent|term|record|info(rmation)?|response|answer)"
+    r"|(form )?not (found|attested|available|known|recorded|elicited|given|applicable|used)"
+    r"|missing|unknown|unattested|lacking|absent|xxx+|n[./][ad]|(?<=#)(REF|NAME|VALUE))\W*",
     re.IGNORECASE,
 )
 _REMARK = re.compile(
-    r"\([^()]*(\)|$)"
-    r"| [<>=←] [^,;]*"  # an etymology, or a reference to another word
+    r"[(（]([^()（）]|\([^()]*\))*+([)）]|$)"
+    r"|(^[=←] | [<>=←–—] | <(?=[A-Z])| cf\. )[^,;]*"  # an etymology, a comment, or a reference to another word
+    r"| (sg|pl|du|n|v|adj|m|f|tr|intr)\.(?!\w)"  # a label of grammar
     r"|(?<=[^\s,;/~]) ?(\[[^][]*]|\{[^{}]*\}|<[^<>]*>)(?!\w)"  # [sic], or a spelling, after a word
-    r"|(?<=[^\s,;/~]) ('[^']*'|‘[^‘’]*’|\"[^\"]*\"|“[^“”]*”)(?!\w)"  # a gloss
+    r"|(?<=[^\s,;/~]) (['`][^']*'|[‘‚][^‘’]*[‘’]|\"[^\"]*\"|[“„][^“”]*[“”]|«[^«»]*»)(?!\w)"  # a gloss
 )
-_BETWEEN_SYNONYMS = re.compile(r"[,;/~]")
+# A spelling may follow a transcription that is between slashes or in brackets.
+_TRANSCRIPTION_FIRST = re.compile(r"(/[^/]+/|\[[^][]+]) +[^\W\d][^,;/[]*")
+_BETWEEN_SYNONYMS = re.compile(r"[,;/~]| \| | or ")
 
 #: Each symbol of ASJPcode that differs from IPA, and then its sound (Brown, Holman, Wichmann and Velupillai 2008).
 _ASJP_TO_IPA = '3ə Eɛ 8θ 4n̪ 5ɲ 7ʔ !ǃ cts Ctʃ jdʒ Sʃ Zʒ Tc Nŋ Gɢ Xχ Lʎ yj *\u0303 "ʼ'
@@ -35,8 +39,8 @@ ASJP_LOAN = "%"
 
 
 def is_missing(cell: str) -> bool:
-    """Whether a cell is blank, or says that there is no word."""
-    return not cell or cell in MISSING or _NO_WORD.fullmatch(cell) is not None
+    """Whether a cell is blank, has only punctuation, or says that there is no word."""
+    return not cell.strip(" -–—?.") or cell in MISSING or _NO_WORD.fullmatch(cell) is not None
 
 
 def words_of(cell: str, transcription: str) -> list[tuple[str, list[str]]]:
@@ -49,9 +53,13 @@ def words_of(cell: str, transcription: str) -> list[tuple[str, list[str]]]:
     >>> words_of("akw~a, 7E*", "asjp")
     [('akw~a', ['a', 'kw', 'a']), ('7E*', ['ʔ', 'ɛ̃'])]
     """
+    if is_missing(cell):
+        return []
     if transcription == "asjp":
         forms = [form.strip() for form in cell.split(",")]
         return [(form, _asjp_segments(form)) for form in forms if not is_missing(form.lstrip(ASJP_LOAN))]
+    if transcribed := _TRANSCRIPTION_FIRST.fullmatch(cell):
+        cell = transcribed[1]
     forms = [form.strip(" []{}") for form in _BETWEEN_SYNONYMS.split(_REMARK.sub("", cell))]
     return [(form, segments_of(form)) for form in forms if not is_missing(form)]
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from relang.text.tables import column_key
 
-#: What a column ``Loan`` says of a word that was borrowed.
-_YES = frozenset({"true", "t", "yes", "y", "1", "1.0", "x", "loan"})
+#: What a column ``Loan`` says of a word that was borrowed. The last two are the World Loanword Database's.
+_YES = frozenset({"true", "t", "yes", "y", "1", "1.0", "x", "+", "loan", "1. clearly borrowed", "2. probably borrowed"})
 
 
 class Entry(NamedTuple):

@@ -16,16 +16,16 @@ from relang.text.tables import MISSING, Row, Table, column_key, one_spelling, pl
 #: The usual names of each column, the most exact first, without case, spaces or underscores.
 _COLUMN_NAMES = {
     "language": ("language", "doculect", "languageid", "languagename", "taxon", "taxa", "variety", "lect", "lang"),
-    "concept": ("concept", "parameterid", "parameter", "meaning", "conceptid", "concepticongloss", "gloss"),
-    "form": ("ipa", "form", "transcription", "word", "counterpart", "asjp", "value", "entry"),
-    "segments": ("segments", "tokens"),
+    "concept": ("concept", "concepts", "parameterid", "parameter", "meaning", "conceptid", "concepticongloss", "gloss"),
+    "form": ("ipa", "form", "wordform", "transcription", "word", "counterpart", "asjp", "value", "entry"),
+    "segments": ("segments", "tokens", "ipatokens", "tokenizedcounterpart"),
     "cognate_set": ("cognateset", "cognatesetid", "cogid", "cognacy", "cognateclass", "cogids"),
-    "loan": ("loan", "borrowed", "borrowing"),
+    "loan": ("loan", "loanword", "borrowed", "borrowing"),
     "glottocode": ("glottocode",),
 }
 _HEADINGS = {"language", "doculect", "concept", "gloss", "form", "ipa"}
-#: Where a row has no form, these columns are tried in turn. ``value`` is not: it may hold only a remark.
-_OTHER_FORMS = ("form", "transcription", "word", "counterpart")
+#: Where a row has no IPA, these columns are tried in turn.
+_OTHER_FORMS = ("form", "wordform", "transcription", "word", "counterpart", "orthography", "spelling", "value")
 #: ASJP's table begins with these columns, and then has one for each concept.
 _ASJP_COLUMNS = ("names", "wls_fam", "wls_gen", "e", "hh", "lat", "lon", "long", "pop", "wcode", "iso")
 
@@ -44,9 +44,9 @@ def read_text_table(lines: Iterable[str], name: str, choices: Choices) -> Entrie
         return {"language", "concept"} <= _roles(cells, choices).keys() or column_key(cells[0]) == "concept"
 
     table = read_table(list(_without_lingpy_additions(lines)), name, is_header)
-    has_ids = column_key(table.header[0]) == "id"
-    rows = [row for row in table.rows if not (has_ids and row.cells[0].startswith("#"))]
-    return _entries(Table(name, table.header, rows), choices)
+    uncommented = [row for row in table.rows if not row.cells[0].startswith("#")]
+    has_ids = column_key(table.header[0]) in ("id", "idx")  # Then a row is a comment if its id has a #.
+    return _entries(Table(name, table.header, uncommented if has_ids else table.rows), choices)
 
 
 def read_frame(frame: pd.DataFrame, choices: Choices) -> Entries:
@@ -142,9 +142,11 @@ def _read_long(table: Table, roles: dict[str, int], choices: Choices) -> Entries
     columns |= {role: one_spelling(columns[role]) for role in ("language", "concept")}
     second_headers = {name for name in set(columns["language"]) if column_key(name) in _HEADINGS}
     heading = {role: column_key(table.header[place]) for role, place in roles.items()}
-    for name in () if "form" in choices.roles else _OTHER_FORMS:
+    # In CLDF, a Value without a Form is only a remark.
+    for name in () if "form" in choices.roles or heading.get("form") == "form" else _OTHER_FORMS:
         if (place := place_of(table.header, [name])) not in (None, *roles.values()) and not choices.skips(name):
-            columns["form"] = [form or other for form, other in zip(columns["form"], table.column(place), strict=True)]
+            pairs = zip(columns["form"], table.column(place), strict=True)
+            columns["form"] = [other if is_missing(form) else form for form, other in pairs]
     entries = Entries(transcription="asjp" if heading.get("form") == "asjp" else None)
     entries.left_out = list(filter(choices.skips, table.header))
     for row, *cells in zip(table.rows, *columns.values(), strict=True):

@@ -10,25 +10,31 @@ from relang.phylogeny.words.cells import is_missing, looks_like_asjp
 from relang.phylogeny.words.entries import Choices, Entries, Entry
 from relang.text.tables import Table, column_key, one_spelling, some
 
-# Model-written lists of headings, without case, spaces or underscores.
+# Model-written lists of headings, as `_heading` gives them.
 #: Neither a language nor a concept is called so.
 _NO_WORDS = re.compile(
     r"|.*(notes|comments?|remarks?|glottocode|etymology)|note|sources?|concepticon.*|iso(639.*|code)?|pos|partofspeech"
-    r"|(language)?(subgroup|subfamily|classification|macroarea)|language(family|code|name|id)|latitude|longitude|url"
-    r"|semantic(field|category|domain)|notas|observa(ciones|ções|tions)|remarques|(an|be)merkung(en)?|примечани[ея]"
+    r"|(language)?(subgroup|subfamily|subbranch|classification|macroarea)|lang(uage)?(family|code|name|id)|glotto"
+    r"|latitude|longitude|url|abbreviation|autonym|semantic(field|category|domain)"
+    r"|notas|observa(ciones|ções|tions)|remarques|(an|be)merkung(en)?|примечани[ея]|[ck]omm?ent(ar|aire)\w*"
 )
 #: No language is called so, but a concept may be. Before the first concept, it is taken to describe the languages.
 _NO_LANGUAGE = re.compile(
-    r"family|genus|branch|group|dialect|village|town|location|locality|place|district|province|region|area|country"
-    r"|speaker|informant|consultant|date|code|category|class|wordclass|type|description|definition|domain|gloss|meaning"
-    r"|references?|.+(note|source|gloss|cognates?|cognacy|cogid|loan)"
+    r"famil(y|ia|le|ie)|genus|branch|group|dialect|village|town|location|locality|place|district|province|region|area"
+    r"|country|speakers?|informant|consultant|date(recorded)?|code|category|class|wordclass|type|description|script"
+    r"|definition|domain|field|meaning|references?|page|item|obs|examples?|audio|recording|checked(by)?|loan"
+    r"|(notes?(on|for)|notes|comment|remark|gloss).*|.+(note|source|gloss|cognates?|cognacy|cogid|loan)"
 )
+#: An id, a measure, a Glottocode or a file's name.
+_CODE = re.compile(r"[A-Z]{1,3}[-_. ]*\d+|\d+[A-Za-z]?|[a-z]{4}\d{4}|.*\.(wav|mp3|jpg|png)")
 #: Headings of the column of concepts that may be in it too.
 _ALSO_CONCEPTS = {"language", "meaning", "word"}
 #: Fewer cells than this show nothing about their column.
 _MIN_CELLS = 3
 #: A language has a different word for nearly every concept.
 _MIN_CELLS_TO_REPEAT = 8
+#: A kind of cell is no sign of anything if more than this share of the table is like it.
+_RARE = 0.4
 
 
 class _Series(NamedTuple):
@@ -80,11 +86,16 @@ def _kept(series: list[_Series], choices: Choices, is_about_the_words: Callable[
     """The positions of the rows, or of the columns, that hold words."""
     kept = []
     for place, one in enumerate(series):
-        key = column_key(one.name)
+        key = _heading(one.name)
         holds_no_words = _NO_WORDS.fullmatch(key) or is_about_the_words(place, key) or _only_numbers(one)
         if choices.uses(one.name) or not (holds_no_words or choices.skips(one.name)):
             kept.append(place)
     return kept
+
+
+def _heading(name: str) -> str:
+    """A name without case, spaces, or the punctuation that a heading may have."""
+    return column_key(re.sub(r"[.:?()]", "", name))
 
 
 def _only_numbers(series: _Series) -> bool:
@@ -98,7 +109,7 @@ def _has_letters(series: _Series) -> bool:
 
 
 def _describes_languages(concept: _Series) -> bool:
-    key = column_key(concept.name)
+    key = _heading(concept.name)
     return bool(_NO_WORDS.fullmatch(key) or _NO_LANGUAGE.fullmatch(key)) or _only_numbers(concept)
 
 
@@ -123,10 +134,14 @@ def _check_rows(table: Table, rows: list[_Series], label_place: int, role: str, 
 def _refuse_other_content(name: str, languages: list[_Series], concepts: list[_Series], choices: Choices) -> None:
     """Refuse rows and columns with unknown headings whose cells are unlike words."""
     cells = [cell for language in languages for cell in language.filled]
-    capitals_are_rare = _share(_is_capitalised, cells) < 0.5 and not looks_like_asjp(cells)
+    capitals_are_rare = _share(_is_capitalised, cells) < _RARE and not looks_like_asjp(cells)
+    phrases_are_rare = _share(_is_phrase, cells) < _RARE
+    codes_are_rare = _share(_CODE.fullmatch, cells) < _RARE
     doubtful = [one.name for one in languages if _is_prose(one.filled) or _is_categories(one.filled)]
+    doubtful += [one.name for one in languages if phrases_are_rare and _are_sparse_phrases(one)]
+    doubtful += [one.name for one in languages + concepts if codes_are_rare and _are_codes(one.filled)]
     doubtful += [one.name for one in concepts if capitals_are_rare and _are_names(one.filled)]
-    if doubtful := [label for label in doubtful if not choices.uses(label)]:
+    if doubtful := [label for label in dict.fromkeys(doubtful) if not choices.uses(label)]:
         raise InputError(
             f"in {name}, the cells of {some(doubtful)} look like remarks, not words. Give skip={doubtful[:12]} "
             f"to leave them out, or skip=[] to read them as words"
@@ -135,6 +150,19 @@ def _refuse_other_content(name: str, languages: list[_Series], concepts: list[_S
 
 def _is_prose(cells: list[str]) -> bool:
     return len(cells) >= _MIN_CELLS and _share(re.compile(r"\w\w+ \w\w+ \w\w+|https?://").match, cells) > 0.5
+
+
+def _are_sparse_phrases(language: _Series) -> bool:
+    """Remarks are made on few rows, and in several words."""
+    return 2 * len(language.filled) < len(language.cells) and _share(_is_phrase, language.filled) >= 0.5
+
+
+def _is_phrase(cell: str) -> bool:
+    return re.match(r"\w\w+ \w\w", cell) is not None
+
+
+def _are_codes(cells: list[str]) -> bool:
+    return len(cells) >= _MIN_CELLS and all(map(_CODE.fullmatch, cells))
 
 
 def _is_categories(cells: list[str]) -> bool:

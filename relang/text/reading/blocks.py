@@ -11,7 +11,8 @@ from relang.text.unicode import nfc_lines
 MAX_LINE_LENGTH = 10_000_000
 #: Small enough for the processor's cache.
 BLOCK_SIZE = 1 << 17
-LINE_END = re.compile(r"\r\n?|\n")
+#: A program on Windows that writes CRLF to a file in text mode, as Python's ``csv`` may, gives CR CR LF.
+LINE_END = re.compile(r"\r\r\n|\r\n?|\n")
 
 
 def lines_of(blocks: Iterable[str]) -> Iterator[str]:

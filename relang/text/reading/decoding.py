@@ -1,7 +1,6 @@
 """The one reader of bytes: opening and decompressing a file, strict decoding, and line ends."""
 
 import codecs
-import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +24,7 @@ _SIGNATURES = {
     b"PK\x03\x04": "a zip archive or an office document: unpack it, or save its text as .txt",
     b"%PDF-": "a PDF file: save its text as .txt",
     b"\x1f\x8b": "compressed: end its name with .gz",
+    b"BZh91AY&SY": "compressed: end its name with .bz2",
     b"\xfd7zXZ": "compressed: end its name with .xz",
     b"\x28\xb5\x2f\xfd": "compressed: end its name with .zst",
     b"PAR1\x15": "a Parquet file: end its name with .parquet",
@@ -32,6 +32,9 @@ _SIGNATURES = {
 #: Text has hardly any of these. In UTF-16 they are the high bytes of spaces, Latin, Greek, Cyrillic and Arabic.
 _CONTROL_BYTES = bytes(range(8))
 _MAX_CONTROL_SHARE = 0.2
+_TAR_SIGNATURE_PLACE = 257
+#: Text in another encoding is not valid UTF-8 by chance if it has this many bytes beyond ASCII.
+_MIN_UTF8_BYTES = 8
 
 
 @contextmanager
@@ -73,21 +76,24 @@ def decode(
         Whether a CR is a space, and not a line end, among lines that end in LF.
     """
     encoding = encoding or "utf-8"
-    decoder = io.IncrementalNewlineDecoder(_decoder(encoding), translate=False)  # Keeps CRLF in one piece.
+    decoder = _decoder(encoding)
     lines_before = 0
     rest = ""
+    carriage_returns = ""
     has_lf = False
     data = stream.read(BLOCK_SIZE)
     if checked:
         _check_first_bytes(data, name, encoding)
     while True:
         try:
-            text = decoder.decode(data, final=not data)
+            decoded = carriage_returns + decoder.decode(data, final=not data)
         except UnicodeError as error:
             raise undecodable(error, name, encoding, lines_before) from error
+        text = decoded.removesuffix("\r").removesuffix("\r") if data else decoded  # An LF may follow in the next block.
+        carriage_returns = decoded[len(text) :]
         has_lf = has_lf or "\n" in text
         if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r", " " if aligned and has_lf else "\n")
+            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", " " if aligned and has_lf else "\n")
         text = rest + text
         if text and not data and not text.endswith("\n"):
             text += "\n"
@@ -123,6 +129,10 @@ def _check_first_bytes(data: bytes, name: str, encoding: str) -> None:
     for signature, advice in _SIGNATURES.items():
         if data.startswith(signature):
             raise InputError(f"{name} is {advice}")
+    if data.startswith(b"ustar", _TAR_SIGNATURE_PLACE):
+        raise InputError(f"{name} is a tar archive: unpack it, and give the folder")
+    if not codec.startswith("utf-8") and _is_utf8_beyond_ascii(data):
+        raise InputError(f"{name} is UTF-8, and {codec} would garble it: give relang.read(path, encoding='utf-8')")
     controls = len(data) - len(data.translate(None, _CONTROL_BYTES))
     if controls > 2 + _MAX_CONTROL_SHARE * len(data) or _has_utf16_spaces(data):
         order = "be" if data[::2].count(0) > data[1::2].count(0) else "le"
@@ -130,6 +140,14 @@ def _check_first_bytes(data: bytes, name: str, encoding: str) -> None:
             f"{name} is not text in {codec}: it is full of control bytes. If it is UTF-16, give "
             f"encoding='utf-16-{order}'"
         )
+
+
+def _is_utf8_beyond_ascii(data: bytes) -> bool:
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(data)  # The last character may be cut.
+    except UnicodeDecodeError:
+        return False
+    return len(data.translate(None, bytes(range(128)))) >= _MIN_UTF8_BYTES
 
 
 def _has_utf16_spaces(data: bytes) -> bool:

@@ -31,7 +31,10 @@ def read_table(lines: Sequence[str], name: str, is_header: Callable[[list[str]],
     if not any(len(row.cells) > 1 for row in rows):
         raise InputError(f"{name} is not a table: it needs a header, and commas or tabs between its columns")
     head = [row.cells for row in rows[:HEAD_LINES]]
-    header = next(filter(is_header, head), None) or _first_below_titles(head)
+    first = _first_below_titles(head)
+    # A full row with an empty corner is a header, or the upper row of one: known names further down are words.
+    candidates = head if first[0] else head[: head.index(first) + 2]
+    header = next(filter(is_header, candidates), first)
     width = len(header)
     body = []
     for row in rows[head.index(header) + 1 :]:

@@ -9,12 +9,12 @@ from typing import Any
 
 from relang.errors import InputError
 from relang.text.markers import MARKERS
-from relang.text.reading import Corpus, FileCorpus, as_file_corpus, file_corpora, file_lines, read_lines
+from relang.text.reading import Corpus, FileCorpus, as_file_corpus, file_corpora, file_lines, headword, read_lines
 from relang.text.reading.rows import separator_of
-from relang.text.tables.word_column import listed_words, table_words, without_symbols
+from relang.text.tables.word_column import listed_words, only_words, table_words, without_comments, without_symbols
 from relang.text.tokenizers import Tokenizer
 
-_LEXICON_ENDINGS = (".dict", ".dic", ".lex")
+_LEXICON_ENDINGS = (".dict", ".lex")
 # A number alone on the first line, after UTF-8's byte order mark if there is one, as Latin-1 shows it.
 _HUNSPELL_COUNT = re.compile(r"(ï»¿)?\s*\d+(\s|$)")
 _HUNSPELL_ENCODING = re.compile(r"SET\s+(?:microsoft-)?(\S+?)(-2533)?\s*$")  # Its name for TIS-620 is TIS620-2533.
@@ -91,12 +91,12 @@ def _file_words(file: FileCorpus) -> Iterable[str]:
         return without_symbols(file)
     lines = list(file_lines(file))
     if file.file_format() == "csv":
-        return table_words(lines, str(file), separator_of(lines))
-    if file.file_format() == "tsv":  # As in Keyman's word lists, any line that begins with # is a comment.
-        lines = ["" if line.lstrip().startswith("#") else line for line in lines]
-        if any("\t" in line.strip() for line in lines):
-            return table_words(lines, str(file), "\t")
-    is_called_lexicon = file.ending in _LEXICON_ENDINGS or "lexicon" in file.path.name.lower()
+        return table_words(without_comments(lines), str(file), separator_of(lines))
+    if file.file_format() == "tsv":
+        return table_words(without_comments(lines, is_keyman=True), str(file), "\t")
+    if file.ending in _LEXICON_ENDINGS:
+        return only_words(map(headword, without_comments(lines)), str(file))
+    is_called_lexicon = file.ending == ".dic" or "lexicon" in file.path.name.lower()
     return listed_words(lines, str(file), is_called_lexicon=is_called_lexicon)
 
 

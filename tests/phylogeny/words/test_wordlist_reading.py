@@ -1,5 +1,6 @@
 """The forms that word lists come in. The words are model-written, in broad transcription."""
 
+import io
 import json
 import pickle
 from pathlib import Path
@@ -37,7 +38,7 @@ def file(text, name="words.csv"):
 
 
 def frame():
-    return pd.read_csv(file(WIDE), index_col=0)
+    return pd.read_csv(io.StringIO(WIDE), index_col=0)
 
 
 def transposed(**facts):
@@ -97,6 +98,11 @@ SOURCES = {
     "glosses": lambda: LONG.assign(form=LONG["form"] + "[sic] {word} 'a gloss, too'"),
     "names": lambda: LONG.assign(language=["DE.", *LONG["language"][1:]]),
     "some IPA": lambda: LONG.assign(IPA=LONG["form"].where(LONG["language"] != "es")),
+    "IPA with NA": lambda: LONG.rename(columns={"form": "orthography"}).assign(IPA="NA"),
+    "spellings": lambda: LONG.assign(form="[" + LONG["form"] + "] word"),
+    "labels": lambda: LONG.assign(form=LONG["form"] + " pl. «gloss» (a (b) c) – a comment"),
+    "no words": lambda: WIDE + "ash,n/a,#REF!,not given\n",
+    "more notes": lambda: frame().assign(**{"Notes (nl)": "rare", "Kommentar": "alt", "Loan?": "x"}),
     "lingpy": lingpy,
     "cldf": cldf,
 }
@@ -217,6 +223,8 @@ def test_metadata_cannot_send_the_reader_elsewhere(key, link, monkeypatch):
         ("language,concept,form\nde,head,kopf,haupt", "line 2: 4 cells"),
         ('language,concept,form\nde,head,"kopf\nde,hand,hant', "quotation marks"),
         ("language,concept,form\nde,hand,hant\nconcept,language,form\nhand,nl,hant", "row 3: a second header"),
+        (frame().assign(Catatan=["juga lengan", "", "", "", ""]), "'Catatan' look like remarks"),
+        (frame().assign(Nr=["S1", "S2", "S3", "S4", "S5"]), "'Nr' look like remarks"),
         (WIDE + "\nconcept,it,tr,\nhand,mano,el,", "second block"),
         (WIDE + "\n,it,tr,\nhand,mano,el,", "has no concept"),
         ("concept,de,concept,nl\nhand,hant,fish,vɪs", "second block"),

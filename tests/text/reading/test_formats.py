@@ -1,5 +1,6 @@
 """Each format gives the text that it holds, or an error that names the way out. The samples are model-written."""
 
+import csv
 import gzip
 import io
 import json
@@ -46,7 +47,11 @@ def lines(name, text, **options):
             {},
         ),
         ("text", 'u1 O sol sae, e o mar\nu2\t"Ven", dixo\nu3\nu4  mañá', {"format": "kaldi"}),
-        ("wiki_00", 'O sol sae, e o mar\n"Ven", dixo\n</doc>\nmañá', {"format": "wikiextractor"}),
+        ("wiki_00", 'O sol sae, e o mar\n&quot;Ven", dixo&lt;br&gt;\n</doc>\nmañá', {"format": "wikiextractor"}),
+        ("a.csv", 'id,text\r\r\n1,"O sol sae, e o mar"\r\r\n2,"""Ven"", dixo"\r\r\n3,\r\r\n4,mañá\r\r\n', {}),
+        ("a.csv", ',0\n0,"O sol sae, e o mar"\n1,"""Ven"", dixo"\n2,\n3,mañá', {"column": "0"}),
+        ("a.csv", 'a1|O sol sae, e o mar|a; b\na2|"Ven", dixo|c; d\na3||;\na4|mañá|;', {"column": 1}),
+        ("a.csv", '1\tglg\tO sol sae, e o mar\n2\tglg\t"Ven", dixo\n\n4\tglg\tmañá', {"column": 2}),
     ],
 )
 def test_a_line_for_each_row(name, text, options):
@@ -73,6 +78,18 @@ def test_what_pandas_writes_comes_back_row_for_row(name, block, monkeypatch):
 def test_quotation_marks_in_tsv_are_text_and_swallow_no_rows():
     sentences = ['"Ven', "aquí", 'xa"', '"Non."']
     assert lines("a.tsv", "sentence\tid\n" + "".join(f"{text}\t1\n" for text in sentences)) == sentences
+    assert lines("a.tsv", "\n".join(["sentence", *sentences])) == sentences
+
+
+def test_a_csv_cell_may_hold_a_document():
+    limit = csv.field_size_limit()
+    assert lines("a.csv", 'id,text\n1,"' + "sol\n" * limit + 'mar"') == ["sol " * limit + "mar"]
+    assert csv.field_size_limit() == limit
+
+
+def test_a_headerless_csv_with_uneven_rows_may_be_sentences():
+    with pytest.raises(relang.InputError, match=r"line 2.*format='text'"):
+        lines("a.csv", "Si, grazas\nNon\n", column=0)
 
 
 def test_nested_keys_are_the_sides_of_a_parallel_corpus():
@@ -141,6 +158,19 @@ def test_subtitles_have_a_line_for_each_cue():
     assert lines("a.srt", SRT) == lines("a.vtt", VTT) == ["O sol sae", "1984 & a < b", "7"]
 
 
+@pytest.mark.parametrize("name", ["a.srt", "a.vtt"])
+@pytest.mark.parametrize(
+    "cues",
+    [
+        "{0}\nano\n1984\n\n{0}\nd'o mar",
+        "1\n{0}\nano<br/>1984\n\n\u200f2\n\u200f00: 00: 03,000 –> 00: 00: 04,000\nd&#39;o mar\n\n3\n",
+        "1\r\r\n{0}\r\r\n{{\\an8}}ano\\N1984\r\r\n\r\r\n2\r\r\n{0}\r\r\n<c.red><s>d'o</s> mar</c>",
+    ],
+)
+def test_converted_subtitles_give_their_text(name, cues):
+    assert lines(name, cues.format("00:00:01.000 --> 00:00:02.000")) == ["ano 1984", "d'o mar"]
+
+
 def test_rolling_captions_have_each_line_once():
     cues = [" \no<00:00:01.000><c> sol</c>", "o sol\n ", "o sol\ne<00:00:03.000><c> o mar</c>"]
     text = "WEBVTT\n\n" + "".join(f"00:00:01.000 --> 00:00:02.000\n{cue}\n\n" for cue in cues)
@@ -206,6 +236,11 @@ def test_usfm_gives_verses_and_headings_without_notes():
     assert read_verses(Path()) is read_verses("text") is None
 
 
+def test_usfm_with_slips_loses_no_words():
+    text = "\\id MAT\n\\c 1\n\\v 1Nun día\\f\\ft note\\f* \\f + open\n\\q1 claro\n\\v2起初 \\xt Mc 1\\xt*"
+    assert lines("a.usfm", text) == ["Nun día claro", "起初"]
+
+
 def word(number, form, misc="_"):
     return "\t".join([number, form, *"_______", misc])
 
@@ -234,6 +269,8 @@ ENTITY = '<?xml version="1.0"?><!DOCTYPE a [<!ENTITY e {}>]><ANNOTATION_DOCUMENT
         ("a.csv", "sol\ntext\nmar", "column=0"),
         ("a.csv", "id,text\n1,sol, mar", "line 2: 3 cells"),
         ("a.csv", 'id,text\n1,"sol\n2,mar', "line 2: not valid CSV"),
+        ("a.csv", 'id,text\n1,"o\nsol"\n2,"o" mar', "line 4: not valid CSV"),
+        ("a.gz.txt", "gl.txt".ljust(257, "\0") + "ustar" + "sol " * 999, "tar archive"),
         ("a.tsv", "id\ttext\tn\n1\tsol\t1\t1\n2\tmar\n", "line 2: 4 cells"),
         ("a.tsv", "id\ttext\n1\tsol\nmar\n", "line 3: the row ends"),
         ("a.jsonl", '{"body": "sol"}', "only 'body'.*column="),
@@ -243,6 +280,8 @@ ENTITY = '<?xml version="1.0"?><!DOCTYPE a [<!ENTITY e {}>]><ANNOTATION_DOCUMENT
         ("a.parquet", "sol", "not a whole Parquet file"),
         ("a.srt", "sol", "no subtitles"),
         ("a.sfm", "\\lx sol\n\\ge sun", "not USFM"),
+        ("a.sfm", "\\id SOL\n\\tx o sol\n\\ft the sun", "Toolbox"),
+        ("a.conllu", "1\tsol\n2\tsae\n1\tmar", "line 3: a new sentence"),
         ("a.conllu", "sol", "line 1: not CoNLL-U"),
         ("a.eaf", "<ANNOTATION_DOCUMENT>", "not valid XML"),
         ("a.eaf", ENTITY.format('"text"'), "declares XML entities"),
@@ -259,6 +298,11 @@ ENTITY = '<?xml version="1.0"?><!DOCTYPE a [<!ENTITY e {}>]><ANNOTATION_DOCUMENT
 def test_a_file_that_cannot_be_read_says_why(name, text, message):
     with pytest.raises(relang.InputError, match=message):
         lines(name, text)
+
+
+def test_utf8_is_not_read_in_a_code_page():
+    with pytest.raises(relang.InputError, match="encoding='utf-8'"):
+        lines("a.txt", "mañá máis aló", encoding="cp1252")
 
 
 def test_a_column_of_plain_text_is_refused():
@@ -280,6 +324,13 @@ def numbered(pattern):
         (numbered("__label__gl o sol {}"), "format='kaldi'"),
         (numbered("LJ001-{:04}|O sol|O sol"), "format='csv'"),
         (numbered("ANA: o sol {}"), "a label"),
+        (numbered("[gl] o sol {}"), "a label"),
+        (numbered("Speaker {}: o sol"), "a label"),
+        (numbered("glg_Latn o sol {}"), "an id"),
+        (numbered("clip{}.wav,O sol"), "format='csv'"),
+        ("# a comment\n" * 9 + numbered("{}.\tO sol\tThe sun"), "format='tsv'"),
+        (numbered("Vigo{} B-LOC"), "its tags"),
+        (numbered("12/03/2021, 10:{:02} - Ana: o sol"), "a time"),
         (numbered("[00:00:{:02}] o sol"), "a time"),
         (numbered("clips/a{}.wav o sol"), "an id"),
         (numbered("o sol (spk_{})"), "an id"),
@@ -307,7 +358,7 @@ def test_plain_text_that_is_not_is_refused_unless_declared(text, message):
     "pattern",
     [
         *("{} O sol.", "{}. O sol.", "{}.\tO sol.", "({})\tO sol.", "•\tO sol {}.", "\tO sol {}.", "1:{} O sol."),
-        *("Art.{}0 O sol", "COVID-19 {}"),
+        *("Art.{}0 O sol", "COVID-19 {}", "2.{}\tO sol.", "[{}]\tO sol.", "[{}] O sol.", "@ana{}0 o sol", "{},5 km"),
         *("{}a. O sol.", "ma{0}5 ni{0}5 hao35", "ni3 hao3 ma {}", "<s> o <unk> {} </s>"),
     ],
 )

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import relang
-from relang.text import get_tokenizer, read_vocabulary
+from relang.text import get_tokenizer, read_lines, read_vocabulary
 
 WORDS = get_tokenizer("words")
 
@@ -36,7 +36,13 @@ WORDS = get_tokenizer("words")
         ("gl.dic", "3\n\tA comment\nsol/AB\nmar po:noun\ncasa/10,12\tst:casa\n"),
         ("vocab.json", '{"<pad>": 0, "<unk>": 1, "sol": 2, "mar": 3, "casa": 4}'),
         ("film.srt", "1\n00:00:01,000 --> 00:00:02,000\nsol mar casa\n"),
-        ("commas.txt", "sol,12\nmar,3\ncasa,1\n"),
+        ("vectors.vec", "3 4\nsol 0.1 -0.2 0.3 0.4\nmar 0.1 0.2 0.3 0.4\ncasa 0.1 0.2 0.3 1e-4\n"),
+        ("numbered.txt", "1. sol\n2. mar\n3. casa\n"),
+        ("template.txt", '#\n# WORD\tFREQUENCY\n"# a, b"\t\n#gone\t1\nsol\t2\nmar\t1\ncasa\t1\n'),
+        ("mixed.txt", "sol 1.0\ts\to\tl\nmar\t0.5  0.1 m\ta\ncasa\tk\ta s a\n"),
+        ("whole.dict", "sol sɔl\nmar maɾ\ncasa kasa\n"),
+        ("clips.csv", "speaker,sentence\nana,sol mar\nana,casa\n"),
+        ("vocab.txt", "[PAD]\n[unused0]\nsol\nmar\ncasa\n"),
         ("uncounted.tsv", "sol\tNaN\nmar\t3\ncasa\t1\n"),
         ("two-rows.csv", "```\nMine,How often\nword,count\nsol,12\nmar,3\ncasa,1\n```\n"),
         ("glossed.tsv", "sol\tsun\nmar\tthe sea\ncasa\thouse\n"),
@@ -98,8 +104,42 @@ def test_a_layout_in_doubt_is_refused_and_a_keyword_settles_it():
     assert read_vocabulary(relang.read("a.csv", column="gl"), WORDS) == {"sol"}
 
 
-@pytest.mark.parametrize("text", ["3\nsol/B\nmar/B\nrío", "sol, mar, río", "sol /sol/\ncasa /kasa/"])
+@pytest.mark.parametrize("text", ["3\nsol/B\nmar/B\nrío", "sol, mar, río", "sol /sol/\ncasa /kasa/", "sol,12\nmar,3"])
 def test_a_file_with_more_than_words_is_refused(text):
     Path("a.txt").write_text(text, encoding="utf-8")
     with pytest.raises(relang.InputError, match="more than words"):
         read_vocabulary(Path("a.txt"), WORDS)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.txt", "sol sɔl\nmar maɾ\ncasa kasa", "format='lexicon'"),
+        ("a.txt", "casa de o\ncamiño de a", "format='lexicon'"),
+        ("a.txt", "sol: 1\nmar: 2", "a colon"),
+        ("a.dic", "sol/A\nmar\ncasa\nrío", "'hunspell'"),
+        ("a.tsv", "w1\tsol\nw2\tmar", "column="),
+        ("a.csv", "sol,mar,casa", "a word on each line"),
+    ],
+)
+def test_what_only_resembles_a_layout_is_refused(name, text, message):
+    Path(name).write_text(text, encoding="utf-8")
+    with pytest.raises(relang.InputError, match=message):
+        read_vocabulary(Path(name), WORDS)
+
+
+def test_declared_formats_need_no_count_and_no_header():
+    Path("a.txt").write_text("sol/A\nmar")
+    Path("b.txt").write_text("sol,12\nmar,3")
+    for file in relang.read("a.txt", "hunspell"), relang.read("b.txt", "csv"):
+        assert read_vocabulary(file, WORDS) == {"sol", "mar"}
+
+
+def test_a_quotation_mark_in_keymans_list_joins_no_rows():
+    Path("a.tsv").write_text('"sol\nmar\ncasa"\t1\nrío\t2\n', encoding="utf-8")
+    assert read_vocabulary(Path("a.tsv"), get_tokenizer("whitespace")) == {'"sol', "mar", 'casa"', "río"}
+
+
+def test_running_text_gives_all_its_words():
+    for text in relang.datasets.udhr(["vie", "yor", "haw", "fin", "kor", "hin"]).values():
+        assert read_vocabulary(text, get_tokenizer("whitespace")) == set(" ".join(read_lines(text)).split())

@@ -57,16 +57,17 @@ INPUT_FORMATS = {
 FORMAT_OF_ENDING = {ending: name for name, format in INPUT_FORMATS.items() for ending in format.endings}
 
 _REFUSED = {
-    ".docx .doc .odt .rtf .epub .pdf": "a document: save its text as .txt",
-    ".xlsx .xls .ods": "a spreadsheet: save it as .csv",
-    ".xml .html .htm .xhtml .sgm .sgml .tei .vrt .vert": "markup: save its text alone as .txt",
+    ".docx .doc .odt .pages .pptx .rtf .epub .pdf": "a document: save its text as .txt",
+    ".xlsx .xlsm .xls .ods": "a spreadsheet: save it as .csv",
+    ".xml .html .htm .xhtml .sgm .sgml .tei .vrt .vert .ttml .dfxp .warc": "markup: save its text alone as .txt",
     ".usx .usfx .osis": "Scripture in XML: export it as USFM",
     ".lift .flextext": "a FieldWorks export: export the words or sentences of the language alone, as .txt or .csv",
     ".textgrid": "a Praat TextGrid: import it into ELAN, and save it as .eaf",
-    ".po .pot .tmx .xlf .xliff": "a file of translations: save each language's side as .txt",
+    ".po .pot .tmx .xlf .xliff .properties .strings": "a file of translations: save each language's side as .txt",
     ".json": "JSON: if each line is an object, give relang.read(path, format='jsonl'); otherwise save it as .jsonl",
     ".conll .conllx .conllup .cupt": "an annotated corpus: give format='conllu' if it has CoNLL-U's first two columns",
-    ".tar .tgz .zip .7z .rar": "an archive: unpack it, and give the folder",
+    ".tar .tgz .txz .tbz2 .zip .7z .rar": "an archive: unpack it, and give the folder",
+    ".arrow .feather .sqlite": "a table in a binary format: save it as .parquet or .csv",
     ".arpa .relang .klm": "a language model by its ending, but text is needed here",
 }
 #: What a file is that relang knows by its ending and does not read, and the way out.

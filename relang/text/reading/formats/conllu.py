@@ -23,6 +23,7 @@ def _sentence(rows: Iterable[tuple[int, str]], name: str) -> str:
     text = ""
     forms = []
     last_word = 0
+    last_covered = 0
     for number, row in rows:
         if row.startswith("#"):
             if comment := _TEXT.match(row):
@@ -35,7 +36,13 @@ def _sentence(rows: Iterable[tuple[int, str]], name: str) -> str:
                 f"If the file is plain text, give relang.read(path, format='text')"
             )
         first, last, empty_node = word_id.groups()
-        if not empty_node and int(first) > last_word:
-            last_word = int(last or first)
+        if empty_node:
+            continue
+        if int(first) <= last_word:
+            raise InputError(f"{name}, line {number:,}: a new sentence begins. Put a blank line before it")
+        last_word = last_word if last else int(first)
+        if int(first) > last_covered:
+            last_covered = int(last or first)
             forms.append(columns[1] + ("" if "SpaceAfter=No" in columns[-1] else " "))
-    return text or "".join(forms).strip()
+    sentence = text or "".join(forms).strip()
+    return sentence if sentence.strip("_ ") else ""  # A treebank that may not share its words has "_" for each.

@@ -10,6 +10,9 @@ from relang.errors import InputError
 from relang.text.reading.blocks import blocks_of_batch, split_block
 from relang.text.reading.formats.base import OpenFile, find_column, no_column
 
+#: How many objects may lie between a record and its text.
+_MAX_DEPTH = 8
+
 
 def read_jsonl(file: OpenFile) -> Iterator[str]:
     """A line for each record. A key within a key is written with a full stop: ``translation.gl``."""
@@ -47,7 +50,7 @@ def _key(file: OpenFile, lines: list[str], lines_before: int) -> str:
 def _fields(file: OpenFile, line: str, number: int) -> dict[str, Any]:
     """A record's values by their keys, with those of the objects in it."""
     try:
-        record = json.loads(line)
+        record = json.loads(line, strict=False)  # A tab in a string may be unescaped.
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"{file.name}, line {number:,}: not valid JSON ({getattr(error, 'msg', error)}). In JSON Lines, each line "
@@ -55,20 +58,22 @@ def _fields(file: OpenFile, line: str, number: int) -> dict[str, Any]:
         ) from error
     if not isinstance(record, dict):
         raise InputError(f'{file.name}, line {number:,}: not a JSON object, such as {{"text": "..."}}')
+    return _flattened(record)
+
+
+def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for key, value in record.items():
-        if isinstance(value, dict):
-            fields |= {f"{key}.{inner_key}": inner for inner_key, inner in value.items()}
-        else:
-            fields[key] = value
+        is_entered = isinstance(value, dict) and prefix.count(".") < _MAX_DEPTH
+        fields |= _flattened(value, f"{prefix}{key}.") if is_entered else {prefix + key: value}
     return fields
 
 
 def _text(file: OpenFile, line: str, number: int, key: str) -> str:
     fields = _fields(file, line, number)
-    if key not in fields:
+    if key not in fields and key.rpartition(".")[0] not in fields:  # The object around a key may be null.
         raise InputError(f"{file.name}, line {number:,}: the record has no key {key!r}. Mend or remove it")
-    text = fields[key]
+    text = fields.get(key)
     if text is None or (isinstance(text, float) and math.isnan(text)):
         return ""
     if not isinstance(text, str):

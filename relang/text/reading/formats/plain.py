@@ -27,8 +27,9 @@ _EXPORT = "save its text without the markup"
 _DROP = "give format='kaldi' to drop it"
 #: How a file's first line begins.
 _STARTS = {
-    r"<\?xml\s|<!DOCTYPE\s|<html[\s>]": f"it is XML or HTML: {_EXPORT}, or give format='elan' if it is ELAN's",
+    r"<\?xml\s|<!DOCTYPE\s|<html[\s>]|<!--": f"it is XML or HTML: {_EXPORT}, or give format='elan' if it is ELAN's",
     r'<doc id="': "it is WikiExtractor's output: give format='wikiextractor'",
+    r"version https://git-lfs": "it only points to a file in Git LFS: run `git lfs pull`",
     r"WEBVTT\b": "it holds subtitles: give format='vtt'",
     r"\[Script Info]": "it holds SubStation subtitles: save them as .srt",
     r"\\id [A-Z\d]{3}\b": "it is USFM: give format='usfm'",
@@ -40,37 +41,67 @@ _STARTS = {
     r'\[\s*\{\s*"': "it is JSON: save it with an object on each line, as .jsonl",
     r"(?=.*[,;])(\w*[,;])*(sentence|text)([,;]\w+)*$": "it has a table's header: give format='csv'",
 }
+# 3. (b) [4] 2.1 § 5, or a bullet: a word processor puts a tab after the label of an item in a list.
+_LIST_LABEL = r"([(\[]?\w{1,4}[.)\]]|\d+(\.\d+)+\.?|§ ?\d+\.?|[\Wo])"
+# __label__gl, __gl__, <2gl>, [gl], >>gl<< or a speaker's "ANA:". Not <s>, nor [4].
+_LABEL = r"(__\w+|<(?!unk)\w\w+>|\[[^\W\d]\w+]:?|>>\w+<<|[^\W\d][\w-]*:)"
+_SUBTITLES = "it holds subtitles: save them as .srt"
+_JSON = "it is JSON: save it with an object on each line, as .jsonl"
 _SIGNS = [
-    _Sign(r"\d+:\d\d:\d\d[,.]\d+ --> ", 0.1, "it holds subtitles: give format='srt'"),
-    _Sign(r"\d+:\d\d:\d\d\.\d+,\d+:\d\d", 0.1, "it holds SubViewer subtitles: save them as .srt"),
+    _Sign(r"[\d:]+:\d\d[,.]\d+ --> ", 0.1, "it holds subtitles: give format='srt'"),
+    _Sign(r"\d+:\d\d:\d\d\.\d+,\d+:\d\d|\{\d+}\{\d+}|\[\d+:\d\d\.\d+]", 0.1, _SUBTITLES),
+    _Sign(r"\d+(:\d\d){1,2}$", 0.3, "it has times between its lines: remove them"),
     _Sign(r"\d+(\t[^\t]+){9}$", 0.5, "it is CoNLL-U: give format='conllu'"),
+    _Sign(r"(\S+ ){1,3}(O|[BI]-[A-Z]+)$", _NEARLY_ALL, "each line is a word with its tags: join them into sentences"),
     _Sign(r"\\[a-z_]{1,8}\d?( |$)", 0.5, "its lines begin with markers: give format='usfm', or export one field"),
     _Sign(r'msg(id|str) "', 0.2, "it is a gettext catalogue: save the translations alone"),
-    _Sign(r'"[^"]*": ["\d[{]', 0.4, "it is JSON: save it with an object on each line, as .jsonl"),
-    # A number with a stop or a bracket, or a bullet, before a tab is an item of a list in a word processor.
+    _Sign(r'"[^"]*": (".*",?$|[\d[{])', 0.4, _JSON),
+    _Sign(r"""\{['"]|\["|".*",$""", _NEARLY_ALL, _JSON),
     _Sign(
-        r"(?!\(?\w{1,4}[.)]\t|\W\t)[^\t]+\t",
+        rf"(?!{_LIST_LABEL}\t[^\t]*$)[^\t]+\t",
         _NEARLY_ALL,
         "it is a table, with tabs between its columns: give format='tsv' and column=, a name or a position from 0",
     ),
-    _Sign(r"[\w./-]*\d[\w./-]*\|", _NEARLY_ALL, "it is a table, with | between columns: give format='csv', column=1"),
+    # An id, a number or a file's name, and then a separator with no space after it. Or quoted cells.
+    _Sign(
+        r'[\w./-]*(\d|_|\.\w\w)[\w./-]*(\||[,;][^\s\d])|"[^"]*"[,;]"|\|.*\|.*\|$',
+        _NEARLY_ALL,
+        "it is a table: give format='csv' and column=, a name or a position from 0",
+    ),
     _Sign(r".* \|\|\| ", _NEARLY_ALL, "it has fields with ||| between them: save each as a file"),
-    _Sign(r"(__label__\S+|<2\w+>|>>\w+<<|[A-Z][\w-]*:)\s", _NEARLY_ALL, f"a label comes before each sentence: {_DROP}"),
+    _Sign(rf"{_LABEL}\s", _NEARLY_ALL, f"a label comes before each sentence: {_DROP}"),
+    _Sign(r"Speaker \w+:|[!-~]+ ?= ?\w", _NEARLY_ALL, "a label comes before each sentence: remove it"),
     _Sign(r"\[?\d+:\d\d:\d\d\S*\s|\[\d+:\d\d\S*\s", _NEARLY_ALL, f"a time comes before each sentence: {_DROP}"),
-    _Sign(r"[A-Z\d][A-Z]{2} \d+:\d+\s", _NEARLY_ALL, "a book and a verse come before each sentence: remove them"),
-    _Sign(r".* \([A-Za-z][\w-]*\d\)$", _NEARLY_ALL, "an id comes after each sentence: remove it"),
+    _Sign(
+        r"\[?\d+([/.-]\d+){2},? \d+:\d|(\S+ ){0,3}\d+\.\d+ \d+\.\d+ ",  # As in a chat, or in NIST's STM.
+        _NEARLY_ALL,
+        "a time comes before each sentence: remove it",
+    ),
+    _Sign(
+        r"(\d ?)?[^\W\d]+\.? \d+:\d+\s|\w[A-Z]{2}\.\d+\.\d+\s",
+        _NEARLY_ALL,
+        "a book and a verse come before each sentence: remove them",
+    ),
+    _Sign(r".* \([A-Za-z][\w-]*[\d_-]\d\)$", _NEARLY_ALL, "an id comes after each sentence: remove it"),
     _Sign(r"(\S+[/_][A-Z]{2,}\S* ){2}", 0.5, f"its words have tags: {_EXPORT}"),
     # Markers such as <s>, </s> and <unk> are no markup.
-    _Sign(r".*?(</(?!s>)[A-Za-z][\w:-]*>|<[A-Za-z][\w:-]* [\w:-]+=|<br ?/?>)", 0.5, f"it has tags: {_EXPORT}"),
+    _Sign(
+        r".*?(</(?!s>)[A-Za-z][\w:-]*>|<[A-Za-z][\w:-]* [\w:-]+=|<(br ?/?|p|li|div)>|\[/[a-z]+]|\[\[[^][]+]])",
+        0.5,
+        f"it has tags: {_EXPORT}",
+    ),
 ]
 _ID = re.compile(
     r"""
-    (?! \d+[a-z]{1,2}\W?$ | [A-Za-z]+\.[\d.]+$ )                     # Not 12a, 21st or Art.12, which number prose.
-    (?= .*[A-Za-z] ) (?= .*\d\d | .*[_-]\d | [a-z]+\d$ | .*\d\.\w ) [!-~]+   # spk1-utt0042, a_1, utt1, a1.wav
-    | \d+([_-]\d+){2,} | \d+_\d+ | \d{6,}                            # 103-1240-0000
+    (?! \d+[a-z]{1,2}\W?$ | [A-Za-z]+\.[\d.]+$ | [@#] )    # Not 12a, 21st or Art.12, which number prose; nor @name.
+    (?= .*[A-Za-z] )
+    (?= .*\d\d | .*-\d | [a-z]+\d$ | .*\d\.\w | .*\w_\w | .*/.*/ | .*\.(wav|mp3|flac)$ )
+    [!-~]+                                                  # spk1-utt0042, utt1, ana_story, clips/a.wav
+    | \d+([_-]\d+){2,} | \d+_\d+ | \d{6,}                   # 103-1240-0000
     """,
     re.VERBOSE,
 )
+_LANGUAGE_TAG = re.compile(r"[a-z]{2,3}_[A-Z]\w+")  # glg_Latn, gl_ES
 
 
 def read_text(file: OpenFile) -> Iterable[str]:
@@ -96,6 +127,7 @@ def _finding(lines: Sequence[str]) -> str | None:
     for pattern, finding in _STARTS.items():
         if lines and re.match(pattern, lines[0]):
             return finding
+    lines = [line for line in lines if not line.startswith("# ")]  # Comments may stand above a table, or in it.
     if len(lines) < _MIN_LINES:
         return None
     for sign in _SIGNS:
@@ -107,7 +139,7 @@ def _finding(lines: Sequence[str]) -> str | None:
 def _begin_with_ids(lines: Sequence[str]) -> bool:
     """Whether the first words look like ids and the others do not, as they would in a text with tone numbers."""
     rows = [line.removeprefix("( ").split() for line in lines]  # Festival's prompts are in brackets.
-    if not are_ids([row[0] for row in rows]):
+    if not are_ids([row[0] for row in rows]) and not all(_LANGUAGE_TAG.fullmatch(row[0]) for row in rows):
         return False
     others = [word for row in rows for word in row[1:]]
     return 3 * sum(map(bool, map(_ID.fullmatch, others))) < len(others)
@@ -116,6 +148,5 @@ def _begin_with_ids(lines: Sequence[str]) -> bool:
 def are_ids(texts: Sequence[str]) -> bool:
     """Whether nearly all of some texts look like ``spk1-utt0042``, and they are not all one word such as COVID-19."""
     is_one_word = len(texts) > 1 and len(set(texts)) == 1
-    return not is_one_word and sum(bool(_ID.fullmatch(text[:_SAMPLE_WIDTH])) for text in texts) > _NEARLY_ALL * len(
-        texts
-    )
+    ids = sum(bool(_ID.fullmatch(text[:_SAMPLE_WIDTH])) for text in texts)
+    return not is_one_word and ids > _NEARLY_ALL * len(texts)
