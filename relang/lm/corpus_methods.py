@@ -1,11 +1,12 @@
 """A model's methods for a whole corpus, which they stream in batches."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, TypeVar
 
-from relang._util.parallel import thread_map
+from relang._util.parallel import thread_count, thread_map
 from relang._util.sharding import ExecutorLike, map_shards
 from relang._util.types import Bools, Floats
 from relang.errors import check_choice
@@ -203,7 +204,13 @@ class CorpusMethods(Distribution):
 
         encoder = StreamEncoder(tokenizer, empty_sentences=blank_lines)
         batches = scoring.encoded_batches(corpus, encoding, encoder, self._batch_size, progress)
-        return list(thread_map(score, batches) if self._scores_on_threads else map(score, batches))
+        if not self._scores_on_threads or thread_count() == 1:
+            return list(map(score, batches))
+        with ThreadPoolExecutor(1) as pool:
+            if "_word_table" not in vars(self):
+                # A model that was just loaded checks its file and indexes its words while the first batches are read.
+                pool.submit(getattr, self, "_word_table")
+            return list(thread_map(score, batches))
 
     def _score_corpus(self, text: Encoded) -> tuple[Floats, Bools]:
         """`scores_and_unknown` for a batch of a user's corpus, which a toolkit may take over."""
