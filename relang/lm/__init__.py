@@ -28,12 +28,9 @@ from relang.lm.ngrams import SMOOTHINGS
 from relang.lm.queries import likeliest
 from relang.lm.scoring import OOV_CHOICES, line_index, perplexity
 from relang.lm.spelling import Speller
-from relang.lm.tokens import BOS, EOS
 from relang.lm.vocabularies import Projection, unknown_shares, word_list
 
 __all__ = [
-    "BOS",
-    "EOS",
     "FEW_WORDS",
     "OOV_CHOICES",
     "SMOOTHINGS",
