@@ -3,6 +3,7 @@
 import math
 import pickle
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -78,6 +79,12 @@ def test_train_with_fewer_words(unit):
 
 
 @every_unit
+def test_train_into_a_file(unit):
+    on_disk = relang.train(TRAIN, tokenizer=unit, order=3, memory="200M", output="model.relang")
+    assert list(map(on_disk.score, TEST)) == pytest.approx(list(map(model_of(unit).score, TEST)), rel=1e-4)
+
+
+@every_unit
 def test_all_ways_of_scoring_agree(unit):
     model = model_of(unit)
     scores = list(map(model.score, TEST))
@@ -108,6 +115,76 @@ def test_compare_and_interpolate(unit):
 
 
 @every_unit
+def test_the_costs_of_sentences_add_up(unit):
+    models = {"own": model_of(unit), "related": relative_of(unit)}
+    costs = relang.compare(models, DEV, by="sentence")
+    table = relang.compare(models, DEV, baseline="related")
+    assert len(costs) == len(DEV) and costs["own"].sum() < costs["related"].sum()
+    assert table.loc["own", "gain_low"] < table.loc["own", "gain"] < table.loc["own", "gain_high"]
+
+
+@every_unit
+def test_mixing_with_characters(unit):
+    models = [model_of(unit), relang.train(TRAIN, tokenizer="characters", order=4)]
+    if unit in ("subwords", "letters", halves):
+        with pytest.raises(relang.OptionError):
+            relang.interpolate(models, dev=DEV)
+        return
+    both = relang.interpolate(models, dev=DEV)
+    assert perplexity(both, DEV) < perplexity(models[0], DEV)
+    both.save("both.relang")
+    for copy in (
+        pickle.loads(pickle.dumps(both)),
+        relang.load("both.relang", tokenizer=unit if callable(unit) else None),
+    ):
+        assert perplexity(copy) == pytest.approx(perplexity(both), rel=0.1)
+
+
+@every_unit
+def test_suggest(unit):
+    model = model_of(unit)
+    if unit is halves:
+        with pytest.raises(relang.OptionError):
+            model.suggest("Toda pers")
+        return
+    assert model.suggest("Toda pers")[0] == "persoa"
+    assert not model.tokenizer.orthography or "q8e" in model.suggest("Considerando q8")
+
+
+@every_unit
+def test_restore_and_decode(unit):
+    model = model_of(unit)
+    labels = ["<pad>", " ", *sorted(set("".join(TRAIN).lower()) - {" "})]
+    if unit in ("subwords", halves):
+        for task in (lambda: model.restore("a"), lambda: relang.CtcDecoder(model, labels)):
+            with pytest.raises(relang.OptionError):
+                task()
+        return
+    assert model.restore("proteccion q8e") == "protección q8e"
+    said = "toda persoa q8e" if model.tokenizer.orthography else "toda persoa ten"
+    logits = 9 * np.eye(len(labels))[list(map(labels.index, said))]
+    logits[7, labels.index("z")] = 9.5  # The acoustic model hears "pezsoa".
+    assert relang.CtcDecoder(model, labels).decode(logits) == said
+
+
+@every_unit
+def test_export(unit):
+    if unit in ("subwords", "characters", "letters", halves):
+        with pytest.raises(relang.OptionError, match="words"):
+            model_of(unit).export("words.txt", format="words")
+        return
+    model_of(unit).export("words.txt", format="words")
+    words = Path("words.txt").read_text(encoding="utf-8").split()
+    assert "persoa" in words
+    assert not model_of(unit).tokenizer.orthography or "q8e" in words
+
+
+@every_unit
+def test_mine(unit):
+    assert set(relang.mine(TRAIN, pool=FINNISH[:20] + DEV, tokenizer=unit).sentences) == set(DEV)
+
+
+@every_unit
 def test_select(unit):
     picked = relang.select(TRAIN, pool=FINNISH[:20] + DEV, n=4, tokenizer=unit)
     assert set(picked.sentences) <= set(DEV)
@@ -122,6 +199,7 @@ def test_borrow(unit):
     borrowed = relang.borrow(TRAIN, related={"pt": PORTUGUESE}, dev=DEV, tokenizer=unit, order=3)
     assert perplexity(borrowed.model) < perplexity(model_of(unit))
     assert_survives(borrowed.model, unit)
+    assert_survives(relang.borrow(TRAIN, related={}, tokenizer=unit, order=3).model, unit)
 
 
 @every_unit
