@@ -1,9 +1,12 @@
 """Find a language's relatives, and borrow their data.
 
-- Relatives: `cluster` builds a family tree of texts or of a `Wordlist`; `nearest` ranks languages for a text.
-- Language models: `train`, `load`, `interpolate` and `compare`; `LanguageModel` scores, predicts, samples and prunes.
-- Borrowing: `borrow` makes a model from related text; `learn_transliterator`, `Transliterator` and `transliterate`
+- Read: `read` takes text from tables, subtitles, ELAN, USFM and other formats.
+- Find: `cluster` builds a family tree of texts or of a `Wordlist`; `nearest` ranks languages for a text; `mine` finds a
+  language's own lines in a crawl.
+- Model: `train`, `load`, `interpolate` and `compare`; a `LanguageModel` scores, predicts, samples and prunes.
+- Borrow: `borrow` makes a model from related text; `learn_transliterator`, `Transliterator` and `transliterate`
   rewrite such text, and `select` picks from it.
+- Use: `CtcDecoder` decodes speech; a model's ``suggest``, ``restore`` and ``export`` serve keyboards.
 - Packages: `smt` (translation), `factored` (factored models), `datasets` (bundled texts), `text` (reading and
   tokenizers) and `backends` (SRILM and KenLM).
 
@@ -20,14 +23,15 @@ from relang.errors import BackendError, InputError, LimitError, OptionError, Out
 if TYPE_CHECKING:
     from relang import backends, datasets, factored, smt
     from relang._util.result import Result
+    from relang.adapt import interpolate
     from relang.adapt.borrowing import Borrowing, borrow
-    from relang.adapt.interpolation import Mixture, interpolate
+    from relang.adapt.mining import MinedLines, mine
     from relang.adapt.selection import Selection, select
-    from relang.adapt.transliteration import Transliterator
-    from relang.adapt.transliteration.applying import transliterate
+    from relang.adapt.transliteration import Transliterator, transliterate
     from relang.adapt.transliteration.learning import learn_transliterator
-    from relang.lm import LanguageModel, compare
+    from relang.lm import HybridModel, LanguageModel, Mixture, compare
     from relang.phylogeny import Clustering, Wordlist, cluster, nearest
+    from relang.tasks import CtcDecoder
     from relang.text import Parallel
     from relang.text.reading import read
     from relang.training import load, train
@@ -37,9 +41,12 @@ __all__ = [
     "BackendError",
     "Borrowing",
     "Clustering",
+    "CtcDecoder",
+    "HybridModel",
     "InputError",
     "LanguageModel",
     "LimitError",
+    "MinedLines",
     "Mixture",
     "OptionError",
     "OutputError",
@@ -58,6 +65,7 @@ __all__ = [
     "interpolate",
     "learn_transliterator",
     "load",
+    "mine",
     "nearest",
     "read",
     "select",
@@ -70,7 +78,9 @@ _HOMES = {
     "Borrowing": "adapt.borrowing",
     "Clustering": "phylogeny",
     "CtcDecoder": "tasks",
-    "Mixture": "adapt.interpolation",
+    "HybridModel": "lm",
+    "MinedLines": "adapt.mining",
+    "Mixture": "lm",
     "Result": "_util.result",
     "Selection": "adapt.selection",
     "LanguageModel": "lm",
@@ -80,7 +90,7 @@ _HOMES = {
     "borrow": "adapt.borrowing",
     "cluster": "phylogeny",
     "compare": "lm",
-    "interpolate": "adapt.interpolation",
+    "interpolate": "adapt",
     "learn_transliterator": "adapt.transliteration.learning",
     "load": "training",
     "mine": "adapt.mining",
@@ -88,14 +98,14 @@ _HOMES = {
     "read": "text.reading",
     "select": "adapt.selection",
     "train": "training",
-    "transliterate": "adapt.transliteration.applying",
+    "transliterate": "adapt.transliteration",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"relang.{_HOMES[name]}"), name)
-    if name in (*__all__, "adapt", "lm", "phylogeny", "text", "trees"):
+    if name in (*__all__, "adapt", "lm", "phylogeny", "tasks", "text", "trees"):
         return import_module(f"relang.{name}")
     raise AttributeError(f"module 'relang' has no attribute {name!r}")
 

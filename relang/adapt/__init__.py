@@ -1,5 +1,5 @@
-"""Borrowing from related languages: interpolation, selection, transliteration."""
+"""Borrowing from related languages: interpolation here, and a package each for the rest."""
 
-from relang.adapt.interpolation import Mixture
+from relang.adapt.interpolation import interpolate
 
-__all__ = ["Mixture"]
+__all__ = ["interpolate"]

@@ -62,7 +62,12 @@ def save_model(model: "relang.LanguageModel", args: Namespace) -> None:
 
 
 def report_model(model: "relang.LanguageModel", args: Namespace) -> None:
-    facts = {"words": len(model.vocabulary), "ngrams": sum(model.to_backoff().sizes), "order": model.order}
+    from relang.lm import HybridModel
+    from relang.lm.tokens import SPECIALS
+
+    parts = list(model.parts.values()) if isinstance(model, HybridModel) else [model]
+    ngrams = sum(sum(part.to_backoff().sizes) for part in parts)
+    facts = {"words": len(parts[0].words) - len(SPECIALS), "ngrams": ngrams, "order": model.order}
     facts |= {name: model.settings[name] for name in ["smoothing"] if name in model.settings}
     report(facts | {"tokenizer": model.tokenizer.name, "backend": model.backend}, args)
 

@@ -12,6 +12,7 @@ import relang
 from relang.datasets import udhr
 from relang.factored import OBJECTIVES, FactoredSpec, cross_entropies, evaluate, search, train
 from relang.factored.objectives import disagreement, target_distances
+from relang.lm.ngrams import SMOOTHINGS
 from relang.text import word_counts
 from relang.trees.distances import centred
 
@@ -26,7 +27,7 @@ def test_a_result_can_be_measured_again_and_repeated(objective):
     found = search(TEXTS, **goal, **SMALL)
     assert len(found.history) == 9 + 6 * 3
     assert found.loss == found.history["loss"].min() == pytest.approx(evaluate(found.spec, TEXTS, **goal))
-    ngrams = [FactoredSpec.ngram(n, smoothing=name) for n in (1, 2, 3) for name in relang.lm.SMOOTHINGS]
+    ngrams = [FactoredSpec.ngram(n, smoothing=name) for n in (1, 2, 3) for name in SMOOTHINGS]
     assert found.baseline in ngrams
     assert found.baseline_loss == pytest.approx(min(evaluate(spec, TEXTS, **goal) for spec in ngrams))
     assert search(TEXTS, target=goal["target"], **found.settings).history.equals(found.history)
