@@ -24,7 +24,6 @@ from relang.lm.loading import read_language_model
 from relang.lm.mixing import fit_weights, likeliest_weights, mix
 from relang.lm.mixture import Mixture, weights_setting
 from relang.lm.model import NgramModel, SingleModel
-from relang.lm.ngrams import SMOOTHINGS
 from relang.lm.queries import likeliest
 from relang.lm.scoring import OOV_CHOICES, line_index, perplexity
 from relang.lm.spelling import Speller
@@ -33,7 +32,6 @@ from relang.lm.vocabularies import Projection, unknown_shares, word_list
 __all__ = [
     "FEW_WORDS",
     "OOV_CHOICES",
-    "SMOOTHINGS",
     "HybridModel",
     "LanguageModel",
     "Mixture",

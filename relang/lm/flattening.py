@@ -32,7 +32,7 @@ def _probs_on(index: NgramIndex, model: Backoff, folded: Backoff, part: Projecti
     """For each level, a part's probability of each of the mixture's n-grams. ``folded`` has it for ``<unk>``."""
     shares = np.where(part.own_ids == UNK, part.shares, 1)
     scores = model.scores_on(index, part.own_ids)
-    levels = [10**own / shares[ids] for own, ids in zip(scores, index.words, strict=True)]
+    levels: list[Floats] = [10**own / shares[ids] for own, ids in zip(scores, index.words, strict=True)]
     if part.drops_words:
         for probs, own, ids in zip(levels, folded.scores_on(index, part.own_ids), index.words, strict=True):
             probs[ids == UNK] = 10 ** own[ids == UNK]

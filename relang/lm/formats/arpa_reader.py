@@ -14,8 +14,7 @@ from relang.lm.formats.arpa_ngrams import ModelBuilder
 from relang.lm.formats.arpa_writer import CONTINUATION, HEADER
 from relang.lm.formats.versions import TEXT_FORMAT
 from relang.lm.ngrams import MAX_ORDER, Backoff
-from relang.text.reading import MAX_LINE_LENGTH, decode, too_long
-from relang.text.reading import undecodable as undecodable
+from relang.text.reading import MAX_LINE_LENGTH, decode, too_long, undecodable
 
 _MARKER = re.compile(rb"\n[ \t\xef\xbb\xbf]*(\\[^\n]*)")  # Perhaps after a byte order mark.
 _COUNT = re.compile(r"ngram\s+([0-9]{1,3})\s*=\s*([0-9]{1,30})")
