@@ -1,10 +1,10 @@
-"""What `relang.borrow` gains with its default settings, measured by `relang.compare` on the saved ARPA file.
+"""What `relang.borrow` gains with its default settings, measured by `relang.compare` on the saved file.
 
     python examples/benchmarks/borrow.py DATA [ROW ...] [--no-dev] [--order N] [--report]
 
 A row is a target with a unit, such as hsb-words, be-characters or gl-words, or a group of them: little (the default),
-subwords, large or english. Two more draw no row: new-words (needs hunspell with af_ZA) and sizes (draws the picture).
-DATA holds the folders little, europarl, gl-from-pt-es and uk-from-ru.
+both, subwords, large or english. Two more give no row: new-words (needs hunspell with af_ZA) and sizes (draws the
+picture). DATA holds the folders little, europarl, gl-from-pt-es and uk-from-ru. See also borrow_wide.py.
 """
 
 import argparse
@@ -35,11 +35,13 @@ ENGLISH = {
 }
 GROUPS = {
     "little": [f"{code}-{unit}" for code in LITTLE for unit in ("words", "characters")],
+    "both": [f"{code}-words+characters" for code in LITTLE],
     "subwords": [f"{code}-subwords" for code in LITTLE],
     "large": [f"{code}-words" for code in LARGE],
     "english": [f"{code}-words" for code in ENGLISH],
 }
-SIZES, RELATED_LINES = (100, 300, 1_000, 3_000, 10_000), 10_000
+SIZES = (100, 300, 1_000, 3_000, 10_000)
+RELATED_LINES = 10_000
 PICTURE = Path(__file__).parents[2] / "docs" / "images" / "gain-by-size.png"
 
 
@@ -64,8 +66,10 @@ def run(data, row, use_dev=True, order=None, report=False):
     if report:
         print(result, result.report.round(3).to_string(index=False), sep="\n", flush=True)
     with tempfile.TemporaryDirectory() as folder:
-        result.model.save(path := Path(folder) / "borrowed.arpa")
-        size, saved = path.stat().st_size, relang.load(path)
+        path = Path(folder) / ("borrowed.relang" if "+" in unit else "borrowed.arpa")
+        result.model.save(path)
+        size = path.stat().st_size
+        saved = relang.load(path)
     trigram, borrowed = relang.compare([relang.train(train), saved], test)["perplexity"]
     baseline, alone = result.report["test_perplexity"].iloc[:2]
     perplexities = {"Kneser-Ney": baseline, "target only": alone, "borrowed": borrowed}
@@ -76,7 +80,7 @@ def run(data, row, use_dev=True, order=None, report=False):
         "used": " ".join(name for name in related if name not in result.dropped),
         "order": saved.order,
         "new words": len(saved.borrowed_words),
-        "ARPA MB": size / 1e6,
+        "file MB": size / 1e6,
         "seconds": cost.wall,
         "CPU seconds": cost.cpu,
         "peak MB": cost.peak_mb,
@@ -107,7 +111,8 @@ def new_words(data):
 def sizes(data):
     """Galician from Portuguese, with more and more Galician and no dev text."""
     train, _, test, related = files(data, "gl")
-    portuguese, rows = list(islice(read_lines(related["pt"]), RELATED_LINES)), {}
+    portuguese = list(islice(read_lines(related["pt"]), RELATED_LINES))
+    rows = {}
     for size in SIZES:
         for unit in ("words", "characters"):
             result = relang.borrow(islice(read_lines(train), size), related=portuguese, test=test, tokenizer=unit)
@@ -146,7 +151,8 @@ if __name__ == "__main__":
     parser.add_argument("--no-dev", action="store_true", help="let borrow hold out its own dev text")
     parser.add_argument("--order", type=int, help="the order, in place of the default")
     parser.add_argument("--report", action="store_true", help="print each row's report")
-    arguments, table = parser.parse_args(), {}
+    arguments = parser.parse_args()
+    table = {}
     for name in (row for given in arguments.rows for row in GROUPS.get(given, [given])):
         if name in ("new-words", "sizes"):
             (sizes if name == "sizes" else new_words)(arguments.data)

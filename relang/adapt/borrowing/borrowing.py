@@ -1,11 +1,12 @@
 """`borrow`, step by step as in docs/methods/borrowing.md."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from relang._util.progress import progress_bar
 from relang._util.threads import one_blas_thread
-from relang.adapt.borrowing.choices import combine, try_donor, tune_smoothing
+from relang.adapt.borrowing.blend import Blender
+from relang.adapt.borrowing.choices import DonorVersion, combine, try_donor, tune_smoothing
 from relang.adapt.borrowing.options import check_options, checked_keep, checked_transliterators, named_corpora
 from relang.adapt.borrowing.other_unit import OtherUnitTrial
 from relang.adapt.borrowing.report import BorrowingReport, DonorRecord
@@ -25,7 +26,7 @@ from relang.adapt.borrowing.units import ModelUnit
 from relang.adapt.borrowing.validation import Outcome, Validator
 from relang.adapt.transliteration import Transliterator
 from relang.backends import BackendLike
-from relang.lm import LanguageModel, word_list
+from relang.lm import LanguageModel, NgramModel, usual_capitals, word_list
 from relang.lm.evaluation import HeldOut, held_out_lines
 from relang.lm.tokens import SPECIALS, Encoded, unescape, vocabulary_of
 from relang.text import Corpus, Tokenizer, TokenizerLike
@@ -54,9 +55,9 @@ def borrow(
 ) -> Borrowing:
     """Make a better model of a language from a little of its text and more of its relatives'.
 
-    Each related text is rewritten word by word as the target language. The texts that help in cross-validation are
-    interpolated with the target, by weights that depend on the n-gram. If none helps, the result is the target alone,
-    smoothed by the same method.
+    The related texts that share most words with the target are rewritten word by word as the target language. Those
+    that help in cross-validation are interpolated with it, by weights that depend on the n-gram, and teach a word model
+    to spell. If none helps, the result is the target alone, smoothed by the same method.
 
     Parameters
     ----------
@@ -124,7 +125,7 @@ def borrow(
     --------
     >>> from relang.datasets import udhr
     >>> texts = udhr(["gl", "pt"])
-    >>> result = borrow(texts["gl"].splitlines()[:40], related={"pt": texts["pt"]})
+    >>> result = borrow(texts["gl"].splitlines()[:30], related={"pt": texts["pt"].splitlines()[48:]})
     >>> len(result.model.vocabulary) > len(result.baseline.vocabulary)
     True
     """
@@ -132,77 +133,60 @@ def borrow(
     keep = checked_keep(keep, corpora)
     given_rules = checked_transliterators(transliterators, corpora)
     check_options(tokenizer, order, shortlist, vocabulary, new_words, backend, seed)
-    settings: dict[str, Any] = {"order": order, "tokenizer": tokenizer, "new_words": new_words, "vocabulary": None}
+    settings: dict[str, Any] = {"order": order, "tokenizer": tokenizer, "new_words": new_words}
     settings |= {"backend": backend, "seed": seed}
 
-    # Read the texts, and hold some of the target's out.
-    lines = held_out_lines(target, encoding, "the target text")
-    unit = ModelUnit.learn(tokenizer, lines)
-    whole = TargetText.of(lines, unit.words, seed, "the target text")
-    dev_text = _read_held_out(dev, unit, encoding, seed, "dev")
-    test_text = _read_held_out(test, unit, encoding, seed, "test")
-    train, held_out = whole.hold_out() if dev_text is None else (whole, dev_text)
-    tokens = None
-    if vocabulary is not None:
-        tokens = vocabulary_of(word_list(vocabulary, unit.tokens, encoding))
-        settings["vocabulary"] = [unescape(token) for token in tokens[len(SPECIALS) :]]
-    donors = {name: Donor.read(name, corpus, unit.words, encoding, progress) for name, corpus in corpora.items()}
+    # Held-out text.
+    unit, texts = _read_target(target, dev, test, tokenizer, encoding, seed)
+    tokens = None if vocabulary is None else vocabulary_of(word_list(vocabulary, unit.tokens, encoding))
+    settings["vocabulary"] = tokens and [unescape(token) for token in tokens[len(SPECIALS) :]]
 
-    # Shortlist the donors, and take the lines of dev and test out of them.
-    records = {name: DonorRecord(len(donor.lines), similarity(train, donor)) for name, donor in donors.items()}
-    names = _shortlist(records, shortlist, always=[*keep, *given_rules])
-    donors = {name: without_copies(donors[name], [dev_text, test_text]) for name in names}
-    for name, donor in donors.items():
-        records[name].copied_lines = records[name].sentences - len(donor.lines)
-        records[name].sentences = len(donor.lines)
+    # The shortlist.
+    donors = {name: Donor.read(name, corpus, unit.words, encoding, progress) for name, corpus in corpora.items()}
+    records = {name: DonorRecord(len(donor.lines), similarity(texts.train, donor)) for name, donor in donors.items()}
+    donors = _shortlisted(donors, records, shortlist, always=[*keep, *given_rules])
+    donors = _without_given_lines(donors, records, texts)
 
     orders = unit.orders() if order is None else [int(order)]
-    splits = splits_of(train, held_out, unit.tokens, orders[-1], sum(donor.size for donor in donors.values()))
+    splits = splits_of(texts.train, texts.dev, unit.tokens, orders[-1], sum(donor.size for donor in donors.values()))
     blender = unit.blender(splits, orders[-1], seed, tokens, new_words)
     validator = Validator.of(blender, reports_folds=dev is None)
-    with one_blas_thread(), progress_bar(label="borrowing", show=progress, total=len(names) + 3, unit="steps") as bar:
+    with one_blas_thread(), progress_bar(label="borrowing", show=progress, total=len(donors) + 3, unit="steps") as bar:
+        # The target alone.
         kneser_ney, alone = tune_smoothing(validator, orders)
         bar.update()
 
-        # Rewrite each donor, and try it by itself.
+        # Rewriting, and a trial of each donor.
         rules = {}
-        used = []
-        for name in (name for name in names if records[name].sentences):
-            bar.set_postfix_str(str(name))
-            record = records[name]
-            rewritten = rewrite(donors.pop(name), splits, given_rules.get(name), seed, progress)
+        for name, donor in donors.items():
+            rewritten = rewrite(donor, splits, given_rules.get(name), seed, progress)
             rules[name] = rewritten.transliterator
-            record.translated_lines = rewritten.translated_lines
-            record.translated_test_lines = count_translated(test_text, rewritten.rewritten)
-            record.trial = try_donor(validator, rewritten, train, alone)
-            record.used = record.trial.helps or name in keep
-            if record.used:
-                used.append(record.trial.best)
+            records[name].translated_lines = rewritten.translated_lines
+            records[name].translated_test_lines = count_translated(texts.test, rewritten.rewritten)
+            records[name].trial = try_donor(validator, rewritten, texts.train, alone)
+            records[name].is_kept = name in keep
             bar.update()
-
-        # Blend those that help with the whole target text.
-        bar.set_postfix_str("the model")
+        used = [record.trial.best for record in records.values() if record.trial and record.used]
         final = combine(validator, used, alone, orders)
         bar.update()
-        counted = blender.in_vocabulary(whole.encoded(unit.tokens))
-        baseline = train_encoded(counted, unit.saved, kneser_ney.order, backend=backend)
-        baseline.settings["vocabulary"] = settings["vocabulary"]
 
-        def build(texts: Sequence[Donor], outcome: Outcome) -> LanguageModel:
+        # The final model, of the whole target text.
+        baseline = _baseline(blender, unit, texts.whole, kneser_ney.order, backend, settings["vocabulary"])
+
+        def build(versions: Sequence[DonorVersion], outcome: Outcome) -> LanguageModel:
             if outcome is kneser_ney and not unit.is_hybrid:
                 return baseline
-            built = blender.build(whole, texts, outcome.order, settings)
+            built = blender.build(texts.whole, [version.text for version in versions], outcome.order, settings)
             built.tokenizer = unit.saved
             return built
 
-        used_texts = [version.text for version in used]
-        model = build(used_texts, final)
+        model = build(used, final)
         report = BorrowingReport(validator, kneser_ney, alone, final, records)
-        if test_text is not None:
+        if texts.test is not None:
             model_alone = build([], alone) if used else model
-            report.add_test(HeldOut(test_text.lines, unit.tokens, "test"), baseline, model_alone, model)
+            report.add_test(HeldOut(texts.test.lines, unit.tokens, "test"), baseline, model_alone, model)
 
-    other_unit = OtherUnitTrial(unit, used_texts, final, seed) if vocabulary is None else None
+    other_unit = OtherUnitTrial(unit, [version.text for version in used], final, seed) if tokens is None else None
     about_donors = {"keep": keep, "shortlist": shortlist, "transliterators": given_rules or None}
     return Borrowing(model, baseline, rules, report, other_unit, settings | about_donors)
 
@@ -220,30 +204,67 @@ def blend_texts(
 
     The tokenizer must have learned already, and the related texts are in its tokens.
     """
-    lines = held_out_lines(target, None, "the target text")
-    unit = ModelUnit.learn(tokenizer, lines)
-    whole = TargetText.of(lines, unit.words, seed, "the target text")
-    dev_text = _read_held_out(dev, unit, None, seed, "dev")
-    train, held_out = whole.hold_out() if dev_text is None else (whole, dev_text)
-    splits = splits_of(train, held_out, unit.tokens, order, sum(len(text.ids) for text in related))
+    unit, texts = _read_target(target, dev, None, tokenizer, None, seed)
+    splits = splits_of(texts.train, texts.dev, unit.tokens, order, sum(len(text.ids) for text in related))
     blender = unit.blender(splits, order, seed, new_words="all", fits_speller=False)
-    texts = [EncodedText(text.compact()) for text in related]
+    donors = [EncodedText(text.compact()) for text in related]
     with one_blas_thread(), progress_bar(label="language model", show=progress, total=1, unit="models"):
-        model = blender.build(whole, texts, order, {"order": order, "seed": seed})
+        model = blender.build(texts.whole, donors, order, {"order": order, "seed": seed})
     model.tokenizer = tokenizer
     return model
 
 
-def _read_held_out(
-    corpus: Corpus | None, unit: ModelUnit, encoding: str | None, seed: int, role: str
-) -> TargetText | None:
-    return None if corpus is None else TargetText.of(held_out_lines(corpus, encoding, role), unit.words, seed, role)
+class _TargetTexts(NamedTuple):
+    """``train`` is counted while choices are made. It is the ``whole`` text, unless ``dev`` was taken from that."""
+
+    whole: TargetText
+    train: TargetText
+    dev: TargetText
+    test: TargetText | None
 
 
-def _shortlist(
-    records: Mapping[Hashable, DonorRecord], size: int | Literal["all"], always: Collection[Hashable]
-) -> list[Hashable]:
+def _read_target(
+    target: Corpus, dev: Corpus | None, test: Corpus | None, tokenizer: TokenizerLike, encoding: str | None, seed: int
+) -> tuple[ModelUnit, _TargetTexts]:
+    lines = held_out_lines(target, encoding, "the target text")
+    unit = ModelUnit.learn(tokenizer, lines)
+    whole = TargetText.of(lines, unit.words, seed, "the target text")
+
+    def read(corpus: Corpus, role: str) -> TargetText:
+        return TargetText.of(held_out_lines(corpus, encoding, role), unit.words, seed, role)
+
+    train, dev_text = whole.hold_out() if dev is None else (whole, read(dev, "dev"))
+    return unit, _TargetTexts(whole, train, dev_text, None if test is None else read(test, "test"))
+
+
+def _shortlisted(
+    donors: Mapping[Hashable, Donor],
+    records: Mapping[Hashable, DonorRecord],
+    size: int | Literal["all"],
+    always: Collection[Hashable],
+) -> dict[Hashable, Donor]:
     """The most similar donors and those that are ``always`` tried, in the order in which they were given."""
-    ranked = sorted(records, key=lambda name: -records[name].similarity)
+    ranked = sorted(donors, key=lambda name: -records[name].similarity)
     best = ranked if size == "all" else ranked[:size]
-    return [name for name in records if name in best or name in always]
+    return {name: donor for name, donor in donors.items() if name in best or name in always}
+
+
+def _without_given_lines(
+    donors: Mapping[Hashable, Donor], records: Mapping[Hashable, DonorRecord], texts: _TargetTexts
+) -> dict[Hashable, Donor]:
+    """Take the lines of the user's dev and test out of the donors, and count them in the records."""
+    given_dev = texts.dev if texts.train is texts.whole else None
+    cleaned = {name: without_copies(donor, [given_dev, texts.test]) for name, donor in donors.items()}
+    for name, donor in cleaned.items():
+        records[name].copied_lines = records[name].sentences - len(donor.lines)
+    return {name: donor for name, donor in cleaned.items() if len(donor.lines)}
+
+
+def _baseline(
+    blender: Blender, unit: ModelUnit, target: TargetText, order: int, backend: BackendLike, vocabulary: Any
+) -> NgramModel:
+    """Kneser-Ney, as `relang.train` would give it."""
+    model = train_encoded(blender.in_vocabulary(target.encoded(unit.tokens)), unit.saved, order, backend=backend)
+    model.settings["vocabulary"] = vocabulary
+    model.capitals = usual_capitals(target.lines, unit.saved, model.vocabulary)
+    return model

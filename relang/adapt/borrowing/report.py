@@ -23,15 +23,23 @@ _FEW_LINES = 50
 
 @dataclass(eq=False)
 class DonorRecord:
-    """What became of one related text. It has no ``trial`` if it was not on the shortlist, or had no line left."""
+    """What became of one related text. It has no ``trial`` if it was not on the shortlist, or `is_empty`."""
 
     sentences: int
     similarity: float
     trial: DonorTrial | None = None
-    used: bool = False
+    is_kept: bool = False
     copied_lines: int = 0
     translated_lines: int = 0
     translated_test_lines: int = 0
+
+    @property
+    def used(self) -> bool:
+        return self.trial is not None and (self.trial.helps or self.is_kept)
+
+    @property
+    def is_empty(self) -> bool:
+        return self.copied_lines == self.sentences
 
 
 @dataclass(eq=False)
@@ -89,7 +97,7 @@ class BorrowingReport:
 
     def notes(self) -> list[str]:
         notes = [note for name, donor in self.donors.items() for note in self._about(name, donor)]
-        if untried := [name for name, donor in self.donors.items() if donor.trial is None and donor.sentences]:
+        if untried := [name for name, donor in self.donors.items() if not (donor.trial or donor.is_empty)]:
             notes.append(f"Not tried, since others share more words with the target: {', '.join(map(repr, untried))}.")
         lines = self._test_lines or sum(part.text.lines for part in self.validator.reported_texts)
         if lines < _FEW_LINES:
@@ -111,7 +119,7 @@ class BorrowingReport:
                 yield f"{name!r} is used: by itself {self._effect(outcome)}{self._sources(outcome)}."
             else:
                 yield f"{name!r} is used, as keep= asks: by itself {self._effect(outcome)}."
-        elif donor.trial or not donor.sentences:
+        elif donor.trial or donor.is_empty:
             yield f"{name!r} was left out: {self._reason(donor)}."
         if donor.copied_lines:
             yield f"{name!r} had {donor.copied_lines:,} line(s) of dev or test, which were removed from it."
@@ -127,7 +135,7 @@ class BorrowingReport:
             )
 
     def _reason(self, donor: DonorRecord) -> str:
-        if not donor.sentences:
+        if donor.is_empty:
             return "it has only lines of dev or test"
         if donor.trial is None:
             return f"its similarity of {donor.similarity:.0%} is not on the shortlist"

@@ -33,7 +33,7 @@ def similarity(target: TargetText, donor: Donor) -> float:
     counts = target.words.word_frequencies()
     once_seen = [target.words.words[i] for i in np.flatnonzero(counts == 1).tolist() if i > EOS]
     wanted = _romanised(once_seen[:: 1 + len(once_seen) // _TARGET_WORDS])
-    offered = _romanised(donor.sample(_DONOR_CHUNKS).words().seen_words())
+    offered = _romanised(donor.sample(_DONOR_CHUNKS).words().words)
     by_letters = _matched_share(wanted, offered, _EDITED_LETTERS)
     by_consonants = _matched_share(_consonants(wanted), _consonants(offered), _EDITED_CONSONANTS)
     return (by_letters + by_consonants) / 2
