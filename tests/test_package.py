@@ -107,7 +107,7 @@ def test_outsiders_take_only_what_a_package_exports(imports):
             package != found.module and defines(package, name)
         )
 
-    assert [found for found in imports if is_private(found)] == []
+    assert [f"{one.importer}: {one.module} {one.name}" for one in imports if is_private(one)] == []
 
 
 def test_imports_form_no_circle(imports):

@@ -14,6 +14,8 @@ from relang.cli.arguments import parse
 from relang.cli.files import check_files, report_left_out
 from relang.errors import RelangError
 
+__all__ = ["main"]
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""

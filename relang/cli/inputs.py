@@ -14,7 +14,7 @@ from relang.errors import InputError, check_integer
 
 Value = TypeVar("Value")
 
-#: Options whose file is a table of words. ``--input-format`` and ``--column`` are not about those.
+#: Options whose file is a table of words. ``--input-format`` and ``--column`` reach those only by name.
 _WORD_TABLES = ("vocabulary", "word_list")
 
 
@@ -24,7 +24,7 @@ def given(args: Namespace, names: str) -> dict[str, Any]:
     for name in names.split():
         value = getattr(args, name)
         if isinstance(value, Path):
-            keywords[name] = _file_or_stdin(value) if name in _WORD_TABLES else corpus_of([value], args)
+            keywords[name] = _as_declared(value, args, is_text=name not in _WORD_TABLES)
         elif value is not None:
             keywords[name] = value
     return keywords
@@ -36,23 +36,23 @@ def corpus_of(paths: Sequence[Path], args: Namespace) -> Any:
     return texts[0] if len(texts) == 1 else texts
 
 
-def _as_declared(path: Path, args: Namespace) -> Any:
+def _as_declared(path: Path, args: Namespace, is_text: bool = True) -> Any:
     """A file, to be read as ``--input-format`` and ``--column`` say."""
-    input_format = _value_for(path, args.input_format, args)
-    column = _value_for(path, args.column, args)
+    input_format = _value_for(path, args.input_format, args, is_text)
+    column = _value_for(path, args.column, args, is_text)
     if input_format is None and column is None:
         return _file_or_stdin(path)
     return relang.read(_file_or_stdin(path), format=input_format, column=column)
 
 
-def _value_for(path: Path, entries: Sequence[str] | None, args: Namespace) -> str | None:
-    """The value for one file of an option that is given as ``VALUE`` for all files, or as ``FILE=VALUE``."""
+def _value_for(path: Path, entries: Sequence[str] | None, args: Namespace, is_text: bool) -> str | None:
+    """The value for one file of an option that is given as ``VALUE`` for all texts, or as ``FILE=VALUE``."""
     values: dict[Path | None, str] = {}
     for entry in entries or ():
         file, _, value = entry.rpartition("=")
         if file and Path(file) in [*input_paths(args), Path("-")]:
             values[Path(file)] = value
-        else:
+        elif is_text:
             values[None] = entry
     return values.get(path, values.get(None))
 
