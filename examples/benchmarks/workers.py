@@ -20,31 +20,44 @@ from relang.files import write_lines
 from relang.text import read_lines
 
 QUIET = {"backend": "builtin", "progress": False}
+FILES = 8
 
 
-def train(text: Path, output: Path, client: Client | None, target: Path) -> None:
-    relang.train(text, 5, tokenizer="whitespace", output=output, executor=client, **QUIET)
+def fivegram(text: Path, client: Client | None, target: Path) -> None:
+    relang.train(text, 5, tokenizer="whitespace", output=text.with_name("result"), executor=client, **QUIET)
 
 
-def select(text: Path, output: Path, client: Client | None, target: Path) -> None:
-    write_lines(output, relang.select(target, pool=text, n=30_000, executor=client, **QUIET).sentences)
+def trigram(text: Path, client: Client | None, target: Path) -> None:
+    relang.train(text, min_count=(1, 2), output=text.with_name("result"), executor=client, **QUIET)
 
 
-#: Each job, and the name of what it writes.
-JOBS = {"arpa": (train, "model.arpa"), "relang": (train, "model.relang"), "select": (select, "selected.txt")}
+def select(text: Path, client: Client | None, target: Path) -> None:
+    picked = relang.select(target, pool=text, n=30_000, executor=client, **QUIET)
+    write_lines(text.with_name("result"), picked.sentences)
+
+
+#: Each job, with the lines of extra.pt that it reads.
+JOBS = {"fivegram": (fivegram, 300_000), "trigram": (trigram, 1_208_176), "select": (select, 300_000)}
+
+
+def write_files(source: Path, count: int, folder: Path) -> None:
+    folder.mkdir()
+    lines = read_lines(source)
+    for number in range(FILES):
+        write_lines(folder / f"part{number}.txt", islice(lines, count // FILES))
 
 
 def warm_up(folder: Path) -> float:
     """Import relang and load its compiled code, as a worker that has done any work has. Gives its size in MB."""
     with tempfile.TemporaryDirectory(dir=folder) as own:
-        relang.train(["a b c", "a b d"], output=Path(own, "warm.arpa"), **QUIET)
+        relang.train(["a b c", "a b d"] * 20_000, output=Path(own, "warm.arpa"), **QUIET)
     return peak_mb()
 
 
 def run(name: str, text: Path, target: Path, workers: int) -> str:
     """Time a job, and give a digest of its result."""
-    job, file_name = JOBS[name]
-    output = text.with_name(file_name)
+    job, _ = JOBS[name]
+    output = text.with_name("result")
     with ExitStack() as stack:
         client = None
         if workers:
@@ -54,7 +67,7 @@ def run(name: str, text: Path, target: Path, workers: int) -> str:
             idle_workers = client.run(warm_up, text.parent)
         idle = warm_up(text.parent)
         with measure(f"{name}, {workers or 'no'} workers"):
-            job(text, output, client, target)
+            job(text, client, target)
         print(f"  MB above idle: the caller {peak_mb() - idle:,.0f}", flush=True)
         if client:
             above_idle = (f"{peak - idle_workers[worker]:,.0f}" for worker, peak in client.run(peak_mb).items())
@@ -75,12 +88,11 @@ if __name__ == "__main__":
     parser.add_argument("europarl", type=Path)
     parser.add_argument("--only", nargs="+", choices=JOBS, default=list(JOBS))
     parser.add_argument("--workers", type=int, nargs="+", default=[0, 2, 4], help="0 is the calling process alone")
-    parser.add_argument("--lines", type=int, default=300_000, help="of extra.pt, which has 1,208,176")
     arguments = parser.parse_args()
     spanish = arguments.europarl / "train.en-es.es.xz"
-    with tempfile.TemporaryDirectory() as folder:
-        portuguese = Path(folder, "pt.txt")
-        write_lines(portuguese, islice(read_lines(arguments.europarl / "extra.pt.xz"), arguments.lines))
-        for chosen in arguments.only:
+    for chosen in arguments.only:
+        with tempfile.TemporaryDirectory() as temporary:
+            portuguese = Path(temporary, "pt")
+            write_files(arguments.europarl / "extra.pt.xz", JOBS[chosen][1], portuguese)
             results = {in_new_process(chosen, portuguese, spanish, workers) for workers in arguments.workers}
-            print(f"{chosen}: the same file with any number of workers: {len(results) == 1}", flush=True)
+        print(f"{chosen}: the same file with any number of workers: {len(results) == 1}", flush=True)

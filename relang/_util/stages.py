@@ -24,17 +24,16 @@ Handle: TypeAlias = Any
 Handles: TypeAlias = Any
 
 #: The share of the memory that is for the tasks at work. The rest keeps results off the disk.
-_WORKING_SHARE = 2 / 3
+_WORKING_SHARE = 0.75
 #: The share of a Dask worker's memory limit that its tasks may take: Dask keeps results in 60%, and pauses at 80%.
 _DASK_WORKING_SHARE = 0.2
 
 
 class Task(NamedTuple):
-    """The arguments of one call, how many values it returns, and about how many bytes it needs."""
+    """The arguments of one call, and how many values it returns."""
 
     arguments: tuple[Any, ...]
     values: int
-    memory: int = 0
 
 
 class Stages(ABC):
@@ -78,29 +77,24 @@ class LocalStages(Stages):
     def __init__(self, workers: Workers, memory: int | None, progress: bool) -> None:
         super().__init__(workers, memory, progress)
         self.store = Store(int((1 - _WORKING_SHARE) * self.memory))
-        self._running: dict[Future[Any], tuple[int, int]] = {}  # Each task's place in its stage, and its memory.
+        self._running: dict[Future[Any], int] = {}  # Each task's place in its stage.
 
     def _run(self, function: Callable[..., Any], tasks: Iterable[Task], done: Callable[[], Any]) -> list[Handles]:
         results: list[Handles] = []
 
         def finish_some() -> None:
             for future in wait(self._running, return_when="FIRST_COMPLETED").done:
-                place, _ = self._running.pop(future)
-                results[place] = self._handles(future.result())
+                results[self._running.pop(future)] = self._handles(future.result())
                 done()
 
         for task in tasks:
-            while self._running and not self._has_room_for(task):
+            while len(self._running) >= self.workers.count():
                 finish_some()
-            self._running[self._start(function, task.arguments)] = len(results), task.memory
+            self._running[self._start(function, task.arguments)] = len(results)
             results.append(None)
         while self._running:
             finish_some()
         return results
-
-    def _has_room_for(self, task: Task) -> bool:
-        in_use = sum(memory for _, memory in self._running.values())
-        return len(self._running) < self.workers.count() and in_use + task.memory <= _WORKING_SHARE * self.memory
 
     def _start(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Future[Any]:
         executor = self.workers.executor
@@ -157,7 +151,7 @@ class _DaskStages(Stages):
 
     def _run(self, function: Callable[..., Any], tasks: Iterable[Task], done: Callable[[], Any]) -> list[Handles]:
         # All tasks are handed over at once, so that an adaptive cluster sees how much there is to do.
-        arguments, value_counts, _ = zip(*tasks, strict=True)
+        arguments, value_counts = zip(*tasks, strict=True)
         lists = self._client.map(function, *map(list, zip(*arguments, strict=True)), pure=False, key="relang")
         pairs = [(whole, place) for whole, count in zip(lists, value_counts, strict=True) for place in range(count)]
         values = iter(self._client.map(operator.getitem, *map(list, zip(*pairs, strict=True)), pure=False))

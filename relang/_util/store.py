@@ -67,10 +67,14 @@ class SavedValues:
 
 
 class Store:
-    """Keeps values in up to ``room`` bytes of memory, and the rest on disk until `close`. Threads may share it."""
+    """Keeps values in up to ``room`` bytes of memory, and the rest on disk until `close`. Threads may share it.
+
+    Once a value has not fitted, all later ones go to disk. Filling the gaps would fragment the heap for little gain.
+    """
 
     def __init__(self, room: int) -> None:
         self._room = room
+        self._has_overflowed = False
         self._lock = threading.RLock()
         self._folder: tempfile.TemporaryDirectory[str] | None = None
 
@@ -84,10 +88,9 @@ class Store:
         """Keep one task's values, to be taken out by their places."""
         sizes = list(map(_size, values))
         with self._lock:
-            fits = sum(sizes) <= self._room
-            if fits:
-                self._room -= sum(sizes)
-        if not fits:
+            self._room -= sum(sizes)
+            self._has_overflowed |= self._room < 0
+        if self._has_overflowed:
             return self.adopt(SavedValues.write(values, self.folder()))
         kept: dict[int, Stored] = dict(enumerate(map(_InMemory, values)))
         for stored, size in zip(kept.values(), sizes, strict=True):

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from relang._util.arrays import offsets
 from relang._util.stages import Handle, Handles, Stages, Task
 from relang._util.types import Ints
 from relang.lm.ngrams import Discounts, parts, smooth_unigrams
+from relang.lm.tokens import BOS
 from relang.training.model_in_parts import ModelInParts, StoredLevel
 
 #: Parts of this many tokens stay in the processor's cache. Smaller ones gain nothing, unless memory calls for them.
@@ -21,6 +21,9 @@ _PARTS_PER_WORKER = 5
 #: or where memory is short, so large that a piece has at least so many tokens.
 _HANDOVER_PER_TOKEN = 3
 _LEAST_PIECE = 1000
+#: A task gets this many times what a part of the planned size needs: some parts turn out twice as large, and the
+#: allocator holds on to as much again.
+_MARGIN = 4
 #: How many of the values that `parts.smooth` gives are for the model itself.
 _OWN = len(StoredLevel._fields)
 
@@ -39,7 +42,7 @@ def part_size(stages: Stages, tokens: int, order: int) -> int:
     cheap = math.isqrt(tokens * stages.handover // _HANDOVER_PER_TOKEN)
     evenly_shared = tokens // (_PARTS_PER_WORKER * stages.workers.count())
     fastest = max(min(cheap, evenly_shared), _SMALL_PART)
-    fitting = stages.task_memory() // (2 * _bytes_per_token(order))  # The allocator holds on to as much again.
+    fitting = stages.task_memory() // (_MARGIN * _bytes_per_token(order))
     return max(min(fastest, fitting), math.isqrt(tokens * _LEAST_PIECE), 1)
 
 
@@ -51,33 +54,75 @@ def _bytes_per_token(order: int) -> int:
 def train_in_parts(stages: Stages, text: StoredText, smoothing: str, min_counts: Sequence[int]) -> ModelInParts:
     """The model of a text, with an order for each entry of ``min_counts``. This uses up the text's runs."""
     order = len(min_counts)
-    tokens_before = offsets(text.frequencies)
-    size = part_size(stages, int(tokens_before[-1]), order)
-    plan = parts.Plan(smoothing, min_counts, _bounds(tokens_before, size), most_windows=size)
-    memory = (np.diff(tokens_before[plan.bounds]) * _bytes_per_token(order)).tolist()
+    if order == 1:  # The frequencies are all that there is to count.
+        _, unigrams = smooth_unigrams(_predicted(text.frequencies), smoothing)
+        return ModelInParts(stages, text.words, [len(unigrams)], parts.Partition.whole(len(unigrams)), unigrams, [])
 
-    tasks: Iterable[Task] = (Task((text.runs.pop(),), plan.parts) for _ in range(len(text.runs)))
-    windows = stages.run("splitting", partial(parts.split_run, plan), tasks)
+    size = part_size(stages, int(text.frequencies.sum()), order)
+    partition = parts.Partition.of(text.frequencies, size)
+    # With few words, as in a model of characters, most windows are repeats, and merging them early saves sorting them.
+    most_windows = min(2 * size, max(len(text.words) ** 2, _SMALL_PART // 4))
+    counted = _count(stages, text.runs, parts.Plan(smoothing, min_counts, partition, most_windows))
 
-    pieces = _for_each_part(windows, plan.parts, 0)
-    tasks = (Task((part, own), order, memory[part]) for part, own in enumerate(pieces))
-    counted = stages.run("counting", partial(parts.count, plan), tasks)
-    summaries = stages.fetch([results.pop(0) for results in counted])
-    counts_of_counts = np.sum([summary.counts_of_counts for summary in summaries], axis=0)
+    totals = _add_up(stages, [results.pop(0) for results in counted], len(text.words))
+    unigram_counts = totals.continuation_counts if smoothing == "kneser-ney" else _predicted(text.frequencies)
+    predictions, unigrams = smooth_unigrams(unigram_counts, smoothing)
 
-    predictions, unigrams = smooth_unigrams(np.concatenate([one.unigram_counts for one in summaries]), smoothing)
-    received: Iterable[Handle] = [stages.workers.share([predictions])] * plan.parts
     levels = []
+    smoothed: list[Handles] = []
     for level in range(1, order):
-        smoother = parts.Smoother(smoothing, level, Discounts(counts_of_counts[level]), min_counts[level])
-        receivers = plan.parts if level < order - 1 else 0
-        inputs = zip((results.pop(level) for results in counted), received, strict=True)
-        tasks = (Task(arguments, _OWN + receivers, need) for arguments, need in zip(inputs, memory, strict=True))
-        smoothed = stages.run(f"smoothing order {level + 1}", partial(parts.smooth, smoother), tasks)
-        levels.append([StoredLevel(*(results.pop(place) for place in range(_OWN))) for results in smoothed])
-        received = _for_each_part(smoothed, plan.parts, _OWN)
-    sizes = np.sum([summary.sizes for summary in summaries], axis=0).tolist()
-    return ModelInParts(stages, text.words, sizes, plan.bounds, unigrams, levels)
+        smoother = parts.Smoother(smoothing, level, Discounts(totals.counts_of_counts[level - 1]), min_counts[level])
+        own = (results.pop(level) for results in counted)
+        if level == 1:
+            step = partial(parts.smooth_bigrams, smoother)
+            arguments = _bigram_arguments(partition, list(own), stages.workers.share(predictions))
+        else:
+            step = partial(parts.smooth, smoother)
+            arguments = zip(own, _for_each_part(smoothed, partition.parts, _OWN), strict=True)
+        values = _OWN + (partition.parts if level < order - 1 else 0)
+        smoothed = stages.run(f"smoothing order {level + 1}", step, (Task(one, values) for one in arguments))
+        levels.append([StoredLevel(*map(results.pop, range(_OWN))) for results in smoothed])
+    return ModelInParts(stages, text.words, [len(unigrams), *totals.sizes], partition, unigrams, levels)
+
+
+def _predicted(frequencies: Ints) -> Ints:
+    """The unigrams' counts: ``<s>`` is never predicted."""
+    return np.where(np.arange(len(frequencies)) == BOS, 0, frequencies)
+
+
+def _count(stages: Stages, runs: list[Handle], plan: parts.Plan) -> list[Handles]:
+    """What `parts.count` gives for each part."""
+    count = plan.partition.parts
+    tasks: Iterable[Task] = (Task((runs.pop(),), count) for _ in range(len(runs)))
+    windows = stages.run("splitting", partial(parts.split_run, plan), tasks)
+    tasks = (Task((part, pieces), plan.order) for part, pieces in enumerate(_for_each_part(windows, count, 0)))
+    return stages.run("counting", partial(parts.count, plan), tasks)
+
+
+class _Totals(NamedTuple):
+    """The sum of the parts' summaries."""
+
+    continuation_counts: Ints
+    counts_of_counts: Ints
+    sizes: list[int]
+
+
+def _add_up(stages: Stages, summaries: list[Handle], words: int) -> _Totals:
+    continuation_counts = np.zeros(words, np.int64)
+    counts_of_counts = []
+    sizes = []
+    for handle in summaries:
+        [summary] = stages.fetch([handle])
+        continuation_counts[summary.second_words] += summary.second_word_counts
+        counts_of_counts.append(summary.counts_of_counts)
+        sizes.append(summary.sizes)
+    return _Totals(continuation_counts, np.sum(counts_of_counts, axis=0), np.sum(sizes, axis=0).tolist())
+
+
+def _bigram_arguments(partition: parts.Partition, bigrams: list[Handle], unigrams: Any) -> Iterator[tuple[Any, ...]]:
+    for part in range(partition.parts):
+        siblings = partition.siblings(part)
+        yield [bigrams[sibling] for sibling in siblings], siblings.index(part), unigrams
 
 
 def _for_each_part(results: list[Handles], count: int, first: int) -> Iterator[list[Handle]]:
@@ -85,12 +130,3 @@ def _for_each_part(results: list[Handles], count: int, first: int) -> Iterator[l
     for part in range(count):
         yield [handles.pop(first + part) for handles in results]
     results.clear()
-
-
-def _bounds(tokens_before: Ints, size: int) -> Ints:
-    """Ranges of words with at most ``size`` tokens each. A word that has more gets a range to itself."""
-    bounds = [0]
-    while (first := bounds[-1]) < len(tokens_before) - 1:
-        end = int(tokens_before.searchsorted(tokens_before[first] + size, "right")) - 1
-        bounds.append(max(end, first + 1))
-    return np.array(bounds)

@@ -1,4 +1,4 @@
-"""N-gram counts: of a whole text, or of the part of its n-grams that start with some of the words."""
+"""N-gram counts: of a whole text, or of one part of its n-grams."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from relang._util.jit import kernel
 from relang._util.types import Ints
 from relang.lm.ngrams.index import NgramIndex, check_ngram_count, starts_of
 from relang.lm.ngrams.lookup import Trie
+from relang.lm.ngrams.partition import Partition
 from relang.lm.ngrams.windows import TextWindows, collect, overlapping_runs, sorting_order
 from relang.lm.tokens import BOS, EOS, Encoded
 
@@ -63,7 +64,7 @@ def count_batches(texts: Iterable[Encoded], order: int) -> Counts:
     first = next(texts)
     words = first.words
     pieces = (piece for text in chain([first], texts) for piece in _windows(text.with_words(words), order))
-    levels = list(count_part(pieces, order, np.array([0, len(words)]), 0, _RUN))
+    levels = list(count_part(pieces, order, Partition.whole(len(words)), 0, _RUN))
     nothing = np.empty(0, np.int32)
     starts = np.concatenate([nothing, *(level.starts for level in levels[1:])])
     last_words = np.concatenate([nothing, *(level.words for level in levels[1:])])
@@ -78,11 +79,10 @@ def _windows(text: Encoded, order: int) -> Iterator[TextWindows]:
         yield TextWindows(sliding_window_view(run, order + 1), weights[number * _RUN : (number + 1) * _RUN])
 
 
-def count_part(pieces: Iterable[TextWindows], order: int, bounds: Ints, part: int, most: int) -> Iterator[CountedLevel]:
-    """Count one part level by level, from all windows that start with its words, ``bounds[part]:bounds[part + 1]``.
-
-    See `collect` for ``most``.
-    """
+def count_part(
+    pieces: Iterable[TextWindows], order: int, partition: Partition, part: int, most: int
+) -> Iterator[CountedLevel]:
+    """Count one part level by level, from all of its windows. See `collect` for ``most``."""
     tokens, weights = collect(pieces, order, most)
     check_ngram_count(len(tokens))
     places = sorting_order(tokens, range(1, order + 1))
@@ -90,10 +90,12 @@ def count_part(pieces: Iterable[TextWindows], order: int, bounds: Ints, part: in
     weights = weights.take(places).astype(np.int64, copy=False)
     # Sorted by the word before as well, the windows are in the order of the n-grams that start with that word.
     places = sorting_order(tokens, range(1))
-    words_before = tokens[:, 0][places]
-    part_starts = words_before.searchsorted(bounds.astype(np.int32))
+    keys = tokens[:, 0][places].astype(np.int64)
+    keys <<= 32
+    keys |= tokens[:, 1][places]
+    part_starts = keys.searchsorted(partition.bounds)
 
-    words = np.arange(bounds[part], bounds[part + 1], dtype=np.int32)
+    words = partition.first_words(part)
     followers = np.array([len(words)])
     rows = tokens[:, 1] - words[0]  # For each window, the row of its n-gram at the present level; -1 if it has none.
     counts = np.zeros(len(words), np.int64)
@@ -108,9 +110,9 @@ def count_part(pieces: Iterable[TextWindows], order: int, bounds: Ints, part: in
             words = words[:size].copy()
             counts = counts[:size].copy()
         suffixes = np.empty(len(tokens), np.int32)
-        by_part = np.zeros(len(bounds) - 1, np.int64)
+        by_part = np.zeros(partition.parts, np.int64)
         if level < order - 1:
-            _list_suffixes(words_before, places, rows, part_starts, suffixes, by_part)
+            _list_suffixes(keys, places, rows, part_starts, suffixes, by_part)
         suffixes = suffixes[: by_part.sum()].copy()
         yield CountedLevel(starts_of(followers), words, counts, suffixes, by_part)
 
@@ -143,16 +145,17 @@ def _extend(tokens: Ints, column: int, weights: Ints, rows: Ints, followers: Int
 
 
 @kernel
-def _list_suffixes(
-    words_before: Ints, places: Ints, rows: Ints, part_starts: Ints, suffixes: Ints, by_part: Ints
-) -> None:
-    """List a row once for each word that stands before it. ``places`` sorts the windows by that word."""
+def _list_suffixes(keys: Ints, places: Ints, rows: Ints, part_starts: Ints, suffixes: Ints, by_part: Ints) -> None:
+    """List a row once for each word that stands before it.
+
+    ``places`` sorts the windows by ``keys``, those that a `Partition` gives the n-grams that start with that word.
+    """
     size = 0
     last_word = last_row = -1
     for part in range(len(by_part)):
         size_before = size
         for window in range(part_starts[part], part_starts[part + 1]):
-            word = words_before[uint64(window)]
+            word = keys[uint64(window)] >> 32
             row = rows[uint64(places[uint64(window)])]
             if row >= 0 and word != EOS:
                 suffixes[uint64(size)] = row

@@ -1,8 +1,8 @@
 """The steps of training in parts, each on arrays in memory. `relang.training` runs them and moves their results.
 
-A part has the n-grams of all orders that start with a range of word ids. So it has every n-gram of its contexts, and
+A part is a range of the sorted n-grams, of all orders from the bigrams up. So it has every n-gram of its contexts, and
 the parts one after another are the model in its sorted order. All that a part lacks is p(w | h') for its n-grams h w,
-since the suffix h' w starts with another word. But the part of the suffix has seen each word that stands before it, so
+since the suffix h' w starts with other words. But the part of the suffix has seen each word that stands before it, so
 it knows who needs which probability, and in what order. Only those numbers are passed, once for each order.
 """
 
@@ -17,49 +17,34 @@ from relang._util.jit import kernel, kernel_input
 from relang._util.types import Bools, Floats, Ints
 from relang.lm.ngrams.counts import count_part
 from relang.lm.ngrams.discounts import counts_of_counts
+from relang.lm.ngrams.partition import Partition
 from relang.lm.ngrams.smoothing import LevelCounts, Smoother, continued, least_count
 from relang.lm.ngrams.windows import TextWindows, overlapping_runs
 
-__all__ = ["Plan", "Smoother", "Summary", "count", "overlapping_runs", "smooth", "split_run"]
+__all__ = ["Partition", "Plan", "Smoother", "count", "overlapping_runs", "smooth", "smooth_bigrams", "split_run"]
 
 
 class Plan(NamedTuple):
-    """The model to be trained, and its parts.
-
-    Attributes
-    ----------
-    smoothing, min_counts
-        The method, and the cut-off of each order.
-    bounds
-        The first word id of each part, then the number of words.
-    most_windows
-        How many windows a part holds before it merges the equal ones. Only a very common word or letter has more.
-    """
+    """The model to be trained, with the cut-off of each order, and its parts. See `collect` for ``most_windows``."""
 
     smoothing: str
     min_counts: Sequence[int]
-    bounds: Ints
+    partition: Partition
     most_windows: int
 
     @property
     def order(self) -> int:
         return len(self.min_counts)
 
-    @property
-    def parts(self) -> int:
-        return len(self.bounds) - 1
-
-    def part_of(self, words: Ints) -> Ints:
-        """The part of the n-grams that start with each word, in a type so narrow that NumPy sorts it by counting."""
-        return np.arange(self.parts, dtype=np.min_scalar_type(self.parts)).repeat(np.diff(self.bounds)).take(words)
-
 
 def split_run(plan: Plan, run: Ints) -> list[Ints]:
     """The windows of a run of text, for each part."""
-    parts = plan.part_of(run[1 : 1 + len(run) - plan.order])
-    sizes = np.bincount(parts, minlength=plan.parts)
+    ids = kernel_input(run, np.int32)
+    length = len(ids) - plan.order
+    parts = plan.partition.parts_of(ids[1 : 1 + length], ids[2 : 2 + length])
+    sizes = np.bincount(parts, minlength=plan.partition.parts)
     windows = np.empty((len(parts), plan.order + 1), np.int32)
-    _place_windows(kernel_input(run, np.int32), kernel_input(parts, np.int32), offsets(sizes), windows)
+    _place_windows(ids, parts, offsets(sizes), windows)
     return [piece.astype(run.dtype) for piece in split(windows, sizes.tolist())]  # Copies, each to be freed alone.
 
 
@@ -74,15 +59,27 @@ def _place_windows(run: Ints, parts: Ints, next_rows: Ints, windows: Ints) -> No
 
 
 class Summary(NamedTuple):
-    """What the whole model needs from a part: its unigrams' counts, and a row for each level of the other two."""
+    """What the whole model needs from a part.
 
-    unigram_counts: Ints
+    Attributes
+    ----------
+    second_words, second_word_counts
+        The words that its bigrams end with, and how many bigrams do: its share of the unigrams' continuation counts.
+    counts_of_counts, sizes
+        For each level above the unigrams, its `counts_of_counts` and its number of listed n-grams.
+    """
+
+    second_words: Ints
+    second_word_counts: Ints
     counts_of_counts: Ints
     sizes: Ints
 
 
 class PartLevel(NamedTuple):
-    """The n-grams of one order in one part, ready to be smoothed. See `CountedLevel` for the last two."""
+    """The n-grams of one order in one part, ready to be smoothed.
+
+    From the trigrams up, ``suffix_parts`` has the part of each one's suffix. See `CountedLevel` for the last two.
+    """
 
     ngrams: LevelCounts
     suffix_parts: Ints
@@ -93,53 +90,81 @@ class PartLevel(NamedTuple):
 def count(plan: Plan, part: int, pieces: Iterable[Ints]) -> list[Any]:
     """From a part's windows, its `Summary`, then a `PartLevel` for each level above the unigrams."""
     windows = (TextWindows(piece, np.ones(len(piece), np.uint8)) for piece in pieces)
-    levels = count_part(windows, plan.order, plan.bounds, part, plan.most_windows)
+    levels = count_part(windows, plan.order, plan.partition, part, plan.most_windows)
+    next(levels)  # The unigrams are the whole model's.
     results: list[PartLevel] = []
-    tallies = []
-    sizes = []
     listed: Bools | slice = slice(None)
-    for level, (starts, words, counts, suffixes, suffixes_by_part) in enumerate(levels):
+    for level, (starts, words, counts, suffixes, suffixes_by_part) in enumerate(levels, 1):
         listed_contexts = listed
         least = max(plan.min_counts[level], least_count(plan.smoothing, level))
-        listed = counts >= least if level and least > 1 else slice(None)
+        listed = counts >= least if least > 1 else slice(None)
         if plan.smoothing == "kneser-ney" and len(suffixes):
             counts = continued(counts, suffixes)
-        tallies.append(counts_of_counts(counts))
-        sizes.append(len(words[listed]))
-        if level == 0:
-            unigram_counts = counts
-            continue
-        # An n-gram's suffix is in the part of its second word.
-        suffix_parts = plan.part_of(words) if level == 1 else results[-1].suffix_parts.repeat(np.diff(starts))
-        counts = counts.astype(np.min_scalar_type(counts.max(initial=0)))
-        ngrams = LevelCounts(starts, words, counts, listed_contexts, listed)
-        results.append(PartLevel(ngrams, suffix_parts, suffixes, suffixes_by_part))
-    return [Summary(unigram_counts, np.array(tallies), np.array(sizes)), *results]
+        ngrams = LevelCounts(starts, words, _narrowed(counts), listed_contexts, listed)
+        results.append(PartLevel(ngrams, _suffix_parts(plan.partition, results, ngrams), suffixes, suffixes_by_part))
+    summary = Summary(
+        *np.unique(results[0].ngrams.words, return_counts=True),
+        np.array([counts_of_counts(result.ngrams.counts) for result in results]),
+        np.array([len(result.ngrams.listed_words()) for result in results]),
+    )
+    return [summary, *results]
+
+
+def _suffix_parts(partition: Partition, lower: Sequence[PartLevel], ngrams: LevelCounts) -> Ints:
+    """An n-gram's second and third words tell the part of its suffix. NumPy sorts a narrow type by counting."""
+    if not lower:
+        return np.empty(0, np.int32)
+    followers = np.diff(ngrams.starts)
+    if len(lower) > 1:
+        return lower[-1].suffix_parts.repeat(followers)
+    return _narrowed(partition.parts_of(lower[0].ngrams.words.repeat(followers), ngrams.words))
 
 
 def smooth(smoother: Smoother, counted: PartLevel, received: Iterable[Floats]) -> list[Any]:
-    """Smooth one level of one part.
+    """Smooth one level of one part, from the trigrams up, given the predictions that each part has for it.
 
     Gives the last words and the log10 probabilities of the listed n-grams; for each listed context, how many of them
     follow it, and its log10 back-off weight; then the predictions that each part needs for the next level.
-
-    Bigrams receive the predictions of all unigrams. Longer n-grams receive what each part has for this one.
     """
-    ngrams = counted.ngrams
-    if smoother.level == 1:
-        places = ngrams.words
-    else:
-        places = np.empty(len(ngrams.words), np.intp)
-        places[np.argsort(counted.suffix_parts, kind="stable")] = np.arange(len(places))
+    places = np.empty(len(counted.suffix_parts), np.intp)
+    places[np.argsort(counted.suffix_parts, kind="stable")] = np.arange(len(places))
     below = np.concatenate(list(received), axis=1).take(places, axis=1)
     del places
-    predictions, probs, bows = smoother(ngrams, below)
+    return _values(counted, *smoother(counted.ngrams, below))
 
+
+def smooth_bigrams(smoother: Smoother, siblings: Iterable[PartLevel], place: int, unigrams: Floats) -> list[Any]:
+    """`smooth` for the bigrams of the part at a ``place`` among its `Partition.siblings`.
+
+    Siblings share one context, which has at most a bigram for each word. So each smooths all of it, and keeps its own.
+    """
+    levels = list(siblings)
+    each = [level.ngrams for level in levels]
+    ngrams = each[0] if len(each) == 1 else _in_one_context(each)
+    predictions, probs, bows = smoother(ngrams, unigrams.take(ngrams.words, axis=1))
+    own_predictions = split(predictions.T, [len(one.words) for one in each])[place].T
+    own_probs = split(probs, [len(one.listed_words()) for one in each])[place].copy()
+    return _values(levels[place], own_predictions, own_probs, bows)
+
+
+def _in_one_context(each: Sequence[LevelCounts]) -> LevelCounts:
+    _, words, counts, _, masks = zip(*each, strict=True)
+    listed = masks[0] if isinstance(masks[0], slice) else np.concatenate(masks)
+    starts = np.array([0, sum(map(len, words))])
+    return LevelCounts(starts, np.concatenate(words), np.concatenate(counts), slice(None), listed)
+
+
+def _values(counted: PartLevel, predictions: Floats, probs: Floats, bows: Floats) -> list[Any]:
+    ngrams = counted.ngrams
     starts = ngrams.starts
     if not isinstance(ngrams.listed, slice):
         starts = np.append(0, ngrams.listed.cumsum()).take(starts)
-    followers = np.diff(starts)[ngrams.listed_contexts]
-    followers = followers.astype(np.min_scalar_type(followers.max(initial=0)))
+    followers = _narrowed(np.diff(starts)[ngrams.listed_contexts])
     passed_on = predictions.take(counted.suffixes, axis=1)
     for_each_part = np.split(passed_on, counted.suffixes_by_part.cumsum()[:-1], axis=1)
-    return [ngrams.words[ngrams.listed], probs, followers, bows, *for_each_part]
+    return [ngrams.listed_words(), probs, followers, bows, *for_each_part]
+
+
+def _narrowed(numbers: Ints) -> Ints:
+    """The same numbers in as few bytes as hold them, to be kept or sent."""
+    return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))

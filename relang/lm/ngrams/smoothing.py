@@ -92,6 +92,9 @@ class LevelCounts(NamedTuple):
     listed_contexts: Bools | slice
     listed: Bools | slice
 
+    def listed_words(self) -> Ints:
+        return self.words[self.listed]
+
     def contexts(self) -> Ints:
         """The context of each n-gram."""
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))

@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from relang.lm.ngrams import count_batches, count_ngrams, estimate, lookup, shared_index, sorting_order
+from relang.lm.ngrams import count_batches, count_ngrams, estimate, lookup, parts, shared_index, sorting_order
 from relang.lm.ngrams import counts as counts_module
 from relang.lm.tokens import encode, encode_words
 from relang.text import get_tokenizer
@@ -57,6 +57,14 @@ def test_sorting_order_is_lexsort(top):
     np.testing.assert_array_equal(sorting_order(table, range(1, 6)), np.lexsort(table.T[:0:-1]))
 
 
+def test_a_common_word_is_shared_out_among_parts():
+    ids = np.random.default_rng(0).zipf(1.5, 10_000).clip(max=1000) + 2  # The commonest is 38% of the text.
+    partition = parts.Partition.of(np.bincount(ids), 1000)
+    found = partition.parts_of(ids[:-1], ids[1:])
+    np.testing.assert_array_equal(found, partition.bounds.searchsorted(ids[:-1] << 32 | ids[1:], "right") - 1)
+    assert np.bincount(found).max() < 1600  # As many as that word twice in a row.
+
+
 def test_consecutive_rows_are_listed_as_any_others():
     index = counted(random_lines(random.Random(5), 60), 4).index
     for level, size in enumerate(index.sizes):
@@ -76,13 +84,13 @@ def test_batches_and_streams_give_the_same_counts(monkeypatch):
 
 def test_a_shared_index_has_every_ngram_once():
     rng = random.Random(2)
-    parts = [counted(random_lines(rng, 20), order) for order in (3, 1, 4)]
-    words, index, rows = shared_index(parts)
-    for part, part_rows in zip(parts, rows, strict=True):
+    texts = [counted(random_lines(rng, 20), order) for order in (3, 1, 4)]
+    words, index, rows = shared_index(texts)
+    for part, part_rows in zip(texts, rows, strict=True):
         for level, level_rows in enumerate(part_rows):
             assert [tuple(words[i] for i in row) for row in index.ngrams(level, level_rows)] == listed(part, level)
         np.testing.assert_equal(index.rows_of(part.index, part_rows[0]), part_rows)
-    assert index.sizes[2] == len(set(listed(parts[0], 2) + listed(parts[2], 2)))
+    assert index.sizes[2] == len(set(listed(texts[0], 2) + listed(texts[2], 2)))
     np.testing.assert_equal(pickle.loads(pickle.dumps(index)).keys, index.keys)
 
 
