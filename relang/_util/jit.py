@@ -31,6 +31,9 @@ def _compiler(**options: Any) -> Any:
 
 kernel: Any = _compiler()
 
+# For a step of an inner loop that takes tuples of many arrays, which cost more to pass than the step itself.
+inline_kernel: Any = _compiler(forceinline=True)
+
 # For sums whose order does not matter, so that they can use vector instructions.
 vector_kernel: Any = _compiler(fastmath={"reassoc", "contract"})
 

@@ -13,9 +13,8 @@ from relang._util.version import __version__
 from relang.errors import InputError, OptionError, check_integer
 from relang.files import READ_ERRORS, PathLike, write_bytes, write_text
 from relang.lm import LanguageModel
-from relang.smt.decode.decoder import SearchLimits, feature_names
-from relang.smt.phrases.moses import read_tables, write_tables
-from relang.smt.phrases.table import RELATED_SCORES, SCORES, PhraseTable
+from relang.smt.decode import SearchLimits, feature_names
+from relang.smt.phrases import RELATED_SCORES, SCORES, PhraseTable, read_tables, write_tables
 from relang.smt.surface import Surface
 from relang.smt.tokens import Tokenizers, translation_tokenizer
 from relang.text import BASIC_ORTHOGRAPHY, Tokenizer, TokenizerLike, tokenizer_from_data

@@ -18,11 +18,9 @@ from relang._util.types import Floats
 from relang.errors import check_integer
 from relang.files import PathLike, check_output
 from relang.smt.bitext import read_pairs, usable_pairs
-from relang.smt.decode.candidates import best_candidates
-from relang.smt.decode.decoder import Decoder, SearchLimits
-from relang.smt.decode.lines import SourceLine
+from relang.smt.decode import Decoder, SearchLimits, SourceLine, best_candidates
 from relang.smt.storage import SystemParts, read_parts, write_parts
-from relang.smt.tune.tuning import tune
+from relang.smt.tune import tune
 from relang.text import Corpus, Parallel, TokenizerLike, read_lines
 from relang.text.reading import reads_files
 

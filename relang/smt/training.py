@@ -15,8 +15,8 @@ from relang.lm import LanguageModel, Mixture, NgramModel, as_model, unknown_shar
 from relang.lm.tokens import SPECIALS, Encoded, encode, encode_sentences, escape
 from relang.smt.alignment import align
 from relang.smt.bitext import Bitext, PairCounts, as_parallel, encode_bitext, read_pairs
-from relang.smt.decode.decoder import DEFAULT_WEIGHTS, MAX_PHRASE_LENGTH, SearchLimits, feature_names
-from relang.smt.phrases.scoring import COMBINATIONS, build_table
+from relang.smt.decode import DEFAULT_WEIGHTS, SearchLimits, feature_names
+from relang.smt.phrases import COMBINATIONS, MAX_PHRASE_LENGTH, build_table
 from relang.smt.related import TARGET, Transliterate, check_related, prepare_related
 from relang.smt.storage import SystemParts
 from relang.smt.surface import Surface

@@ -18,11 +18,10 @@ from relang.lm.tokens import UNK, escape, word_ids
 from relang.smt.decode.nbest import Paths, list_paths
 from relang.smt.decode.options import COUNTS, TranslationOptions, gather_options
 from relang.smt.decode.search import ScoredOptions, Workspace, search
-from relang.smt.phrases.table import ORIENTATIONS, PhraseTable
+from relang.smt.phrases import ORIENTATIONS, PhraseTable
 
 MAX_TOKENS = 200
 """The most tokens that are searched as one sentence."""
-MAX_PHRASE_LENGTH = 20
 
 #: The weights of a system that is not tuned, and where tuning starts.
 DEFAULT_WEIGHTS = {

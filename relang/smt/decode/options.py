@@ -8,7 +8,7 @@ import numpy as np
 from relang._util.arrays import Numbering
 from relang._util.ragged import Ragged
 from relang._util.types import Floats, Ints
-from relang.smt.phrases.table import ORIENTATIONS, PhraseTable
+from relang.smt.phrases import ORIENTATIONS, PhraseTable
 
 #: The features of an option beside its table scores: word penalty, phrase penalty and unknown-word penalty.
 COUNTS = ("words", "phrases", "unknown")

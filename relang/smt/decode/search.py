@@ -17,7 +17,7 @@ from relang._util.ragged import mix
 from relang._util.types import Floats, Ints
 from relang.lm.ngrams import Automaton, advance
 from relang.lm.tokens import EOS
-from relang.smt.phrases.extraction import DISCONTINUOUS, MONOTONE, SWAP
+from relang.smt.phrases import DISCONTINUOUS, MONOTONE, SWAP
 
 NODE = np.dtype(
     [

@@ -13,8 +13,7 @@ from relang._util.ragged import Ragged
 from relang._util.types import Floats, Ints
 from relang.errors import InputError, LimitError
 from relang.lm.tokens import escape, unescape
-from relang.smt.decode.decoder import MAX_PHRASE_LENGTH
-from relang.smt.phrases.table import DIGITS, ORIENTATIONS, PhraseTable
+from relang.smt.phrases.table import DIGITS, MAX_PHRASE_LENGTH, ORIENTATIONS, PhraseTable
 from relang.text.reading import file_lines
 
 _ROWS_AT_ONCE = 100_000

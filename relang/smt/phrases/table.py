@@ -9,6 +9,8 @@ from relang._util.ragged import Ragged
 from relang._util.types import Floats, Ints
 from relang.lm.tokens import word_ids
 
+#: The most words in a phrase.
+MAX_PHRASE_LENGTH = 20
 #: The four usual scores, in Moses' order.
 SCORES = ("inverse_phrase", "inverse_lexical", "direct_phrase", "direct_lexical")
 #: Further scores where there is related data: e if only that data has the pair; e to the number of target words that

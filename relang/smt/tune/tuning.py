@@ -8,7 +8,7 @@ from relang._util.arrays import Numbering
 from relang._util.progress import progress_bar
 from relang._util.ragged import Ragged
 from relang._util.types import Floats
-from relang.smt.decode.decoder import Decoder, Derivations, SearchLimits
+from relang.smt.decode import Decoder, Derivations, SearchLimits
 from relang.smt.tune.bleu import bleu, statistics
 from relang.smt.tune.mert import CandidatePool, optimise
 
