@@ -7,6 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
@@ -45,37 +46,41 @@ _DOUBT_PER_DISTANCE = 2.0
 
 
 def learn(
-    seed: Sequence[str],
-    sample: Sequence[str],
-    tokenizer: Tokenizer | None,
-    random: np.random.Generator,
+    seed: Sequence[str], sample: Sequence[str], tokenizer: Tokenizer | None, random: np.random.Generator
 ) -> Classifier:
-    """Learn to tell the seed's language."""
+    """Learn to tell the seed's language from the others in the sample."""
     text = [*seed, *sample]
     lines = _Lines.of(text, len(seed), tokenizer)
+
+    # The seed against the whole sample shows which lines are close, and which of those not to count as others.
     labels = np.where(lines.in_seed, OWN, OTHER)
     svm_scores = cross_fitted_scores(lines.features, labels, random)
     clusters = _clusters(lines, svm_scores, random)
     labels[(labels == OTHER) & (svm_scores > _OTHER_BELOW)] = UNLABELLED
-    step = _Round.of(lines, labels, clusters, svm_scores)
-    step = _next_round(lines, clusters, step.next_labels(lines.in_seed), random)
+    last = _Round.of(lines, labels, clusters, svm_scores)
+    last = _next_round(lines, clusters, last.next_labels(lines.in_seed), random)
 
+    # A language that is common in the pool has clusters of its own, against which its lines cannot stand out.
     seed_profile = Profile.of(seed)
-    in_own_clusters = _in_own_clusters(text, seed_profile, clusters, step.next_labels(lines.in_seed))
-    in_own_clusters &= step.familiarity > _LEAST_FAMILIARITY
-    for _ in range(_SETTLING_ROUNDS if in_own_clusters.any() else 1):
-        step = _next_round(lines, clusters, step.next_labels(lines.in_seed | in_own_clusters), random)
+    members: dict[int, list[str]] = defaultdict(list)
+    for line in np.flatnonzero(last.next_labels(lines.in_seed) == OTHER).tolist():
+        members[int(clusters[line])].append(text[line])
+    own = own_clusters(seed_profile, members)
+    surely_own = lines.in_seed | (np.isin(clusters, own) & (last.familiarity > _LEAST_FAMILIARITY))
+    for _ in range(_SETTLING_ROUNDS if own else 1):
+        last = _next_round(lines, clusters, last.next_labels(surely_own), random)
 
-    found = np.flatnonzero(~lines.in_seed & (step.margins > step.offset))
-    distance = seed_profile.distance(Profile.of([text[line] for line in found.tolist()], _FOUND_WORDS))
+    # A relative with few lines in the sample stands out as the language itself would, but its words give it away.
+    found = last.margins > last.offset
+    distance = seed_profile.distance(Profile.of(list(compress(text, found & ~lines.in_seed)), _FOUND_WORDS))
     return Classifier(
         tokenizer=tokenizer,
         features=lines.hashes,
-        svm=Svm.trained(lines.features, step.labels, random),
-        bayes=step.bayes,
-        seed_score=step.seed_score,
-        offset=step.offset + _DOUBT_PER_DISTANCE * max(distance - _FOUND_DISTANCE, 0),
-        held_out=dict(zip(sample, step.margins[len(seed) :].tolist(), strict=True)),
+        svm=Svm.trained(lines.features, last.labels, random),
+        bayes=last.bayes,
+        seed_score=last.seed_score,
+        offset=last.offset + _DOUBT_PER_DISTANCE * max(distance - _FOUND_DISTANCE, 0),
+        held_out=dict(zip(sample, last.margins[len(seed) :].tolist(), strict=True)),
     )
 
 
@@ -153,14 +158,3 @@ def _clusters(lines: _Lines, svm_scores: Floats, random: np.random.Generator) ->
     if near_count := min(_NEAR_CLUSTERS, len(near) // _NEAR_CLUSTER_LINES):
         groups[near] = groups.max() + 1 + cluster(lines.features[near], near_count, lines.seed_total, random)
     return groups
-
-
-def _in_own_clusters(text: Sequence[str], seed: Profile, clusters: Ints, labels: Ints) -> Bools:
-    """Which lines are in a cluster of the seed's language. One is judged by the lines that are labelled ``OTHER``.
-
-    A language that is common in the pool has clusters of its own, against which its lines cannot stand out.
-    """
-    members: dict[int, list[str]] = defaultdict(list)
-    for line in np.flatnonzero(labels == OTHER).tolist():
-        members[int(clusters[line])].append(text[line])
-    return np.isin(clusters, own_clusters(seed, members))

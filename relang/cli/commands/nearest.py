@@ -5,10 +5,7 @@ from pathlib import Path
 
 import relang
 from relang.cli.inputs import corpus_of, given
-from relang.cli.options import (
-    add_reading,
-    add_shared,
-)
+from relang.cli.options import add_reading, add_shared
 from relang.cli.output import show_table
 
 
@@ -19,12 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--among", type=Path, metavar="FOLDER", help="your own texts, in place of the bundled ones")
     add("-n", type=int, help="how many to list (default: 10, or 1 for each line)")
     add("--per-line", action="store_true", help="find the language of each line")
-    add(
-        "--exclude",
-        action="append",
-        metavar="CODE",
-        help="leave out a language, such as the text's own; may be repeated",
-    )
+    add("--exclude", action="append", metavar="CODE", help="leave out a language, such as the text's own; repeatable")
 
 
 def run(args: Namespace) -> None:

@@ -6,12 +6,7 @@ from pathlib import Path
 
 import relang
 from relang.cli.inputs import corpus_of, given, workers
-from relang.cli.options import (
-    LINES_FILE,
-    add_output,
-    add_reading,
-    add_shared,
-)
+from relang.cli.options import LINES_FILE, add_output, add_reading, add_shared
 from relang.cli.output import report, save_plot, show_lines
 
 

@@ -41,8 +41,8 @@ class ModelBank:
 
     Attributes
     ----------
-    scripts
-        The script of each text.
+    scripts, lengths
+        The script of each text, and its number of letters.
     letters, index
         The letters and the n-grams of all the models.
     unknown
@@ -52,6 +52,7 @@ class ModelBank:
     """
 
     scripts: Any
+    lengths: Ints
     letters: Sequence[str]
     index: NgramIndex
     unknown: Floats
@@ -71,11 +72,16 @@ class ModelBank:
             bows.append(np.concatenate([np.zeros(0), *placed.model.bows]))
         unknown = np.array([10 ** own[UNK] * _UNKNOWN_SHARE for own in probs], np.float32)
         by_ngram = _ByNgram.of(rows, probs, starts[-1]), _ByNgram.of(context_rows, bows, starts[-2])
-        return cls(scripts, trained.table.letters, index, unknown, *by_ngram)
+        lengths = np.array([sum(len(word) * count for word, count in text.items()) for text in trained.texts])
+        return cls(scripts, lengths, trained.table.letters, index, unknown, *by_ngram)
 
     def to_arrays(self) -> dict[str, Any]:
-        arrays = {"scripts": self.scripts, "letters": np.array(self.letters), "unknown": self.unknown}
-        arrays |= {"sizes": np.array(self.index.sizes), "keys": np.concatenate(self.index.keys)}
+        arrays = {"scripts": self.scripts, "lengths": self.lengths, "unknown": self.unknown}
+        arrays |= {
+            "letters": np.array(self.letters),
+            "sizes": np.array(self.index.sizes),
+            "keys": np.concatenate(self.index.keys),
+        }
         for kind, table in ("probs", self.probs), ("bows", self.bows):
             arrays |= {f"{kind}_{name}": array for name, array in table._asdict().items()}
         return arrays
@@ -85,7 +91,7 @@ class ModelBank:
         unigrams, *higher_keys = np.split(arrays["keys"], np.cumsum(arrays["sizes"])[:-1])
         tables = (_ByNgram(*(arrays[f"{kind}_{name}"] for name in _ByNgram._fields)) for kind in ("probs", "bows"))
         index = NgramIndex(len(unigrams), higher_keys)
-        return cls(arrays["scripts"], arrays["letters"].tolist(), index, arrays["unknown"], *tables)
+        return cls(arrays["scripts"], arrays["lengths"], arrays["letters"].tolist(), index, arrays["unknown"], *tables)
 
     def log2_probs(self, words: Sequence[str]) -> Floats:
         """Distinct words by models, as float32. An empty word has no tokens, and gets 0."""

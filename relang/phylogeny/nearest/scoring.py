@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relang._util.types import Bools, Floats
+from relang._util.types import Bools, Floats, Ints
 from relang.phylogeny.letters import ABJADS, bits_saved
 from relang.phylogeny.nearest.candidates import CandidateTexts
 from relang.phylogeny.nearest.spellings import AS_WRITTEN, CONSONANTS, PLAIN
@@ -53,11 +53,14 @@ class Closeness(NamedTuple):
         The gains in all spellings combined, with the evidence of the script.
     plain, written
         The fit of the romanised letters, and of the words as written.
+    model_letters
+        One row: how many romanised letters each model was trained on.
     """
 
     gain: Floats
     plain: Fit
     written: Fit
+    model_letters: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,12 +74,15 @@ class Panel:
     def closeness(self, words: WeightedWords) -> Closeness:
         """Combine the gains on plain letters, on consonant classes and on the words as written."""
         plain, consonants, written = (self.fit(words, spelling) for spelling in (PLAIN, CONSONANTS, AS_WRITTEN))
-        scripts = np.concatenate([part.bank(PLAIN, self.progress).scripts for part in self.parts])[self.kept]
+        banks = [part.bank(PLAIN, self.progress) for part in self.parts]
+        scripts = np.concatenate([bank.scripts for bank in banks])[self.kept]
+        lengths = np.concatenate([bank.lengths for bank in banks])[self.kept]
         abjad = np.isin(words.scripts, list(ABJADS))[:, None] | np.isin(scripts, list(ABJADS))
         gain = np.where(abjad, _ABJAD_SCALE * consonants.gain, (plain.gain + consonants.gain) / 2)
         # Without its vowels, a text is cheap under any model of an abjad, and so its cost says nothing.
         strangeness = np.where(abjad, 1, np.interp(plain.cross_entropy, [RELATIVE_BITS, STRANGER_BITS], [0, 1]))
-        return Closeness(_with_script_as_evidence(gain, written.gain, strangeness, words, scripts), plain, written)
+        gain = _with_script_as_evidence(gain, written.gain, strangeness, words, scripts)
+        return Closeness(gain, plain, written, lengths)
 
     def fit(self, words: WeightedWords, spelling: str) -> Fit:
         spellings, weights = words.in_spelling(spelling)

@@ -32,7 +32,9 @@ _THRESHOLDS = {LIKELY: _Threshold(0.45, 25, RELATIVE_BITS), POSSIBLE: _Threshold
 
 # These were fitted on lines from the first half of FLORES and from Tatoeba, against the bundled texts and against
 # single texts, so that nine in ten lines in the candidate's language pass.
-_OWN_LANGUAGE_BITS = 3.3
+#: The most bits per letter, for models of these many letters: a larger one predicts relatives better too.
+_OWN_LANGUAGE_BITS = (3.3, 2.8)
+_MODEL_LETTERS = (10_000, 40_000)
 _RIVAL_WEIGHT = 0.5
 _MAX_RIVAL_BITS = 3
 
@@ -55,7 +57,8 @@ def is_own_language(closeness: Closeness, rival_bits: Floats, candidates: Ints) 
     """
     bits = np.take_along_axis(closeness.plain.cross_entropy, candidates, axis=1)
     behind_rival = np.take_along_axis(closeness.written.cross_entropy, candidates, axis=1) - rival_bits
-    return bits + _RIVAL_WEIGHT * behind_rival.clip(-_MAX_RIVAL_BITS, _MAX_RIVAL_BITS) < _OWN_LANGUAGE_BITS
+    most_bits = np.interp(np.log(closeness.model_letters[candidates]), np.log(_MODEL_LETTERS), _OWN_LANGUAGE_BITS)
+    return bits + _RIVAL_WEIGHT * behind_rival.clip(-_MAX_RIVAL_BITS, _MAX_RIVAL_BITS) < most_bits
 
 
 def best_rivals(bits: Floats, languages: Ints, candidates: Ints) -> Floats:
