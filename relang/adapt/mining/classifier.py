@@ -10,7 +10,6 @@ import numpy as np
 
 from relang._util.types import Floats, Ints
 from relang.adapt.mining.features import hashed_ngrams
-from relang.adapt.mining.naive_bayes import NaiveBayes
 from relang.adapt.mining.svm import Svm
 from relang.text import Tokenizer
 
@@ -66,7 +65,7 @@ class Classifier:
     tokenizer: Tokenizer | None
     features: Ints
     svm: Svm
-    bayes: NaiveBayes
+    bayes_weights: Floats
     seed_score: float
     offset: float
     held_out: dict[str, float]
@@ -86,5 +85,5 @@ class Classifier:
         found = self.svm.scores(known)
         close = np.flatnonzero(found + _BAYES_WEIGHT * max(_BAYES_RANGE) >= least)
         sizes = np.diff(hashed.indptr)[close]
-        found[close] = margins(found[close], self.bayes.scores(known[close]), sizes, self.seed_score)
+        found[close] = margins(found[close], known[close] @ self.bayes_weights, sizes, self.seed_score)
         return found

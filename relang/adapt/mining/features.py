@@ -32,7 +32,7 @@ def hashed_ngrams(lines: Sequence[str], tokenizer: Tokenizer | None = None) -> s
     if tokenizer is not None:
         starts = (" ".join(tokenizer(start)).replace("\n", " ") for start in starts)
     text = "".join(f" {start} \n" for start in starts)
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    codes: Ints = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4")
     if tokenizer is None:
         codes = _as_letters(codes)
     hashes = np.empty(ORDER * len(codes), np.int32)

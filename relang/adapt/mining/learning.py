@@ -77,7 +77,7 @@ def learn(
         tokenizer=tokenizer,
         features=lines.hashes,
         svm=Svm.trained(lines.features, last.labels, random),
-        bayes=last.bayes,
+        bayes_weights=last.bayes_weights,
         seed_score=last.seed_score,
         offset=last.offset + _DOUBT_PER_DISTANCE * max(distance - _FOUND_DISTANCE, 0),
         held_out=dict(zip(sample, last.margins[len(seed) :].tolist(), strict=True)),
@@ -123,7 +123,7 @@ class _Round:
     margins: Floats
     familiarity: Floats
     offset: float
-    bayes: NaiveBayes
+    bayes_weights: Floats
     seed_score: float
 
     @classmethod
@@ -133,8 +133,9 @@ class _Round:
         bayes_scores = bayes.scores(lines.features, groups)
         seed_score = float(bayes_scores[lines.in_seed, OWN_GROUP].sum() / lines.sizes[lines.in_seed].sum())
         found = margins(svm_scores, bayes_scores, lines.sizes, seed_score)
-        offset = max(np.median(found[lines.in_seed]) - _USUAL_SEED_MARGIN, 0)
-        return cls(labels, found, familiarity(bayes_scores, lines.sizes, seed_score), float(offset), bayes, seed_score)
+        offset = max(float(np.median(found[lines.in_seed])) - _USUAL_SEED_MARGIN, 0)
+        how_familiar = familiarity(bayes_scores, lines.sizes, seed_score)
+        return cls(labels, found, how_familiar, offset, bayes.weights, seed_score)
 
     def next_labels(self, surely_own: Bools) -> Ints:
         return np.where(surely_own, OWN, _labels(self.margins - self.offset))

@@ -56,11 +56,10 @@ class NaiveBayes:
             scaled -= (1 - scales).clip(0)
         return cls(np.log1p(scaled.clip(0) / _SMOOTHING), np.log1p((scaled - scales).clip(0) / _SMOOTHING))
 
-    def scores(self, lines: sparse.csr_array, groups: Ints | None = None) -> Floats:
-        """Lines by groups. For the lines that were counted, give their ``groups``."""
+    def scores(self, lines: sparse.csr_array, groups: Ints) -> Floats:
+        """Lines by groups, for the lines that were counted in these ``groups``."""
         scores = lines @ self.weights
-        if groups is not None:
-            _score_held_out(*_cells(lines), kernel_input(groups, np.int64), self.held_out_weights, scores)
+        _score_held_out(*_cells(lines), kernel_input(groups, np.int64), self.held_out_weights, scores)
         return scores
 
 

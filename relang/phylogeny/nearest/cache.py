@@ -30,8 +30,8 @@ def cached_arrays(name: str, make: Callable[[], Arrays]) -> Arrays:
     arrays = make()
     with suppress(OSError, OutputError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with write_bytes(path) as file:
-            np.savez(file, stamp=_stamp(), **arrays)
+        with write_bytes(path) as output:
+            np.savez(output, stamp=_stamp(), **arrays)
     return arrays
 
 

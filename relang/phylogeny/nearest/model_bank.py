@@ -103,7 +103,7 @@ class ModelBank:
         longest = text.ids.astype(np.int64)
         for start, found in zip(offsets(np.array(ngrams.sizes)), ngrams.walk(text.ids), strict=False):
             longest = np.where(found >= 0, found + start, longest)
-        word_starts = offsets(text.predicted)[text.line_starts]
+        word_starts = offsets(text.predicted.astype(np.int64))[text.line_starts]
         cells = np.ones(word_starts[-1], np.float32), longest[text.predicted], word_starts
         uses = sparse.csr_array(cells, shape=(len(words), len(probabilities)))
         return uses @ np.log2(probabilities, out=probabilities)

@@ -2,7 +2,6 @@
 
 import pickle
 import random
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -75,7 +74,9 @@ def test_a_pool_larger_than_the_sample_on_workers(slovak, crawl, monkeypatch):
         Path(f"{part}.txt").write_text("\n".join(crawl[part::3]), encoding="utf-8")
     here = relang.mine(slovak[0], pool=Path("*.txt"), seed=1)
     assert f1(here, slovak[1]) > 0.8
-    with ThreadPoolExecutor(2) as executor:
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    with distributed.Client(n_workers=2, processes=False, set_as_default=False, **local) as executor:
         there = relang.mine(slovak[0], pool=Path("*.txt"), executor=executor, **here.settings)
     pd.testing.assert_frame_equal(here.scores, there.scores)
     with pytest.raises(relang.OutputError, match="also an input"):
