@@ -14,6 +14,7 @@ from relang.phylogeny.words.entries import Choices, Entries, Entry, says_yes
 from relang.phylogeny.words.tables import read_text_table
 from relang.text import nfc
 from relang.text.reading import file_lines
+from relang.text.tables import some
 
 if TYPE_CHECKING:
     from pycldf import Dataset
@@ -116,6 +117,12 @@ def _entries(dataset: "Dataset", files: list[Path]) -> Entries:
                 is_loan=says_yes(row.get("Loan")) or row.get("id") in loans,
             )
             entries.rows.append(entry)
+    if not entries.rows:
+        forms = dataset["FormTable"]
+        raise InputError(
+            f"{forms.url} has no row with a language and a concept. Check its separator, and that its first line names "
+            f"the columns as the metadata does: {some(column.name for column in forms.tableSchema.columns)}"
+        )
     return entries
 
 

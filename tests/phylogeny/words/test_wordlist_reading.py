@@ -179,6 +179,13 @@ def test_cldf_takes_an_encoding(has_metadata):
     assert Wordlist(folder, encoding="cp1252").table["form"].tolist() == ["Tür"]
 
 
+def test_cldf_that_a_spreadsheet_saved_with_semicolons_says_so():
+    forms = cldf() / "cldf/forms.csv"
+    forms.write_bytes(forms.read_bytes().replace(b",", b";"))
+    with pytest.raises(relang.InputError, match=r"forms\.csv.*separator"):
+        Wordlist("dataset")
+
+
 @pytest.mark.parametrize("name", ["out.csv", "out.tsv"])
 def test_a_saved_list_reads_back(name):
     affixes = Wordlist("language,concept,form\nsw,=hand,-kono\nsw,@x,''-a\nsw,y,'a \"b")
