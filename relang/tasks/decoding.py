@@ -29,8 +29,8 @@ from relang.text.reading import sources_of
 
 #: The weights with the fewest errors over the dev sets of examples/benchmarks/tasks.py, real and simulated alike.
 _DEFAULTS = Weights(lm_weight=0.8, character_bonus=1.6, word_bonus=-1.6)
-#: On those sets, a margin of 10 nats already found texts as good as one of 25.
-_MARGIN = 12.0
+#: On real speech, a margin of 10 nats finds texts as good as one of 25 does, in a third of the time.
+_MARGIN = 10.0
 #: Tuning decodes some 70 times, with a beam no wider than this. With 32, search errors misled it on real speech.
 _TUNING_BEAM = 64
 #: In tuning, a wrong character counts as this much of a wrong word. It steadies the count on a small dev set.

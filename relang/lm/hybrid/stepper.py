@@ -192,10 +192,11 @@ def _described(
 ) -> NDArray[Any]:
     """A record of `SYMBOL` for each symbol. ``<unk>`` is a letter, with the code 0."""
     letter_ids = word_ids(speller.words)
+    spells_numbers = words is not None and not words.tokenizer.collapses_numbers
     described = np.full(len(symbols), NONE, SYMBOL)
     for i, symbol in enumerate(symbols[:-1]):
         described["character"][i] = i if i < len(characters.words) else UNK
-        if i == UNK or _is_letter(symbol, rules):
+        if i == UNK or _is_letter(symbol, rules) or (spells_numbers and symbol.isdecimal()):
             described["code"][i] = 0 if i == UNK else ord(symbol)
             described["letter"][i] = letter_ids.get(symbol, UNK)
         elif words is not None and (len(symbol) == 1 or i == EOS):
