@@ -16,7 +16,7 @@ from relang.text.reading.formats import FORMAT_OF_ENDING, REFUSAL_OF_ENDING, end
 _SYSTEM_NAME = re.compile(r"\..*|~\$.*|.*~|#.*#|thumbs\.db|desktop\.ini|makefile|__macosx|__pycache__")
 _ABOUT_THE_DATA = re.compile(
     r"(.*[-_. ])?read[-_ ]?me([-_. ].*)?"
-    r"|(licen[cs]e|copying)([-_.](mit|apache|bsd|l?gpl|cc)[-\w.]*)?(\.(txt|md|rst|html|pdf))?"
+    r"|(licen[cs]e|copying)([-_.](mit|apache|bsd|l?gpl|cc)(?![a-uw-z])[-\w.]*)?(\.(txt|md|rst|html|pdf))?"
     r"|(changelog|citation|contributing|md5sums|sha256sums)(\.(txt|md|rst|cff|bib))?"
 )
 _OWN_FORMATS = (*MODELS, "newick", "nexus", "png", "svg")
@@ -28,6 +28,8 @@ _NO_TEXT = {
     "a result": " ".join(ending for name in _OWN_FORMATS for ending in FORMATS[name].endings) + " .phy",
 }
 _REASON_OF_ENDING = {ending: reason for reason, endings in _NO_TEXT.items() for ending in endings.split()}
+#: Languages' codes that are also the endings of binary files, from which a text is easily told.
+_BINARY_OR_CODE = (".bin", ".tif", ".bmp", ".wav", ".pkl", ".npy")
 #: A copy of a file beside it is left out. Any other file with one of these endings may be a text.
 _COPY_ENDINGS = (".bak", ".orig", ".old", ".backup", ".swp", ".tmp", ".part", ".crdownload", ".log")
 #: How much of a file is looked at to see what it is.
@@ -101,13 +103,16 @@ def _files_under(top: Path, visited: set[Path]) -> Iterator[Path]:
 
 def _sort_out(files: Sequence[Path], format_is_declared: bool) -> dict[Path, str]:
     """The files to leave out, with the reason. One that may hold text but cannot be read as it stands is an error."""
-    coded_stems = {uncompressed(file).with_suffix("") for file in files if _ends_in_a_code(ending_of(file))}
+    coded = [uncompressed(file) for file in files if _ends_in_a_code(ending_of(file))]
+    coded_stems = {file.with_suffix("") for file in coded if len(file.suffix) == len(".ibo")}
+    coded_folders = {file.parent for file in coded}
     left_out = {}
     for file in files:
         ending = ending_of(file)
         reason = _reason_to_leave_out(file)
         # Beside train.ibo, the ending of train.bin or train.tre may be a language's code as well.
-        may_be_coded = len(ending) == len(".ibo") and uncompressed(file).with_suffix("") in coded_stems
+        shares_a_stem = len(ending) == len(".ibo") and uncompressed(file).with_suffix("") in coded_stems
+        may_be_coded = shares_a_stem or (ending in _BINARY_OR_CODE and file.parent in coded_folders)
         if reason is not None and reason == _REASON_OF_ENDING.get(ending) and may_be_coded and _is_prose(file):
             continue
         if reason is not None:
@@ -140,8 +145,8 @@ def _refusal(ending: str) -> str | None:
 
 @cache
 def _ends_in_a_code(ending: str) -> bool:
-    known = FORMAT_OF_ENDING.keys() | REFUSAL_OF_ENDING.keys() | _REASON_OF_ENDING.keys() | {*_COPY_ENDINGS}
-    return re.fullmatch(r"\.[a-z]{3}", ending) is not None and ending not in known
+    known = FORMAT_OF_ENDING.keys() | REFUSAL_OF_ENDING.keys() | _REASON_OF_ENDING.keys() | {*_COPY_ENDINGS, ".md"}
+    return re.fullmatch(r"\.[a-z]{2,3}", ending) is not None and ending not in known
 
 
 def _is_prose(file: Path) -> bool:

@@ -61,6 +61,8 @@ def test_a_text_is_not_left_out_for_its_name_or_its_language_code():
     with pytest.raises(relang.InputError, match=r"train\.log is a log.*format='text'"):
         list(read_lines(Path("d")))
     assert "d/train.log" in relang.read("d", format="text")
+    write("e/edo.bin", "e/yoruba.yo", "e/yoruba.yml")
+    assert list(read_lines(Path("e"))) == ["e/edo.bin", "e/yoruba.yo"]
 
 
 def test_a_folder_may_mix_formats_and_hold_its_own_results():

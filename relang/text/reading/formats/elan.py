@@ -1,5 +1,6 @@
 """ELAN's annotation format, EAF 3.0, with a line for each annotation in the order of time."""
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 _ANNOTATIONS = "ANNOTATION/*"
+#: Model-written parts of the names of tiers that do not hold what was said.
+_ABOUT_THE_TEXT = re.compile(r"transl|tradu|gloss|comment|gesture|title|(?<![a-z])(notes?|ft)(?![a-z])", re.IGNORECASE)
 
 
 def read_elan(file: OpenFile) -> Iterator[str]:
@@ -51,16 +54,25 @@ def _tiers(file: OpenFile, tiers: list["Element"]) -> list["Element"]:
         return chosen
     filled = [tier for tier in tiers if any(_values(tier))]
     parents = [tier for tier in filled if not tier.get("PARENT_REF")]
+    blank_parents = {name for name, tier in by_name.items() if not tier.get("PARENT_REF") and tier not in filled}
     if len({tier.get("LANG_REF") for tier in parents} - {None, "und"}) > 1:
         doubt = "are in different languages"
-    elif filled and (not parents or any(are_ids(_values(tier)) for tier in parents)):
+    elif any(map(_holds_references, parents)) or any(tier.get("PARENT_REF") in blank_parents for tier in filled):
         doubt = "hold references, not text"
+    elif len(parents) > 1 and any(_ABOUT_THE_TEXT.search(tier.get("TIER_ID", "")) for tier in parents):
+        doubt = "include a translation or notes"
     else:
         return parents
     raise InputError(
         f"the parent tiers of {file.name} {doubt}. Name the tier with the text, as in relang.read(path, column=...): "
         f"it has {some(by_name)}"
     )
+
+
+def _holds_references(tier: "Element") -> bool:
+    """Whether the annotations are ids, or differ only in their numbers: ``story 1``, ``story 2``."""
+    values = list(filter(None, _values(tier)))
+    return are_ids(values) or len({re.sub(r"\d+", "", value) for value in values}) == 1 < len(set(values))
 
 
 def _start_times(document: "Element") -> dict[str | None, int]:

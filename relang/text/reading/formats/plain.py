@@ -93,7 +93,7 @@ _SIGNS = [
 ]
 _ID = re.compile(
     r"""
-    (?! \d+[a-z]{1,2}\W?$ | [A-Za-z]+\.[\d.]+$ | [@#] )    # Not 12a, 21st or Art.12, which number prose; nor @name.
+    (?! \d+[a-z]{1,2}\W?$ | [A-Za-z]+\.[1-9][\d.]*$ | [@#] )   # Not 21st or Art.12, which number prose; nor @name.
     (?= .*[A-Za-z] )
     (?= .*\d\d | .*-\d | [a-z]+\d$ | .*\d\.\w | .*\w_\w | .*/.*/ | .*\.(wav|mp3|flac)$ )
     [!-~]+                                                  # spk1-utt0042, utt1, ana_story, clips/a.wav
