@@ -25,7 +25,7 @@ from relang.adapt.selection import (
     side_of,
 )
 from relang.errors import OptionError
-from relang.text import Corpus, TokenizerLike, batches, learn_tokenizer, read_lines
+from relang.text import Corpus, Tokenizer, TokenizerLike, batches, learn_tokenizer, read_lines
 from relang.text.reading import reads_files
 
 #: Lines in each sample of the pool. Learning from one takes about a second.
@@ -63,8 +63,8 @@ def mine(
     min_probability
         The least probability of a line that is kept. With 0, every line is scored and kept.
     tokenizer
-        What a line's words are, as for `relang.train`. It learns from the seed. The default is runs of letters, in
-        lower case, which is several times as fast.
+        What a line's words are, as for `relang.train`. It learns from the seed, and one of smaller units gives the
+        words that those are cut from. The default is runs of letters in lower case, which is faster.
     encoding
         The encoding of the files.
     seed
@@ -106,7 +106,7 @@ def mine(
     at_random = RandomRanker.seeded(seed)
     random = np.random.default_rng(at_random.seed)
     seed_lines = _seed_lines(target, encoding, at_random)
-    learned = None if tokenizer is None else learn_tokenizer(seed_lines, tokenizer)
+    learned = None if tokenizer is None else _word_tokenizer(seed_lines, tokenizer)
     opened = Pool.of(pool, encoding, executor, progress)
 
     sample = opened.best(at_random, SAMPLE_LINES, label="sampling the pool").rows
@@ -147,6 +147,11 @@ class _CloseLineRanker:
     def __call__(self, rows: Iterable[str]) -> Iterator[tuple[list[str], Floats]]:
         for batch, log_odds_against in _LanguageRanker(self.classifier, least_log_odds=0)(rows):
             yield batch, self.at_random.draws(batch) / expit(-log_odds_against)
+
+
+def _word_tokenizer(seed_lines: list[str], tokenizer: TokenizerLike) -> Tokenizer:
+    learned = learn_tokenizer(seed_lines, tokenizer)
+    return learned if learned.gives_words else learn_tokenizer(seed_lines, learned.of_words())
 
 
 def _as_judged(rows: Iterable[str]) -> list[str]:

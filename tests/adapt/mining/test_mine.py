@@ -95,6 +95,12 @@ def test_pairs_are_judged_by_their_target_side(slovak, crawl):
     assert f1([crawl[int(source)] for source, _ in found], slovak[1]) > 0.8
 
 
+@pytest.mark.parametrize("tokenizer", ["characters", "letters", "speech"])
+def test_any_unit_finds_the_language(slovak, tokenizer):
+    seed, hidden = slovak
+    assert f1(relang.mine(seed, pool=[*hidden, *pieces("pl")], tokenizer=tokenizer), hidden) > 0.9
+
+
 def test_a_tokenizer_says_what_the_words_are():
     draw = random.Random(0)
     low, high = ([" ".join(draw.choices(digits, k=9)) for _ in range(60)] for digits in ("01234", "56789"))
