@@ -75,8 +75,19 @@ def _fail(message: str) -> int:
 def _with_flags(message: str, options: Collection[str]) -> str:
     """The library's ``encoding='cp1252'`` is ``--encoding cp1252`` here."""
 
-    def flag(match: re.Match[str]) -> str:
-        name = "input_format" if match[1] == "format" and "input_format" in options else match[1]
-        return f"--{name.replace('_', '-')} {match[2] or match[3] or ''}".rstrip()
+    def file_flag(match: re.Match[str]) -> str:
+        return f"{_flag(match['name'], options)} FILE={match['text'] or '...'}"
 
-    return re.sub(rf"(?<!\S)({'|'.join(options)})=(?:'([^']*)'|([-\d.]+)|(?=[\s,]|$))", flag, message)
+    def flag(match: re.Match[str]) -> str:
+        return f"{_flag(match['name'], options)} {match['text'] or match['number'] or ''}".rstrip()
+
+    message = re.sub(r"relang\.read\(path, (?P<name>format|column)=(?:'(?P<text>\w+)'|\.\.\.)\)", file_flag, message)
+    keyword = rf"(?<!\S)(?P<name>{'|'.join(options)})="
+    return re.sub(keyword + r"(?:'(?P<text>[^']*)'|(?P<number>[-\d.]+)|(?=[\s,]|$))", flag, message)
+
+
+def _flag(keyword: str, options: Collection[str]) -> str:
+    """The option for a keyword. ``--format`` is about the output, so the library's ``format=`` has another name."""
+    if keyword == "format" and "input_format" in options:
+        return "--input-format"
+    return f"--{keyword.replace('_', '-')}"
