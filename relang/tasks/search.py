@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from relang._util.arrays import offsets
 from relang._util.heap import Heap, drop_top, push, replace_top
-from relang._util.jit import kernel
+from relang._util.jit import inline_kernel, kernel
 from relang._util.ragged import mix
 from relang._util.types import Floats, Ints
 from relang.lm.hybrid import STATE, Stepper, StepperArrays, step
@@ -142,7 +142,7 @@ def search(
     return paths[:found], scores[:found]
 
 
-@kernel
+@inline_kernel
 def _entry(table: NDArray[Any], key: int, stamp: int) -> Any:
     """The entry of a key. A new one has the value 0."""
     slot = key & (len(table) - 1)
@@ -163,7 +163,7 @@ def _ending(model: StepperArrays, task: _Task, states: NDArray[Any], place: int)
     return task.weights.lm_weight * np.log(step(model, states[-1], np.int64(EOS)))
 
 
-@kernel
+@inline_kernel
 def _append(model: StepperArrays, task: _Task, hypothesis: Any, states: NDArray[Any], place: int) -> None:
     """Add a hypothesis's label to its text. Spaces count only between words, and there only once."""
     labels, weights = task.labels, task.weights
@@ -224,7 +224,7 @@ def _expand(model: StepperArrays, task: _Task, work: _Work, size: int, frame: in
     return end
 
 
-@kernel
+@inline_kernel
 def _is_new(work: _Work, place: int, frame: int) -> bool:
     """Whether a candidate is the first with its text and last label. If not, it is added to the first."""
     new = work.hypotheses[place]
@@ -241,7 +241,7 @@ def _is_new(work: _Work, place: int, frame: int) -> bool:
     return False
 
 
-@kernel
+@inline_kernel
 def _beam_floor(heap: Heap, count: int, beam: int, score: float) -> float:
     """Note a score after ``count`` others, and give the least of the best ``beam`` of them."""
     if count < beam:

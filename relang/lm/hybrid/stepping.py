@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from relang._util.jit import kernel
+from relang._util.jit import inline_kernel, kernel
 from relang._util.types import Floats, Ints
 from relang.lm.hybrid.summed_trie import SummedTrie, follow, mass, total_mass
 from relang.lm.tokens import BOS, EOS, SPECIALS, UNK
@@ -98,7 +98,7 @@ def step(model: StepperArrays, state: Any, symbol_id: int) -> float:
     return prob
 
 
-@kernel
+@inline_kernel
 def _start_word(model: StepperArrays, state: Any) -> None:
     state.from_characters = 1 - model.word_weight
     if model.word_weight == 0:
@@ -117,7 +117,7 @@ def _start_word(model: StepperArrays, state: Any) -> None:
     state.from_speller = state.from_words * model.unknown_factor * unknown
 
 
-@kernel
+@inline_kernel
 def _add_letter(model: StepperArrays, state: Any, symbol: Any) -> float:
     listed = 0.0
     if state.low < state.high:
@@ -147,7 +147,7 @@ def _add_letter(model: StepperArrays, state: Any, symbol: Any) -> float:
     return prob
 
 
-@kernel
+@inline_kernel
 def _end_word(model: StepperArrays, state: Any, no_letter: float) -> float:
     """The probability that the present word ends here. The word joins the history."""
     word = np.int64(UNK)
@@ -163,7 +163,7 @@ def _end_word(model: StepperArrays, state: Any, no_letter: float) -> float:
     return 0.0 if model.known_only and listed == 0 else prob
 
 
-@kernel
+@inline_kernel
 def _first_word_from(model: StepperArrays, low: int, high: int, place: int, code: int) -> int:
     """The first of some words whose letter at ``place`` is at least ``code``."""
     while low < high:

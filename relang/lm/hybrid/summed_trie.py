@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relang._util.arrays import offsets
-from relang._util.jit import kernel
+from relang._util.jit import inline_kernel, kernel
 from relang._util.types import Bools
 from relang.lm.ngrams import Backoff
 
@@ -61,7 +61,7 @@ def _from_log10(values: Any) -> Any:
     return np.float32(10) ** values.astype(np.float32).clip(LEAST_LOG10, -LEAST_LOG10)
 
 
-@kernel
+@inline_kernel
 def _first_from(trie: SummedTrie, low: int, high: int, token: int) -> int:
     """The first of some rows whose token is at least ``token``."""
     while low < high:
