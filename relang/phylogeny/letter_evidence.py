@@ -10,13 +10,17 @@ from relang._util.types import Floats
 from relang.backends import Trainer
 from relang.phylogeny.evidence import TreeEvidence
 from relang.phylogeny.explanation import Explanation
-from relang.phylogeny.letters import MIN_CORRELATION, LetterModels, Sample, trigram_correlations
+from relang.phylogeny.letters import LetterModels, Sample, trigram_correlations
 from relang.phylogeny.settings import Settings
 from relang.phylogeny.support import disturbed_trees
 from relang.trees import Dendrogram, join, topology
 
+#: The correlation of trigrams above which a text is kin to another or to a group; and two groups, whose wrong join
+#: would misplace many. They were chosen on excerpts of FLORES and of Bibles, Tatoeba and the UDHR.
+_MIN_CORRELATION_OF_TEXT = 0.13
+_MIN_CORRELATION_OF_GROUPS = 0.19
 #: See `disturbed_trees`. With more, under four fifths of the right branches of a plain bootstrap keep a support of 95.
-_DISTURBANCE = 0.04
+_DISTURBANCE = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,12 +63,12 @@ class LetterEvidence(TreeEvidence):
             models = LetterModels([sample.resampled(random) for sample in self.samples], self.settings)
             yield models.merged_tree() if method == "merge" else topology(models.separation().distances, method)
 
-    def kinship(self, tree: Dendrogram) -> Floats:
-        return tree.means_across(self.pair_kinship())
-
-    def pair_kinship(self) -> Floats:
-        """Like `kinship`, for every pair of texts."""
-        return trigram_correlations([sample.without_names() for sample in self.romanised]) / MIN_CORRELATION
+    def kinship(self, tree: Dendrogram, pair_shares: Floats | float = 1) -> Floats:
+        """Where letters are only a part of the evidence, ``pair_shares`` says how far they count for each pair."""
+        correlations = trigram_correlations([sample.without_names() for sample in self.romanised])
+        adds_one_text = np.array([min(pair) < tree.size for pair in tree.joins], bool)
+        limits = np.where(adds_one_text, _MIN_CORRELATION_OF_TEXT, _MIN_CORRELATION_OF_GROUPS)
+        return tree.means_across(pair_shares * correlations) / limits
 
     def explain(self, first: int, second: int, n: int) -> Explanation:
         shared = self._explaining.letter_gain.shared((first, second), n)

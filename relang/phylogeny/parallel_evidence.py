@@ -56,7 +56,7 @@ class ParallelEvidence(TreeEvidence):
         word_share = (1 - self.letter_share) / (1 - _LEAST_LETTER_SHARE)
         limits = self.strata.basic.chance_limits(tree, word_share)
         by_words = tree.means_across(word_share * self.strata.likeness) / limits
-        by_letters = tree.means_across((1 - word_share) * self.letters.pair_kinship())
+        by_letters = self.letters.kinship(tree, 1 - word_share)
         return by_words + by_letters
 
     def explain(self, first: int, second: int, n: int) -> Explanation | WordExplanation:

@@ -7,7 +7,7 @@
 - ``composition`` tells whether two texts are more alike than chance.
 """
 
-from relang.phylogeny.letters.composition import MIN_CORRELATION, trigram_correlations
+from relang.phylogeny.letters.composition import trigram_correlations
 from relang.phylogeny.letters.consonants import consonant_classes, respelled
 from relang.phylogeny.letters.gain import bits_saved
 from relang.phylogeny.letters.letter_models import LetterModels
@@ -18,7 +18,6 @@ from relang.phylogeny.letters.training import TrainedTexts
 
 __all__ = [
     "ABJADS",
-    "MIN_CORRELATION",
     "LetterModels",
     "LetterOptions",
     "Sample",

@@ -10,9 +10,6 @@ import numpy as np
 
 from relang._util.types import Floats
 
-#: Above this, texts count as related. It was chosen on excerpts of FLORES and of Bibles, Tatoeba and the UDHR.
-MIN_CORRELATION = 0.14
-
 #: The 26 letters, and the edge of a word.
 _SYMBOLS = 27
 _EDGE = chr(ord("a") - 1)

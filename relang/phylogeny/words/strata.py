@@ -40,6 +40,9 @@ _MAX_CONTACT = 0.25
 #: above the noise. In FLORES and in Bibles, strangers are 0.8 to 1.7 times as alike, and most families 2 to 5 times.
 _INHERITED_RATIO = 2
 _NOISE_LIKENESS = 0.01
+#: That test needs cultural vocabulary that shows little borrowing: in software messages, short words are international
+#: too. The likeness there is 0.08, and in the Bibles of one family 0.01 to 0.03.
+_LITTLE_BORROWING = 0.04
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +115,7 @@ def _distant_pairs(basic: Comparison) -> Bools:
 def _are_relatives(pairs: Bools, strata: Strata) -> bool:
     basic = strata.basic.likeness[pairs].mean()
     cultural = strata.cultural.likeness[pairs].mean()
-    return bool(basic > max(_INHERITED_RATIO * cultural, _NOISE_LIKENESS))
+    return bool(cultural < _LITTLE_BORROWING and basic > max(_INHERITED_RATIO * cultural, _NOISE_LIKENESS))
 
 
 def _are_international(concepts: Sequence[Concept], distant: Bools) -> Bools:
