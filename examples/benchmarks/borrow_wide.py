@@ -20,7 +20,13 @@ OTHERS = """spa_Latn eng_Latn deu_Latn pol_Latn ell_Grek ind_Latn som_Latn hau_L
 heb_Hebr guj_Gujr sin_Sinh tha_Thai hye_Armn"""
 SHORTLIST_TARGETS = ("flores/mlt_Latn", "flores/asm_Beng", "flores/tgk_Cyrl")
 #: Targets with a donor that translates them line by line.
-TRANSLATED = {"flores/glg_Latn": "flores/por_Latn", "flores/npi_Deva": "flores/hin_Deva", "ebible/kdc": "ebible/cwe"}
+TRANSLATED = {
+    "flores/glg_Latn": "flores/por_Latn",
+    "flores/npi_Deva": "flores/hin_Deva",
+    "flores/tgk_Cyrl": "flores/pes_Arab",
+    "ebible/kdc": "ebible/cwe",
+    "ebible/peg": "ebible/kxv",
+}
 
 
 def fall(before, after):

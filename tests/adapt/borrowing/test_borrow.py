@@ -58,6 +58,7 @@ def test_the_donors_words_teach_the_model_to_spell():
     costs = [-model.speller.log10_probs(unknown).sum() for model in (made.model, alone.model, made.baseline)]
     assert costs == sorted(costs)
     assert "on spelling unknown words" in str(made)
+    assert "seems to translate" not in str(made)
 
 
 def test_it_quotes_test_and_splits_the_gain(result):

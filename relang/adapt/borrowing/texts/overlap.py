@@ -14,8 +14,10 @@ from relang.lm.tokens import EOS, UNK, Encoded
 _MAX_OCCURRENCES = 300
 #: A donor's line is scored as if it had this many more letters, so that scraps do not win.
 _PRIOR_LETTERS = 20
-#: Where nothing is translated, the halves agree for up to this share of the lines: 0 to 4% in the wide benchmark.
-_CHANCE_AGREEMENT = 0.05
+#: Where nothing is translated, the halves agree for up to this share of the lines (0 to 4% in the wide benchmark), and
+#: for a few more, which matters in a tiny text.
+_CHANCE_SHARE = 0.04
+_CHANCE_LINES = 4
 #: With a close relative, they agree for a third or more of the lines that are translated.
 _TRANSLATED_PER_AGREEMENT = 3
 #: A donor line that scores this share of the best is taken for another translation of the same line.
@@ -48,10 +50,18 @@ def translations(text: Encoded, donor: Encoded) -> tuple[Ints, Ints]:
         nearly_best.data[nearly_best.data < _NEARLY_BEST] = 0
         nearly_best.eliminate_zeros()
         matches.append(nearly_best.copy())  # The copy lets go of the memory of the zeros.
-    beyond_chance = max(np.count_nonzero(agreement == 1) - _CHANCE_AGREEMENT * text.lines, 0)
-    translated = np.argsort(-agreement, kind="stable")[: int(_TRANSLATED_PER_AGREEMENT * beyond_chance)]
+    translated = np.flatnonzero(_best_agreeing(agreement, line_hashes(text)))
     rows, donor_rows = sparse.vstack(matches, "csr")[translated].nonzero()
     return translated[rows], donor_rows
+
+
+def _best_agreeing(agreement: Floats, hashes: Ints) -> Bools:
+    """Which lines to take for translated. Copies of a line, such as headings, count once."""
+    _, first_copies = np.unique(hashes, return_index=True)
+    best_first = first_copies[np.argsort(-agreement[first_copies], kind="stable")]
+    chance = _CHANCE_LINES + _CHANCE_SHARE * len(best_first)
+    beyond_chance = max(np.count_nonzero(agreement[best_first] == 1) - chance, 0)
+    return np.isin(hashes, hashes[best_first[: int(_TRANSLATED_PER_AGREEMENT * beyond_chance)]])
 
 
 def _tf_idf(text: Encoded, donor: Encoded) -> tuple[sparse.csr_array, sparse.csr_array]:
