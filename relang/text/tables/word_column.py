@@ -55,7 +55,7 @@ def listed_words(lines: list[str], name: str, *, is_called_lexicon: bool = False
         if is_called_lexicon or _may_be_lexicon(spoken):
             raise InputError(
                 f"{name} may be a pronunciation lexicon, or words with spaces between. Give relang.read(path, "
-                f"format='lexicon') for the first word of each line, or format='text' for all; or pass a list of words"
+                f"format='lexicon') for the first word of each line, or relang.read(path, format='text') for all"
             )
     return only_words(lines, name)
 
