@@ -1,18 +1,20 @@
 """The likeliest whole words that start with a prefix, under a model of any unit."""
 
-import heapq
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from functools import partial
 from itertools import islice, pairwise
 from math import log, log10
 
 import numpy as np
 
+from relang._util.caching import once_for_each
+from relang._util.types import Ints
 from relang.errors import OptionError, RelangError
 from relang.lm import LanguageModel, likeliest
-from relang.lm.hybrid import LETTER, HybridModel, Stepper, is_of_words, stepper_of
-from relang.lm.tokens import BOS, EOS, UNK, history_words, unescape
+from relang.lm.hybrid import HybridModel, Stepper, is_of_words, stepper_of
+from relang.lm.tokens import BOS, EOS, UNK, history_words
+from relang.tasks.by_tokens import strings_by_tokens
 from relang.tasks.search import NO_LABEL, Frames, Labels, Limits, Weights, search
 from relang.text import Tokenizer, as_read, is_word
 
@@ -24,9 +26,6 @@ _SPARE_BEAM = 4
 #: The most letters that are added to a prefix, and the most words that are spelled when all are asked for.
 _MAX_LETTERS = 40
 _MAX_SPELLED = 1000
-#: The search by tokens follows this many from each unfinished word, and gives up after this many steps.
-_BRANCHES = 100
-_MAX_STEPS = 5000
 
 _LAST_CODE_POINT = "\U0010ffff"
 
@@ -52,9 +51,7 @@ def completions(
 ) -> list[Completion]:
     """The ``n`` likeliest words that start with a prefix, after some tokens that end where a word may start."""
     likeliest_strings = _finder(model, history, prefix, known_only)
-    if "borrowed words" not in model.caches:
-        model.caches["borrowed words"] = frozenset(model.borrowed_words)
-    left_out = model.caches["borrowed words"] if known_only and model.tokenizer.gives_words else ()
+    left_out = _borrowed_words(model) if known_only and model.tokenizer.gives_words else ()
     most = len(model.words) if model.tokenizer.gives_words else _MAX_SPELLED
     wanted = most if n is None else n
     while True:
@@ -81,24 +78,34 @@ def _finder(
     try:
         return partial(_by_characters, stepper_of(model, known_only), history, prefix)
     except RelangError:  # Its tokens are subwords, or it cannot list its n-grams.
-        return lambda n: list(islice(_by_tokens(model, history, prefix), n))
+        return lambda n: list(islice(strings_by_tokens(model, history, prefix), n))
 
 
 def _is_whole_word(text: str, tokenizer: Tokenizer) -> bool:
     """Whether a string is one word: no punctuation, number or marker, and no word with a mark attached."""
-    return text.isalpha() or (
-        is_word(text, tokenizer.orthography) and tokenizer.of_words().typed_tokens(text) == [text]
-    )
+    if text.isalpha():
+        return True
+    return is_word(text, tokenizer.orthography) and tokenizer.of_words().typed_tokens(text) == [text]
+
+
+@once_for_each
+def _borrowed_words(model: LanguageModel) -> frozenset[str]:
+    return frozenset(model.borrowed_words)
 
 
 def _from_vocabulary(model: LanguageModel, history: list[str], prefix: str) -> Callable[[int], list[Completion]]:
-    if "sorted words" not in model.caches:
-        ids = sorted(range(EOS + 1, len(model.words)), key=list(model.words).__getitem__)
-        model.caches["sorted words"] = sorted(model.words[EOS + 1 :]), np.array(ids, np.int64)
-    words, all_ids = model.caches["sorted words"]
-    ids_with_prefix = all_ids[bisect_left(words, prefix) : bisect_left(words, prefix + _LAST_CODE_POINT)]
-    probs = model.next_probs(history) if len(ids_with_prefix) else np.zeros(0)
-    return lambda n: [(model.words[i], log10(probs[i])) for i in likeliest(probs, ids_with_prefix, n).tolist()]
+    words, all_ids = _sorted_words(model)
+    ids = all_ids[bisect_left(words, prefix) : bisect_left(words, prefix + _LAST_CODE_POINT)]
+    probs = model.next_probs(history) if len(ids) else np.zeros(0)
+    return lambda n: [(model.words[i], log10(probs[i])) for i in likeliest(probs, ids, n).tolist()]
+
+
+@once_for_each
+def _sorted_words(model: LanguageModel) -> tuple[list[str], Ints]:
+    """A model's words in the order of their spellings, and their ids."""
+    words = list(model.words)
+    ids = sorted(range(EOS + 1, len(words)), key=words.__getitem__)
+    return [words[i] for i in ids], np.array(ids, np.int64)
 
 
 def _by_characters(stepper: Stepper, history: list[str], prefix: str, n: int) -> list[Completion]:
@@ -114,61 +121,22 @@ def _by_characters(stepper: Stepper, history: list[str], prefix: str, n: int) ->
     if not prefix_probs.all():
         return []
     start = states[-1:] if len(states) else stepper.state_after([])
-    if "any letter" not in stepper.caches:
-        stepper.caches["any letter"] = _any_letter(stepper)
-    labels, frames = stepper.caches["any letter"]
+    labels, frames = _any_letter(stepper)
     paths, scores = search(stepper, start, labels, frames, Weights(), Limits(n, n + _SPARE_BEAM, np.inf))
     scores = (scores + np.log(prefix_probs).sum()) / log(10)
     words = (prefix + "".join(stepper.symbols[i] for i in path if i != NO_LABEL) for path in paths.tolist())
     found = list(zip(words, scores.tolist(), strict=True))
-    if not prefix and len(stepper.ideographs):
+    if not prefix and len(stepper.ideographs):  # Each of those is a word by itself.
         probs = stepper.probs_after(start, stepper.ideographs)[0]
         best = likeliest(probs, np.flatnonzero(probs), n)
         found += [(stepper.symbols[stepper.ideographs[i]], log10(probs[i])) for i in best.tolist()]
     return sorted(found, key=lambda row: -row[1])[:n]
 
 
+@once_for_each
 def _any_letter(stepper: Stepper) -> tuple[Labels, Frames]:
     """A label for each symbol, and frames that each offer the end of the word and the letters, commonest first."""
     offered = np.array([stepper.word_end, *stepper.letter_probs])
     starts = np.zeros(_MAX_LETTERS + 1, np.int64)
     frames = Frames(starts, starts + len(offered), offered, np.zeros(len(offered)), are_exclusive=True)
     return Labels.of([[i] for i in range(len(stepper.symbols))]), frames
-
-
-def _by_tokens(model: LanguageModel, history: list[str], prefix: str) -> Iterator[Completion]:
-    """A slower, best-first search that asks a model only for the probabilities of its next tokens."""
-    tokenizer = model.tokenizer
-
-    def written(tokens: Sequence[str]) -> str:  # Between two letters, so that no space is stripped from its ends.
-        return tokenizer.join(["x", *tokens, "x"])[1:-1]
-
-    if "pieces" not in model.caches:
-        pieces = [written([unescape(word)]) if i > EOS else "" for i, word in enumerate(model.words)]
-        model.caches["pieces"] = (
-            pieces,
-            np.flatnonzero([bool(piece) and all(map(LETTER.match, piece)) for piece in pieces]),
-        )
-    pieces, inside = model.caches["pieces"]
-    space = written(tokenizer("x"))[:-1]  # What a word starts with: a space for subwords, otherwise nothing.
-    start = space + prefix
-    queue = [(0.0, "", history, False)]  # The cost, the text, its tokens, and whether the word has ended.
-    found = set()
-    for _ in range(_MAX_STEPS):
-        if not queue:
-            return
-        cost, text, tokens, has_ended = heapq.heappop(queue)
-        if has_ended:
-            if text not in found:  # Subwords can spell a word in several ways.
-                found.add(text)
-                yield text.removeprefix(space), -cost
-            continue
-        probs = model.next_probs(tokens)
-        ids = inside
-        if rest := start[len(text) :]:
-            ids = np.flatnonzero([bool(p) and (rest.startswith(p) or p.startswith(rest)) for p in pieces])
-        elif text != space:
-            ending = max(probs.sum() - probs[inside].sum() - probs[UNK], probs[EOS])
-            heapq.heappush(queue, (cost - log10(ending), text, tokens, True))
-        for i in likeliest(probs, ids, _BRANCHES).tolist():
-            heapq.heappush(queue, (cost - log10(probs[i]), text + pieces[i], [*tokens, model.words[i]], False))

@@ -11,6 +11,7 @@ import numpy as np
 import regex
 
 from relang._util.arrays import Numbering, offsets
+from relang._util.caching import once_for_each
 from relang.errors import InputError
 from relang.lm import LanguageModel
 from relang.lm.hybrid import HybridModel, Stepper, stepper_of
@@ -33,11 +34,14 @@ def restore(model: LanguageModel, text: str) -> str:
     """See `LanguageModel.restore`."""
     if not isinstance(text, str):
         raise InputError(f"text must be a str, not {type(text).__name__}")
-    if "restorer" not in model.caches:
-        model.caches["restorer"] = _Restorer(stepper_of(model), _marked_letters(model))
     pieces = _LINE_ENDS.split(text)
-    pieces[::2] = map(model.caches["restorer"].restore_line, pieces[::2])
+    pieces[::2] = map(_restorer(model).restore_line, pieces[::2])
     return "".join(pieces)
+
+
+@once_for_each
+def _restorer(model: LanguageModel) -> "_Restorer":
+    return _Restorer(stepper_of(model), _marked_letters(model))
 
 
 def without_diacritics(letter: str) -> str:

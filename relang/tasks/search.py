@@ -22,7 +22,7 @@ from relang._util.heap import Heap, drop_top, push, replace_top
 from relang._util.jit import inline_kernel, kernel
 from relang._util.ragged import mix
 from relang._util.types import Floats, Ints
-from relang.lm.hybrid import STATE, Stepper, StepperArrays, step
+from relang.lm.hybrid import STATE, Stepper, StepperArrays, state_hash, step
 from relang.lm.tokens import EOS
 
 #: The label of a frame in which a hypothesis took none, since it was finished.
@@ -144,7 +144,7 @@ def search(
 
 @inline_kernel
 def _entry(table: NDArray[Any], key: int, stamp: int) -> Any:
-    """The entry of a key. A new one has the value 0."""
+    """The entry of a key; a new one has the value 0. A frame has an odd stamp for texts, and an even one for states."""
     slot = key & (len(table) - 1)
     while table[slot].stamp == stamp and table[slot].key != key:
         slot = (slot + 1) & (len(table) - 1)
@@ -166,7 +166,8 @@ def _ending(model: StepperArrays, task: _Task, states: NDArray[Any], place: int)
 @inline_kernel
 def _append(model: StepperArrays, task: _Task, hypothesis: Any, states: NDArray[Any], place: int) -> None:
     """Add a hypothesis's label to its text. Spaces count only between words, and there only once."""
-    labels, weights = task.labels, task.weights
+    labels = task.labels
+    weights = task.weights
     for position in range(labels.bounds[hypothesis.label], labels.bounds[hypothesis.label + 1]):
         symbol = labels.symbols[position]
         if symbol == EOS:
@@ -192,19 +193,25 @@ def _append(model: StepperArrays, task: _Task, hypothesis: Any, states: NDArray[
 @kernel
 def _expand(model: StepperArrays, task: _Task, work: _Work, size: int, frame: int) -> int:
     """Make the candidates of a frame, and return where they end. The likeliest come first, to raise the floor early."""
-    hypotheses, states, frames, limits = work.hypotheses, work.states, task.frames, task.limits
+    hypotheses = work.hypotheses
+    states = work.states
+    frames = task.frames
+    limits = task.limits
     end = limits.beam
     floor = -np.inf
     slack = 0.0 if frames.are_exclusive else _SLACK
     for offer in range(frames.starts[frame], frames.ends[frame]):
+        label = frames.labels[offer]
+        length = task.labels.bounds[label + 1] - task.labels.bounds[label]
+        hope = max(task.weights.character_bonus, 0.0) * max(length - 1, 0)  # The bonus of a long subword may be large.
         for place in range(size):
             old = hypotheses[place]
             if old.finished and offer > frames.starts[frame]:
                 continue
             score = old.score if old.finished else old.score + frames.log_probs[offer]
-            if score < floor:
+            if score + hope < floor:
                 break
-            if score + old.log_unspent < floor:
+            if frames.are_exclusive and score + old.log_unspent < floor:
                 continue
             hypotheses[end] = old
             states[end] = states[place]
@@ -212,7 +219,7 @@ def _expand(model: StepperArrays, task: _Task, work: _Work, size: int, frame: in
             new.score = score
             new.log_unspent = 0.0
             new.previous = place
-            new.label = NO_LABEL if old.finished else frames.labels[offer]
+            new.label = NO_LABEL if old.finished else label
             if not old.finished and not (task.collapses_repeats and new.label == old.label):
                 _append(model, task, new, states, end)
                 if frames.are_exclusive:
@@ -259,18 +266,20 @@ def _prune(task: _Task, work: _Work, end: int, frame: int) -> int:
     Hypotheses with one state and last label have the same future. So, unless there is room for all, no more of them are
     kept than texts are wanted. Under CTC that loses a few alignments, but finds better texts in a beam of any width.
     """
-    hypotheses, states, heap, limits = work.hypotheses, work.states, work.heap, task.limits
+    hypotheses = work.hypotheses
+    states = work.states
+    heap = work.heap
+    limits = task.limits
     waiting = size = finished = np.int64(0)
     for place in range(limits.beam, end):
         waiting = push(heap, waiting, hypotheses[place].score, place)
     has_room = waiting <= limits.beam
     floor = heap.keys[0] - limits.margin
     while waiting and size < limits.beam and finished < limits.results and heap.keys[0] >= floor:
-        hypothesis, state = hypotheses[heap.items[0]], states[heap.items[0]]
+        hypothesis = hypotheses[heap.items[0]]
+        state = states[heap.items[0]]
         waiting = drop_top(heap, waiting)
-        future = mix(mix(np.int64(0), state.characters << 32 | state.speller), state.history << 32 | state.low)
-        future = mix(future, np.int64(state.from_speller * 1e9) << 32 | np.int64(state.from_characters * 1e9))
-        alike = _entry(work.table, mix(future, state.length << 32 ^ hypothesis.label), 2 * frame + 2)
+        alike = _entry(work.table, mix(state_hash(state), np.int64(hypothesis.label)), 2 * frame + 2)
         if alike.value < limits.results or has_room:
             alike.value += 1
             hypotheses[size] = hypothesis

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import regex
 
+from relang._util.caching import once_for_each
 from relang.errors import InputError, OptionError, check_integer
 from relang.lm import LanguageModel
 from relang.lm.hybrid import IDEOGRAPH, HybridModel
@@ -32,23 +33,31 @@ def suggest(
         return []
     history = _history(context, tokenizer, rules)
     passed_over = set(_lookup_forms(_word_list(exclude), rules))
-    prefixes = {as_spelled(tokenizer, typed)}
-    start = min(prefixes)
-    if as_spelled(tokenizer, "A") == "A":  # A model that keeps capitals has a word in whichever case its text had.
-        start = rules.lookup_form(typed)
-        prefixes |= {rules.lower(typed), rules.title(typed), rules.upper(typed)}
-    wanted = n + sum(form.startswith(start) for form in passed_over) + bool(typed)
-    found = [row for prefix in sorted(prefixes) for row in completions(model, history, prefix, wanted, known_only)]
-    found.sort(key=lambda row: -row[1])
+    found = _candidates(model, history, typed, n, passed_over, known_only)
 
     capitals = _usual_capitals(model)
     shown = []
-    for (word, _), form in zip(found, _lookup_forms([word for word, _ in found], rules), strict=True):
+    for word, form in zip(found, _lookup_forms(found, rules), strict=True):
         if form not in passed_over and len(shown) <= n:
             passed_over.add(form)
             shown.append(_as_typed(capitals.get(word, word), typed, rules))
     # To offer what has been typed already saves no key, so it comes last.
     return sorted(shown, key=typed.__eq__)[:n]
+
+
+def _candidates(
+    model: LanguageModel, history: list[str], typed: str, n: int, passed_over: set[str], known_only: bool
+) -> list[str]:
+    """The likeliest words, with enough to spare for those that were passed over and for the word as typed."""
+    start = as_spelled(model.tokenizer, typed)
+    prefixes = {start}
+    if as_spelled(model.tokenizer, "A") == "A":  # A model that keeps capitals has a word in any case that its text had.
+        rules = model.tokenizer.orthography or DEFAULT_ORTHOGRAPHY
+        prefixes |= {rules.lower(start), rules.title(start), rules.upper(start)}
+        start = rules.lookup_form(start)
+    wanted = n + sum(form.startswith(start) for form in passed_over) + bool(typed)
+    found = [row for prefix in sorted(prefixes) for row in completions(model, history, prefix, wanted, known_only)]
+    return [word for word, _ in sorted(found, key=lambda row: -row[1])]
 
 
 def _word_list(exclude: Iterable[str]) -> list[str]:
@@ -92,11 +101,10 @@ def _history(context: str, tokenizer: Tokenizer, rules: Orthography) -> list[str
     return [SPECIALS[BOS], *tokens]
 
 
+@once_for_each
 def _usual_capitals(model: LanguageModel) -> dict[str, str]:
-    if "capitals" not in model.caches:
-        words = model.word_model if isinstance(model, HybridModel) else model
-        model.caches["capitals"] = {words.tokenizer.as_token(form): form for form in words.capitals}
-    return model.caches["capitals"]
+    words = model.word_model if isinstance(model, HybridModel) else model
+    return {words.tokenizer.as_token(form): form for form in words.capitals}
 
 
 def _as_typed(word: str, typed: str, rules: Orthography) -> str:

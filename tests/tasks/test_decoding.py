@@ -205,3 +205,8 @@ def test_bad_logits(decoder, logits, message):
 def test_bad_options(models, labels, options):
     with pytest.raises(relang.OptionError):
         CtcDecoder(models["both"], labels, **options)
+
+
+def test_a_long_subword_is_not_pruned_before_it_gets_its_bonus(models):
+    decoder = CtcDecoder(models["characters"], ["", "▁the▁cab▁sat", "▁the▁cat▁sat"], character_bonus=3)
+    assert decoder.decode([[0, 9, 8.9]]) == "the cat sat"

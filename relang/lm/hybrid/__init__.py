@@ -1,6 +1,6 @@
 from relang.lm.hybrid.model import HybridModel, is_of_words, stepper_of
 from relang.lm.hybrid.stepper import IDEOGRAPH, LETTER, Stepper
-from relang.lm.hybrid.stepping import STATE, StepperArrays, step
+from relang.lm.hybrid.stepping import STATE, StepperArrays, state_hash, step
 
 __all__ = [
     "IDEOGRAPH",
@@ -10,6 +10,7 @@ __all__ = [
     "Stepper",
     "StepperArrays",
     "is_of_words",
+    "state_hash",
     "step",
     "stepper_of",
 ]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from relang._util.caching import once_for_each
 from relang._util.types import Floats, Ints
 from relang.errors import OptionError, check_integer
 from relang.files import PathLike
@@ -161,15 +162,13 @@ def _log10(probs: Floats) -> Floats:
     return np.log10(np.maximum(probs, np.finfo(float).tiny))
 
 
+@once_for_each
 def is_of_words(model: LanguageModel) -> bool:
     """Whether a model's tokens are whole words. Those of a function are, unless it splits long words into pieces."""
-    tokenizer = model.tokenizer
-    if tokenizer.function is None or not tokenizer.gives_words:
-        return tokenizer.gives_words
-    if "is of words" not in model.caches:
-        long_words = [3 * word for word in islice(filter(str.isalpha, model.words), _PROBED_WORDS)]
-        model.caches["is of words"] = not gives_subwords(tokenizer, long_words)
-    return model.caches["is of words"]
+    if model.tokenizer.function is None:
+        return model.tokenizer.gives_words
+    long_words = [3 * word for word in islice(filter(str.isalpha, model.words), _PROBED_WORDS)]
+    return not gives_subwords(model.tokenizer, long_words)
 
 
 def stepper_of(model: LanguageModel, known_only: bool = False) -> Stepper:
@@ -179,13 +178,16 @@ def stepper_of(model: LanguageModel, known_only: bool = False) -> Stepper:
     """
     if isinstance(model, HybridModel):
         return model.stepper_of_known_words if known_only else model.stepper
-    if not (is_of_words(model) or model.tokenizer.gives_characters):
-        raise OptionError(
-            "a model of subwords cannot be read a character at a time: train with tokenizer='characters', which also "
-            "serves an acoustic model that has subword labels"
-        )
-    if "stepper" not in model.caches:
-        model.caches["stepper"] = (
-            Stepper.of_words(model) if model.tokenizer.gives_words else Stepper.of_characters(model)
-        )
-    return model.caches["stepper"]
+    return _stepper_of_one_unit(model)
+
+
+@once_for_each
+def _stepper_of_one_unit(model: LanguageModel) -> Stepper:
+    if is_of_words(model):
+        return Stepper.of_words(model)
+    if model.tokenizer.gives_characters:
+        return Stepper.of_characters(model)
+    raise OptionError(
+        "a model of subwords cannot be read a character at a time: train with tokenizer='characters', which also "
+        "serves an acoustic model that has subword labels"
+    )

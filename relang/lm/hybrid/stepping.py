@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relang._util.jit import inline_kernel, kernel
+from relang._util.ragged import mix
 from relang._util.types import Floats, Ints
 from relang.lm.hybrid.summed_trie import SummedTrie, follow, mass, total_mass
 from relang.lm.tokens import BOS, EOS, SPECIALS, UNK
@@ -174,6 +175,14 @@ def _first_word_from(model: StepperArrays, low: int, high: int, place: int, code
         else:
             high = middle
     return low
+
+
+@kernel
+def state_hash(state: Any) -> int:
+    """A number that two states share if they give all that may follow the same probability, to nine places."""
+    chances = np.int64(state.from_speller * 1e9) << 32 | np.int64(state.from_characters * 1e9)
+    contexts = mix(mix(np.int64(0), state.characters << 32 | state.speller), state.history)
+    return mix(mix(contexts, state.length << 32 | state.low), chances)
 
 
 @kernel
