@@ -26,9 +26,9 @@ from relang.adapt.borrowing.units import ModelUnit
 from relang.adapt.borrowing.validation import Outcome, Validator
 from relang.adapt.transliteration import Transliterator
 from relang.backends import BackendLike
-from relang.lm import LanguageModel, NgramModel, usual_capitals, word_list
+from relang.lm import LanguageModel, NgramModel, usual_capitals
 from relang.lm.evaluation import HeldOut, held_out_lines
-from relang.lm.tokens import SPECIALS, Encoded, unescape, vocabulary_of
+from relang.lm.tokens import SPECIALS, Encoded, unescape
 from relang.text import Corpus, Tokenizer, TokenizerLike
 from relang.text.reading import reads_files
 from relang.training import train_encoded
@@ -83,7 +83,7 @@ def borrow(
     tokenizer
         The unit of the model: ``"words"``, ``"characters"``, ``"subwords"``, ``"speech"``, ``"whitespace"``, or a
         function from a line to its words or subwords. ``"words+characters"`` and ``"speech+characters"`` give one
-        model of both units, in which ``order`` is that of the characters.
+        model of both units, in which ``order`` is for the characters and ``vocabulary`` for the words.
     vocabulary
         The model's words, as a collection or a file, such as a decoder's lexicon. All others are counted as ``<unk>``.
     new_words
@@ -138,7 +138,7 @@ def borrow(
 
     # Held-out text.
     unit, texts = _read_target(target, dev, test, tokenizer, encoding, seed)
-    tokens = None if vocabulary is None else vocabulary_of(word_list(vocabulary, unit.tokens, encoding))
+    tokens = None if vocabulary is None else unit.read_vocabulary(vocabulary, encoding)
     settings["vocabulary"] = tokens and [unescape(token) for token in tokens[len(SPECIALS) :]]
 
     # The shortlist.
@@ -265,6 +265,6 @@ def _baseline(
 ) -> NgramModel:
     """Kneser-Ney, as `relang.train` would give it."""
     model = train_encoded(blender.in_vocabulary(target.encoded(unit.tokens)), unit.saved, order, backend=backend)
-    model.settings["vocabulary"] = vocabulary
+    model.settings["vocabulary"] = None if unit.is_hybrid else vocabulary
     model.capitals = usual_capitals(target.lines, unit.saved, model.vocabulary)
     return model

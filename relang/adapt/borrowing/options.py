@@ -46,15 +46,13 @@ def check_options(
     backend: BackendLike,
     seed: int,
 ) -> None:
-    first, is_hybrid = parse_tokenizer(tokenizer)
+    first, _ = parse_tokenizer(tokenizer)
     choose_trainer(backend, first.default_order if order is None else order)
     check_integer("seed", seed, 0)
     _check_count("shortlist", shortlist, ["all"])
     _check_count("new_words", new_words, ["auto", "all"])
     if new_words != "auto" and (vocabulary is not None or not first.gives_words):
         raise OptionError("new_words= is for word models without vocabulary=: leave it out")
-    if is_hybrid and vocabulary is not None:
-        raise OptionError("a model with characters can write any word, so it takes no vocabulary=: leave it out")
 
 
 def _check_count(name: str, value: int | str, choices: list[str]) -> None:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from relang.adapt.borrowing.blend import Blender, HybridBlender, PieceBlender, WordBlender
 from relang.adapt.borrowing.texts import NewWords, Split
 from relang.errors import OptionError
-from relang.text import Tokenizer, TokenizerLike, get_tokenizer, learn_tokenizer, with_true_unit
+from relang.lm import word_list
+from relang.lm.tokens import vocabulary_of
+from relang.text import Corpus, Tokenizer, TokenizerLike, get_tokenizer, learn_tokenizer, with_true_unit
 
 #: After the name of a tokenizer of words, this asks for one model of both units.
 _AND_CHARACTERS = "+characters"
@@ -41,6 +43,10 @@ class ModelUnit:
         tokens = with_true_unit(learned, lines)
         return cls(tokens if tokens.gives_words else learn_tokenizer(lines, tokens.of_words()), tokens, learned)
 
+    def read_vocabulary(self, vocabulary: Corpus, encoding: str | None) -> list[str]:
+        """The tokens that ``vocabulary=`` lists. In a model of both units, they are its words."""
+        return vocabulary_of(word_list(vocabulary, self.words if self.is_hybrid else self.tokens, encoding))
+
     def orders(self) -> list[int]:
         """Those to try. Longer n-grams help where they span more of a word, but those of words only add size."""
         first = self.tokens.default_order
@@ -57,10 +63,10 @@ class ModelUnit:
     ) -> Blender:
         """With a ``vocabulary`` no speller is fitted: the model must keep no trace of other words."""
         words = WordBlender(self.words, splits, vocabulary, seed, new_words, fits_speller and vocabulary is None)
-        pieces = PieceBlender(self.tokens, splits, vocabulary, seed, max_order)
         if self.is_hybrid:
-            return HybridBlender(self.tokens, splits, vocabulary, seed, words, pieces)
-        return words if self.tokens.gives_words else pieces
+            characters = PieceBlender(self.tokens, splits, None, seed, max_order)
+            return HybridBlender(self.tokens, splits, None, seed, words, characters)
+        return words if self.tokens.gives_words else PieceBlender(self.tokens, splits, vocabulary, seed, max_order)
 
 
 def parse_tokenizer(tokenizer: TokenizerLike) -> tuple[Tokenizer, bool]:

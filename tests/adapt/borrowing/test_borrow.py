@@ -251,6 +251,24 @@ def test_vocabulary_and_new_words():
     assert set(added[2]) == relang.train(SAME["related"]["r"]).vocabulary - relang.train(TARGET).vocabulary
 
 
+def test_the_vocabulary_of_both_units_is_that_of_the_words():
+    model = relang.borrow(
+        TARGET[:30], related={}, tokenizer="speech+characters", order=3, vocabulary=["el", "de"]
+    ).model
+    assert model.word_model.vocabulary == {"el", "de"}
+    assert "." in model.character_model.vocabulary
+
+
+def test_the_speller_keeps_no_trace_of_words_that_the_user_left_out():
+    related = {"r": [*SAME["related"]["r"], "xywh"]}
+    auto, limited = (
+        relang.borrow(TARGET[:40], new_words=count, **SAME | {"related": related}).model for count in ("auto", 5)
+    )
+    assert "xywh" not in auto.vocabulary
+    assert "x" in auto.speller.table.words
+    assert "x" not in limited.speller.table.words
+
+
 def test_a_character_model_on_a_given_alphabet():
     model = relang.borrow(TARGET[:30], tokenizer="characters", order=3, vocabulary=list("aeiould"), **SAME).model
     assert model.vocabulary == {*"aeiould", "<space>"}
@@ -315,7 +333,6 @@ def test_odd_texts_give_distributions(text, tokenizer):
         ({"keep": ["x"]}, "keep= has 'x'"),
         ({"shortlist": "some"}, "shortlist"),
         ({"tokenizer": "subwords+characters"}, "words.characters"),
-        ({"tokenizer": "words+characters", "vocabulary": ["el"]}, "no vocabulary"),
         ({"related": {"target": RELATED}}, "another"),
         ({"related": {"r": []}}, "'r' has no tokens"),
         ({"transliterators": {"x": relang.Transliterator()}}, "names among"),
