@@ -1,11 +1,11 @@
-"""Compare the trees of word lists with Glottolog, beside those of LDND and of LingPy.
+"""Compare the trees of word lists with Glottolog, beside those of LDND.
 
 DATA holds wordlists/, with a CLDF folder for each list, and glottolog/. Each cell is a quartet distance.
 """
 
 import argparse
-from collections.abc import Callable
 from functools import partial
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -19,60 +19,38 @@ from relang.phylogeny import compare_trees
 from relang.trees import NamedTree, join, to_newick
 
 
-def ldnd(words: relang.Wordlist, names: list[str]) -> np.ndarray:
-    """Levenshtein distance on segments over the longer word, divided by its mean for different concepts."""
+def ldnd(words: relang.Wordlist) -> str:
+    """Neighbour joining on the normalised Levenshtein distance of first synonyms, over its mean for other concepts."""
     table = words.table.drop_duplicates(["language", "concept"])
-    letters = {segment: chr(256 + i) for i, segment in enumerate(set(" ".join(table["segments"]).split()))}
-    table = table.assign(word=["".join(map(letters.get, text.split())) for text in table["segments"]])
-    rows = {
-        name: (pd.Index(words.concepts).get_indexer(rows["concept"]), list(rows["word"]))
-        for name, rows in table.groupby("language")
-    }
+    table = table.assign(
+        number=pd.Index(words.concepts).get_indexer(table["concept"]),
+        letters=["".join(filter(str.isalpha, segments)) for segments in table["segments"]],
+    )
+    names, languages = zip(*table.groupby("language"), strict=True)
+    numbers = [rows["number"].to_numpy() for rows in languages]
+    letters = [rows["letters"].tolist() for rows in languages]
     distances = np.zeros((len(names), len(names)))
-    for i, j in zip(*np.triu_indices(len(names), 1), strict=True):
-        (left, first), (right, second) = rows[names[i]], rows[names[j]]
-        scores, same = cdist(first, second, scorer=Levenshtein.normalized_distance), left[:, None] == right
+    for i, j in combinations(range(len(names)), 2):
+        scores = cdist(letters[i], letters[j], scorer=Levenshtein.normalized_distance)
+        same = np.equal.outer(numbers[i], numbers[j])
         distances[i, j] = distances[j, i] = scores[same].mean() / scores[~same].mean()
-    return distances
-
-
-def lingpy_distances(words: relang.Wordlist, names: list[str]) -> np.ndarray:
-    """The share of concepts without a cognate, by LingPy's SCA method at the usual threshold of 0.45."""
-    from lingpy import LexStat
-    from lingpy.sequence.sound_classes import token2class
-
-    table = words.table[words.table["language"].isin(names)]
-    rows = [[row.language, row.concept, row.form, row.segments.split()] for row in table.itertuples()]
-    # LingPy refuses a word in which it knows no sound.
-    rows = [row for row in rows if any(token2class(segment, "sca") != "0" for segment in row[3])]
-    lexicon = LexStat(dict(enumerate([["doculect", "concept", "ipa", "tokens"], *rows])), check=False)
-    lexicon.cluster(method="sca", threshold=0.45, ref="cogid")
-    lexicon.calculate("dst", ref="cogid")
-    return pd.DataFrame(lexicon.distances, lexicon.cols, lexicon.cols).loc[names, names].to_numpy()
+    return to_newick(NamedTree(join(distances, "nj"), names), False)
 
 
 def ours(words: relang.Wordlist, **options: object) -> str:
     return relang.cluster(words, progress=False, **options).newick()
 
 
-def joined(measure: Callable[..., np.ndarray], words: relang.Wordlist) -> str:
-    names = sorted(words.languages.index)
-    return to_newick(NamedTree(join(measure(words, names), "nj"), names), False)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
-    parser.add_argument("--lingpy", action="store_true", help="also run LingPy, which must be installed")
     args = parser.parse_args()
     methods = {
         "default": ours,
         "forms": partial(ours, cognates=False),
         "forms, average linkage": partial(ours, cognates=False, method="average"),
-        "LDND": partial(joined, ldnd),
+        "LDND": ldnd,
     }
-    if args.lingpy:
-        methods["LingPy"] = partial(joined, lingpy_distances)
     print("| list | languages | cognate sets |", " | ".join(methods), "|\n|---|--:|---" + "|--:" * len(methods) + "|")
     rows = []
     for name, words in word_lists(args.data).items():

@@ -141,7 +141,7 @@ def _find_words(texts: Sequence[_Text], settings: Settings, progress: bool) -> _
         return index_stems(chunks_by_line, words)
 
     extracted = extract(index, usable, list(outlines.values()), progress)
-    return _FoundWords(stratified(extracted), usable.any(axis=1), samples)
+    return _FoundWords(stratified(extracted), usable.sum(axis=1) > 0, samples)
 
 
 def _aligned_by_verse(texts: Sequence[_Text]) -> Sequence[_Text]:

@@ -150,7 +150,7 @@ def _above_chance(similarity: Floats, chance: Floats) -> Floats:
 
 
 def _cognate_likeness(similarity: Floats, shared_sets: Floats) -> Floats:
-    return (shared_sets > 0) * (_COGNATE_LIKENESS + (1 - _COGNATE_LIKENESS) * similarity)
+    return np.where(shared_sets > 0, _COGNATE_LIKENESS + (1 - _COGNATE_LIKENESS) * similarity, 0)
 
 
 def _length_and_content(concept: Concept) -> tuple[float, list[bytes]]:
