@@ -52,9 +52,11 @@ class Stages(ABC):
         """The bytes that one task may take while every worker is busy."""
         return int(_WORKING_SHARE * self.memory / self.workers.count())
 
-    def run(self, label: str, function: Callable[..., Sequence[Any]], tasks: Iterable[Task]) -> list[Handles]:
-        """Run one stage to its end. A task gets values in place of handles, and an iterable for a list of them."""
-        with progress_bar(label=label, show=self._progress, unit="parts") as bar:
+    def run(
+        self, label: str, function: Callable[..., Sequence[Any]], tasks: Iterable[Task], total: int
+    ) -> list[Handles]:
+        """Run ``total`` tasks to their end. Each gets values for its handles, and an iterable for a list of them."""
+        with progress_bar(label=label, show=self._progress, total=total, unit="parts") as bar:
             return self._run(partial(on_one_thread, function), tasks, bar.update)
 
     @abstractmethod

@@ -17,13 +17,15 @@ from relang.training.model_in_parts import ModelInParts, StoredLevel
 _SMALL_PART = 1 << 18
 #: With fewer parts for each, some workers would wait long for the last, or hold much more than their share.
 _PARTS_PER_WORKER = 5
-#: Each part hands a piece to every other. Parts are so large that this adds only so many nanoseconds to a token,
-#: or where memory is short, so large that a piece has at least so many tokens.
+#: Each part hands a piece to every other. Parts are so large that this adds only so many nanoseconds to a token.
 _HANDOVER_PER_TOKEN = 3
+#: However short memory is, an average piece has this many tokens, which keeps the time linear in the text.
 _LEAST_PIECE = 1000
 #: A task gets this many times what a part of the planned size needs: some parts turn out twice as large, and the
 #: allocator holds on to as much again.
 _MARGIN = 4
+#: Fewer windows than this are not worth merging.
+_LEAST_MERGE = 1 << 16
 #: How many of the values that `parts.smooth` gives are for the model itself.
 _OWN = len(StoredLevel._fields)
 
@@ -61,7 +63,7 @@ def train_in_parts(stages: Stages, text: StoredText, smoothing: str, min_counts:
     size = part_size(stages, int(text.frequencies.sum()), order)
     partition = parts.Partition.of(text.frequencies, size)
     # With few words, as in a model of characters, most windows are repeats, and merging them early saves sorting them.
-    most_windows = min(2 * size, max(len(text.words) ** 2, _SMALL_PART // 4))
+    most_windows = min(2 * size, max(len(text.words) ** 2, _LEAST_MERGE))
     counted = _count(stages, text.runs, parts.Plan(smoothing, min_counts, partition, most_windows))
 
     totals = _add_up(stages, [results.pop(0) for results in counted], len(text.words))
@@ -80,7 +82,8 @@ def train_in_parts(stages: Stages, text: StoredText, smoothing: str, min_counts:
             step = partial(parts.smooth, smoother)
             arguments = zip(own, _for_each_part(smoothed, partition.parts, _OWN), strict=True)
         values = _OWN + (partition.parts if level < order - 1 else 0)
-        smoothed = stages.run(f"smoothing order {level + 1}", step, (Task(one, values) for one in arguments))
+        tasks = (Task(one, values) for one in arguments)
+        smoothed = stages.run(f"smoothing order {level + 1}", step, tasks, partition.parts)
         levels.append([StoredLevel(*map(results.pop, range(_OWN))) for results in smoothed])
     return ModelInParts(stages, text.words, [len(unigrams), *totals.sizes], partition, unigrams, levels)
 
@@ -94,9 +97,9 @@ def _count(stages: Stages, runs: list[Handle], plan: parts.Plan) -> list[Handles
     """What `parts.count` gives for each part."""
     count = plan.partition.parts
     tasks: Iterable[Task] = (Task((runs.pop(),), count) for _ in range(len(runs)))
-    windows = stages.run("splitting", partial(parts.split_run, plan), tasks)
+    windows = stages.run("splitting", partial(parts.split_run, plan), tasks, len(runs))
     tasks = (Task((part, pieces), plan.order) for part, pieces in enumerate(_for_each_part(windows, count, 0)))
-    return stages.run("counting", partial(parts.count, plan), tasks)
+    return stages.run("counting", partial(parts.count, plan), tasks, count)
 
 
 class _Totals(NamedTuple):

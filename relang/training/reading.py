@@ -88,10 +88,12 @@ class ShardedText:
 
     @classmethod
     def read(cls, stages: Stages, shards: Sequence[Corpus], tokenizer: Tokenizer, encoding: str | None) -> Self:
-        share = stages.workers.share
-        shared = share(tokenizer)
-        tasks = (Task((share(group), shared), 2) for group in _grouped(shards, stages.workers.count()))
-        return cls(stages, tokenizer, _Shard.each_of(stages.run("reading", partial(_read, encoding), tasks)))
+        """Let the workers read some `training_shards`."""
+        groups = list(_grouped(shards, stages.workers.count()))
+        shared = stages.workers.share(tokenizer)
+        tasks = (Task((stages.workers.share(group), shared), 2) for group in groups)
+        results = stages.run("reading", partial(_read, encoding), tasks, len(groups))
+        return cls(stages, tokenizer, _Shard.each_of(results))
 
     def learn(self) -> Tokenizer:
         """The tokenizer, having learned from the whole text."""
@@ -105,7 +107,7 @@ class ShardedText:
         stages = self._stages
         shared = stages.workers.share(tokenizer)
         tasks: Iterable[Task] = (Task((shared, *shard), 2) for shard in self._shards)
-        encoded = _Shard.each_of(stages.run("tokenizing", _encode, tasks))
+        encoded = _Shard.each_of(stages.run("tokenizing", _encode, tasks, len(self._shards)))
         self._shards.clear()
 
         seen, own_words = self._add_up([shard.tally for shard in encoded])
@@ -125,7 +127,7 @@ class ShardedText:
         ]
         if not tasks:
             return StoredText(chosen.words, frequencies, [])
-        numbered = stages.run("numbering", partial(_to_runs, order, size), tasks)
+        numbered = stages.run("numbering", partial(_to_runs, order, size), tasks, len(tasks))
         runs = [results.pop(run) for results, task in zip(numbered, tasks, strict=True) for run in range(task.values)]
         return StoredText(chosen.words, frequencies, runs)
 
