@@ -7,13 +7,14 @@ import html
 
 import regex
 
-# An attribute must have a value, since many Bibles put speech between < and >, or << and >>.
+# Of a tag's attributes, one must have a value, since many Bibles put speech between < and >, or << and >>.
 _MARKUP = regex.compile(
     r"""
       <!-- [^\n]{0,1000}? -->
     | < (script|style) \b [^\n]{0,5000}? </\1>
     | <[!?] (?:doctype|xml) [^<>\n]*+ >
-    | </? [a-z][a-z0-9:-]*+ (?: [ \t]++ [\w:.-]++ = (?: "[^"<\n]*+" | '[^'<\n]*+' | [^\s<>]++ ) )*+ [ \t]*+ /?>
+    | </? [a-z][a-z0-9:-]*+ (?: [ \t] [^<>=\n]++ = [^<>\n]*+ | [ \t]*+ /? ) >
+    | \{\{ [^{}\n]*+ \}\}
     | \[ /? (?:[biu]|url|img|quote|color|size|code) (?: = [^\[\]\n]*+ )? \]
     """,
     regex.VERBOSE | regex.IGNORECASE,
@@ -32,7 +33,7 @@ _ADDRESS = regex.compile(
 )
 #: Every address has one of these. Looking for them is many times as fast as looking for addresses.
 _SIGN_OF_ADDRESS = regex.compile(r"\.[A-Za-z0-9]|://")
-_NAME_OR_TAG = regex.compile(r"[@#](?<!\w.)\w++")
+_NAME_OR_TAG = regex.compile(r"[@#＠＃](?<!\w.)\w++(?:[.@-]\w++)*+")
 
 
 def without_markup(text: str) -> str:
@@ -43,9 +44,9 @@ def without_markup(text: str) -> str:
     >>> without_markup('<p class="x">Caf&eacute; con @ana: https://example.org/news #coffee</p>').split()
     ['Café', 'con', ':']
     """
-    if "<" in text or "[" in text:
-        text = _MARKUP.sub(" ", text)
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]).replace("\n", " "), text)
+    if any(opener in text for opener in "<[{"):
+        text = _MARKUP.sub(" ", text)
     if _SIGN_OF_ADDRESS.search(text):
         text = "\n".join(
             _ADDRESS.sub(" ", line) if _SIGN_OF_ADDRESS.search(line) else line for line in text.split("\n")

@@ -19,6 +19,10 @@ NOISE = [
     "<script>var shown = true;</script>",
     "[url=/news][/url]",
     "&nbsp;",
+    "&lt;span class=&quot;wide&quot;&gt;",
+    "<input disabled type=text>",
+    "{{cite web|title=News}}",
+    "@first.last",
 ]
 
 
