@@ -139,8 +139,8 @@ class Validator:
             # Copies of a line are one observation.
             groups = np.concatenate([2 * part.groups + half for half, part in split.parts.items()])
             line_costs = -concatenate([part.text for part in parts]).line_sums(log10_probs)
-            costs[split] = np.bincount(groups, line_costs)
-            words[split] = np.bincount(groups, np.concatenate([part.line_words for part in parts]))
+            costs[split] = np.bincount(groups, line_costs).astype(float)
+            words[split] = np.bincount(groups, np.concatenate([part.line_words for part in parts])).astype(int)
             if split in self.reported:
                 reported_probs.append(log10_probs)
                 reported_unknown.append(scores.unknown)

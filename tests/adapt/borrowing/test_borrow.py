@@ -61,6 +61,14 @@ def test_the_donors_words_teach_the_model_to_spell():
     assert "seems to translate" not in str(made)
 
 
+def test_a_donor_with_thousands_of_letters_helps():
+    random, letters = np.random.default_rng(0), [chr(0x4E00 + number) for number in range(3000)]
+    zipf = 1 / np.arange(1, 3001)
+    own, related = ([" ".join(random.choice(letters, 12, p=zipf / zipf.sum())) for _ in range(n)] for n in (60, 200))
+    made = relang.borrow(own, related={"r": related}, transliterators=SAME["transliterators"])
+    assert made.gains["borrowing"] > 10
+
+
 def test_it_quotes_test_and_splits_the_gain(result):
     before, after = perplexities(result.baseline, result.model)
     assert f"test perplexity {before:.1f} to {after:.1f}" in str(result)

@@ -15,7 +15,7 @@ from relang.adapt.borrowing.blend.fitting import CountedSplit, cross_fitted, fit
 from relang.adapt.borrowing.blend.interpolation import blend
 from relang.adapt.borrowing.texts import Lexicon
 from relang.lm import Speller
-from relang.lm.tokens import Encoded, concatenate, encode_words
+from relang.lm.tokens import UNK, Encoded, concatenate, encode_words, vocabulary_of
 from relang.text import get_tokenizer
 
 # These were chosen on the dev texts of the wide benchmark.
@@ -46,9 +46,16 @@ def final_speller(splits: Sequence[CountedSplit], lexicon: Lexicon, seed: int) -
 
 def _features(lexicon: Lexicon, scored: Encoded | None = None) -> NgramFeatures:
     evenly_spread = np.linspace(0, len(lexicon.own) - 1, min(len(lexicon.own), _MAX_WORDS)).astype(int)
-    texts = [lexicon.own[i] for i in evenly_spread], [*lexicon.borrowed, *lexicon.unlisted][:_MAX_WORDS]
-    counts = [JointCounts.of_text(_letters(words), _ORDER, scored) for words in texts]
+    own = _with_unknown_letters(_letters(lexicon.own[i] for i in evenly_spread))
+    related = _letters([*lexicon.borrowed, *lexicon.unlisted][:_MAX_WORDS])
+    counts = [JointCounts.of_text(text, _ORDER, scored) for text in (own, related)]
     return NgramFeatures.of(counts, get_tokenizer("characters"))
+
+
+def _with_unknown_letters(words: Encoded) -> Encoded:
+    """Repeat the words with once-seen letters, with ``<unk>`` for those. In Chinese most new words are new letters."""
+    masked = words.with_words(vocabulary_of(words.seen_words(2)))
+    return concatenate([words, masked.take(np.flatnonzero(masked.line_sums(masked.ids == UNK)))])
 
 
 def _letters(words: Iterable[str]) -> Encoded:
