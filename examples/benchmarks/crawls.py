@@ -80,6 +80,7 @@ class Languages:
         files = self.files[code]
         domains = {"same": [domain], "all": list(files), "other": [name for name in files if name != domain]}
         own = [_lines(files[name])[SEED_LINES:] for name in domains[scenario.domains]]
+        own = list(filter(None, own))
         if not own:
             return None
         wanted = [line for lines in own for line in draw.sample(lines, min(scenario.hidden // len(own), len(lines)))]

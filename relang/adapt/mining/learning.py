@@ -62,11 +62,12 @@ def learn(
 
     # A language that is common in the pool has clusters of its own, against which its lines cannot stand out.
     seed_profile = Profile.of(seed)
+    is_familiar = last.familiarity > _LEAST_FAMILIARITY
     members: dict[int, list[str]] = defaultdict(list)
-    for line in np.flatnonzero(last.next_labels(lines.in_seed) == OTHER).tolist():
+    for line in np.flatnonzero(is_familiar & (last.next_labels(lines.in_seed) == OTHER)).tolist():
         members[int(clusters[line])].append(text[line])
     own = own_clusters(seed_profile, members)
-    surely_own = lines.in_seed | (np.isin(clusters, own) & (last.familiarity > _LEAST_FAMILIARITY))
+    surely_own = lines.in_seed | (np.isin(clusters, own) & is_familiar)
     for _ in range(_SETTLING_ROUNDS if own else 1):
         last = _next_round(lines, clusters, last.next_labels(surely_own), random)
 
