@@ -49,7 +49,10 @@ TREE_FORMATS = ("newick", "nexus", "csv", "tsv", *PICTURES)
 #: Formats that relang never writes. None of these endings is the code of a widely written language, as in ``train.ps``.
 _FOREIGN_ENDING = re.compile(
     r"\.(7z|rar|tar|tgz|lz4|lzma|jpe?g|gif|tiff?|webp|eps|docx?|odt|rtf|xlsx?|ods|xml|tmx|jsonl|ya?ml|ipynb|py"
-    r"|pkl|pickle|np[yz]|parquet|h5|onnx|safetensors|fst|dmp|mmap|trie)"
+    r"|pkl|pickle|np[yz]|parquet|h5|onnx|safetensors|fst|dmp|mmap|trie"
+    # With those above, every ending under which relang would not read plain lines back.
+    r"|srt|vtt|eaf|u?sfm|conll(u|x|up)?|cupt|ndjson|pot?|xlf|xliff|properties|strings|textgrid|lift|flextext|usf?x|osis"
+    r"|xhtml|sgml?|tei|ve?rt|ttml|dfxp|warc|pages|pptx|epub|xlsm|txz|tbz2|arrow|feather|sqlite)"
 )
 _WORD_LIST_ENDINGS = (".dic", ".dict", ".combined", ".lex", ".lexicon", ".tsv")
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/(?P<process>\d+)(?:/task/\d+)?)/fd/(?P<number>\d+)")

@@ -11,6 +11,7 @@ import pytest
 from relang import OptionError, OutputError, Parallel
 from relang.files.outputs import MODELS, PICTURES, check_output
 from relang.files.writing import write_lines
+from relang.text.reading.formats import FORMAT_OF_ENDING, REFUSAL_OF_ENDING
 from relang.text.reading.sources import sources_of
 
 
@@ -103,6 +104,14 @@ def test_the_ending_names_the_format(name, formats, expected):
 def test_an_ending_that_would_mislead_is_refused(name, formats):
     with pytest.raises(OptionError, match="cannot write"):
         check_output(name, formats)
+
+
+def test_plain_lines_are_written_under_no_ending_that_is_read_as_something_else():
+    others = [ending for ending, name in FORMAT_OF_ENDING.items() if name != "text"]
+    for ending in *others, *REFUSAL_OF_ENDING:
+        for name in f"lines{ending}", f"lines{ending.upper()}.gz":
+            with pytest.raises(OptionError, match=r"Use \.txt"):
+                check_output(name, ["text"])
 
 
 def test_a_replaced_file_keeps_its_owner_and_mode():
