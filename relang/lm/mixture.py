@@ -1,6 +1,6 @@
 """The linear mixture of language models."""
 
-from collections.abc import Hashable, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from relang.lm.language_model import LanguageModel
 from relang.lm.mixing import mix
 from relang.lm.model import NgramModel
 from relang.lm.ngrams import Backoff
+from relang.lm.renaming import numbers_for, with_words_renamed
 from relang.lm.spelling import Speller
 from relang.lm.tokens import SPECIALS, UNK, Encoded, unescape, vocabulary_as_spelled, vocabulary_of
 from relang.lm.vocabularies import Projection
@@ -31,7 +32,7 @@ class Mixture(LanguageModel):
     Attributes
     ----------
     parts : dict
-        The models by name.
+        The models by name. Under ``vocabulary=``, a pickle has numbers in place of their other words.
     """
 
     def __init__(
@@ -133,9 +134,41 @@ class Mixture(LanguageModel):
         """With ``vocabulary=``, a word outside it is ``<unk>`` in the history too, even for a part that knows it."""
         return text.with_words(self.words) if self._closed else text
 
+    @cached_property
+    def _parts_to_share(self) -> dict[Hashable, LanguageModel]:
+        """The parts, in which each word outside the vocabulary has a number for its name. The scores stay the same."""
+        models = list(_models_within(self))
+        outside = frozenset().union(*(model.vocabulary for model in models)) - self.vocabulary
+        # A KenLM binary or a factored model cannot be rewritten, so its words keep their names in every part.
+        fixed = [model.vocabulary for model in models if not isinstance(model, NgramModel | Mixture)]
+        names = numbers_for(outside.difference(*fixed), taken=self.vocabulary.union(*fixed))
+        return {name: _renamed(model, names, self.tokenizer) for name, model in self.parts.items()}
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        return state | {"parts": self._parts_to_share} if self._closed else state
+
     def _summary(self) -> str:
         weights = ", ".join(f"{name!r} {weight:.3f}" for name, weight in zip(self.parts, self._weights, strict=True))
         return f"{weights}; {super()._summary()}"
+
+
+def _models_within(model: LanguageModel) -> Iterator[LanguageModel]:
+    yield model
+    if isinstance(model, Mixture):
+        for part in model.parts.values():
+            yield from _models_within(part)
+
+
+def _renamed(model: LanguageModel, names: Mapping[str, str], tokenizer: Tokenizer) -> LanguageModel:
+    """A part with other names for some words. It keeps only its n-grams, since all else may tell of those words."""
+    if isinstance(model, NgramModel):
+        return NgramModel(with_words_renamed(model.to_backoff(), names), tokenizer, model.backend)
+    if isinstance(model, Mixture):
+        parts = {name: _renamed(part, names, tokenizer) for name, part in model.parts.items()}
+        vocabulary = {names.get(word, word) for word in model.vocabulary} if model._closed else None
+        return Mixture(parts, model._weights, tokenizer, model.backend, vocabulary)
+    return model
 
 
 def weights_setting(names: Sequence[Hashable], weights: Floats) -> Any:

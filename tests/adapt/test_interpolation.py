@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from scipy.optimize import minimize_scalar
@@ -153,6 +155,23 @@ def test_another_tools_word_keeps_its_bytes_in_a_given_vocabulary(tmp_path):
     path.write_text(f"\\data\\\nngram 1=3\n\n\\1-grams:\n-99\t<s>\n-0.3\t</s>\n-0.3\t{word}\n\n\\end\\\n", "utf-8")
     relang.interpolate([relang.load(path)], weights=[1], vocabulary=[word]).save(tmp_path / "mix.arpa")
     assert word in (tmp_path / "mix.arpa").read_text("utf-8").split()
+
+
+@pytest.mark.parametrize("inner_vocabulary", [None, ["the", "cat", "zebulon", "sits", "quagga"]])
+def test_a_pickle_holds_no_word_outside_the_vocabulary(inner_vocabulary):
+    first = train(["the cat sits", "zebulon sits", "the zebulon sleeps"], vocabulary=["the", "cat", "zebulon", "sits"])
+    second = train(["the dog sleeps", "the ambrose sits", "a cat"], order=2)
+    inner = relang.interpolate([first, second], weights=[2, 1], vocabulary=inner_vocabulary)
+    mix = relang.interpolate([inner, second], weights=[3, 1], vocabulary=["the", "cat", "sits", "runs"])
+    data = pickle.dumps(mix)
+    assert not any(word in data for word in (b"zebulon", b"ambrose", b"quagga", b"sleeps"))
+    assert mix.parts[1] is second
+    for again in pickle.loads(data), pickle.loads(pickle.dumps(pickle.loads(data))):
+        for line in "the cat runs", "the zebulon sits", "ambrose the dog cat", "<cut:0> sits":
+            assert again.score(line) == pytest.approx(mix.score(line), abs=1e-12)
+        np.testing.assert_allclose(again.next_probs(["the"]), mix.next_probs(["the"]), rtol=1e-12)
+        for ours, theirs in zip(again.to_backoff().probs, mix.to_backoff().probs, strict=True):
+            np.testing.assert_allclose(ours, theirs, rtol=1e-9)
 
 
 def test_a_list_of_letters_keeps_the_space():
