@@ -5,6 +5,7 @@ What it exports is whole modules, so that a user of one does not wait for numba 
 
 __all__ = [
     "arrays",
+    "caching",
     "decimals",
     "fields",
     "heap",
