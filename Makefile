@@ -9,7 +9,7 @@ demo: $(VENV)/.base
 	$(BIN)/python examples/demo.py
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -20,8 +20,9 @@ docs: $(VENV)/.dev
 	$(BIN)/mkdocs build
 
 # docs/reference/benchmarks.md describes DATA. `make bench DATA=folder ONLY=selection` runs one benchmark.
-ONLY ?= cluster_speed cluster_quality letter_distances nearest factored units word_models model_files \
-	scoring mixing pruning transliterate selection workers borrow translation
+ONLY ?= cluster_speed cluster_quality cluster_wordlists cluster_support letter_distances nearest mining factored \
+	reading units word_models model_files scoring mixing pruning transliterate selection workers borrow borrow_wide \
+	tasks exports translation every_job
 bench: $(ONLY:%=bench-%)
 
 bench-%: $(VENV)/.bench
@@ -31,8 +32,9 @@ FOLDER = $(or $(DATA),$(error give the corpora's folder: make bench DATA=folder)
 ARGUMENTS_factored = --all
 ARGUMENTS_translation = "$(FOLDER)/europarl" es it pt --related-pairs 30000 --dev-pairs 1000 --order 3
 bench-cluster_quality bench-letter_distances bench-nearest bench-units bench-mixing: INPUT = "$(FOLDER)"
-bench-transliterate bench-selection bench-borrow: INPUT = "$(FOLDER)"
-bench-word_models bench-model_files bench-scoring bench-pruning bench-workers: INPUT = "$(FOLDER)/europarl"
+bench-cluster_wordlists bench-cluster_support bench-mining bench-tasks bench-exports bench-every_job: INPUT = "$(FOLDER)"
+bench-transliterate bench-selection bench-borrow bench-borrow_wide: INPUT = "$(FOLDER)"
+bench-reading bench-word_models bench-model_files bench-scoring bench-pruning bench-workers: INPUT = "$(FOLDER)/europarl"
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -46,7 +48,8 @@ $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	touch $@
 
 $(VENV)/.bench: $(VENV)/.dev | kenlm
-	$(BIN)/python -m pip install -q -e ".[kenlm]"
+	$(BIN)/python -m pip install -q -e ".[kenlm]" pygtrie scikit-learn
+	$(BIN)/python -m pip install -q --no-deps pyctcdecode  # It runs on NumPy 2, though it asks for an older one.
 	touch $@
 
 # Builds KenLM's programs from its source distribution. docs/reference/backends.md lists what this needs.

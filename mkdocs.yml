@@ -57,8 +57,11 @@ nav:
       - methods/parallel-texts.md
       - methods/word-lists.md
       - methods/nearest.md
+      - methods/mining.md
       - methods/orthography.md
       - methods/models.md
+      - methods/comparing.md
+      - methods/tasks.md
       - methods/borrowing.md
       - methods/transliteration.md
       - methods/selection.md
@@ -68,7 +71,10 @@ nav:
   - Results: results.md
   - Reference:
       - reference/text.md
+      - reference/tokenizers.md
+      - reference/word-lists.md
       - reference/outputs.md
+      - reference/exports.md
       - reference/command-line.md
       - reference/backends.md
       - reference/model-files.md
@@ -79,3 +85,4 @@ nav:
       - reference/limits.md
       - reference/benchmarks.md
       - reference/api.md
+  - Architecture: architecture.md

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import relang
 
-#: For the colours only: the tree is built from the texts alone.
+#: For the marks only: the tree is built from the texts alone.
 FAMILIES = {
     "Romance": "ast cat cos fra fur glg ita lnc por_PT roh ron_2006 spa src wln",
     "Germanic": "afr dan deu_1996 eng fao fri isl ltz nld nno nob swe",

@@ -4,7 +4,7 @@
 - `load`: a system that was saved.
 - `compare`: BLEU, chrF and significance.
 
-A system is built by the folders ``align/`` and ``phrases/``, run by ``decode/`` and tuned by ``tune/``.
+A system is built by ``alignment`` and ``phrases/``, run by ``decode/`` and tuned by ``tune/``.
 """
 
 from relang.smt.comparison import compare
