@@ -27,7 +27,7 @@ from relang.tasks.tuning import tuned_weights
 from relang.text import Corpus, get_tokenizer, nfc, read_lines
 from relang.text.reading import sources_of
 
-#: The weights with the fewest errors over the dev sets of examples/benchmarks/tasks.py, real and simulated alike.
+#: Within about 1% of the fewest errors on real and simulated dev sets together ("defaults" in benchmarks/tasks.py).
 _DEFAULTS = Weights(lm_weight=0.8, character_bonus=1.6, word_bonus=-1.6)
 #: On real speech, a margin of 10 nats finds texts as good as one of 25 does, in a third of the time.
 _MARGIN = 10.0
@@ -283,6 +283,6 @@ class CtcDecoder(Result):
 def _checked(weights: Weights) -> Weights:
     for name, value in weights._asdict().items():
         least = 0 if name == "lm_weight" else -_MAX_WEIGHT
-        if not isinstance(value, Real) or not least <= value <= _MAX_WEIGHT:
+        if not isinstance(value, Real) or not least <= float(value) <= _MAX_WEIGHT:
             raise OptionError(f"{name}={value!r} is not allowed: give a number from {least} to {_MAX_WEIGHT}")
     return Weights(*map(float, weights))

@@ -41,7 +41,7 @@ def label_list(labels: LabelList) -> list[str]:
     if not isinstance(labels, Iterable) or isinstance(labels, set | frozenset):
         raise OptionError(f"labels must be a list in the order of the columns, not a {type(labels).__name__}")
     listed = list(labels)
-    if not listed or not all(isinstance(label, str) for label in listed):
+    if not all(isinstance(label, str) for label in listed) or not any(listed):
         raise OptionError("labels must be the acoustic model's labels, each a str")
     return list(map(str, listed))
 
@@ -51,7 +51,8 @@ def _read_labels(path: Path) -> Any:
     if path.suffix.lower() == ".json":
         return read_json(path)
     lines = _read(path).rstrip("\n").split("\n")  # A blank in the last column need not be listed.
-    numbered = [re.fullmatch(rf"(.*)[ \t]{column}", line) for column, line in enumerate(lines)]
+    lines = [line.strip(" \t") or line[:1] for line in lines]  # A space alone is a label.
+    numbered = [re.fullmatch(rf"(.+?)[ \t]+{column}", line) for column, line in enumerate(lines)]
     return [match[1] for match in numbered if match] if all(numbered) else lines
 
 

@@ -52,8 +52,8 @@ def recordings(batch: Iterable[Any], lengths: Iterable[int] | None = None) -> It
     return (array[:length] for array, length in pairs)
 
 
-def _log_probabilities(logits: Any, columns: int) -> Floats:
-    """Log probabilities, frames by labels, from raw logits, log probabilities or probabilities."""
+def _below_best(logits: Any, columns: int) -> Floats:
+    """Each logit less the best of its frame, from raw logits, log probabilities or probabilities."""
     if hasattr(logits, "detach"):  # A tensor of PyTorch's, perhaps on another device.
         logits = logits.detach().cpu().float()
     try:
@@ -77,8 +77,7 @@ def _log_probabilities(logits: Any, columns: int) -> Floats:
     if not np.isfinite(best).all():
         frame = np.flatnonzero(~np.isfinite(best))[0]
         raise InputError(f"frame {frame} of the logits has NaN or infinity: check the audio and the model's precision")
-    values = values - best
-    return values - np.log(np.exp(values).sum(axis=1, keepdims=True))
+    return values - best
 
 
 def _advice(values: Floats, columns: int) -> str:
@@ -95,9 +94,10 @@ def _advice(values: Floats, columns: int) -> str:
 
 def frames_of(logits: Any, columns: int) -> Frames:
     """The likely labels of each frame, and then one frame that offers only the label after the last column."""
-    log_probs = _log_probabilities(logits, columns)
-    rows, labels = np.nonzero(log_probs >= log_probs.max(axis=1, keepdims=True) - _LABEL_MARGIN)
-    values = log_probs[rows, labels]
+    below_best = _below_best(logits, columns)
+    rows, labels = np.nonzero(below_best >= -_LABEL_MARGIN)
+    log_totals = np.log(np.exp(below_best).sum(axis=1))
+    values = below_best[rows, labels] - log_totals[rows]
     kept = best_of_groups(rows, values, _MAX_LABELS)
-    bounds = np.append(np.searchsorted(rows[kept], np.arange(len(log_probs) + 1)), len(kept) + 1)
+    bounds = np.append(np.searchsorted(rows[kept], np.arange(len(below_best) + 1)), len(kept) + 1)
     return Frames(bounds[:-1], bounds[1:], np.append(labels[kept], columns), np.append(values[kept], 0.0))

@@ -270,7 +270,8 @@ def _prune(task: _Task, work: _Work, end: int, frame: int) -> int:
     states = work.states
     heap = work.heap
     limits = task.limits
-    waiting = size = finished = np.int64(0)
+    waiting = np.int64(0)
+    size = finished = 0
     for place in range(limits.beam, end):
         waiting = push(heap, waiting, hypotheses[place].score, place)
     has_room = waiting <= limits.beam
@@ -298,7 +299,8 @@ def _search(model: StepperArrays, task: _Task, work: _Work, paths: Ints, scores:
     first.label = NO_LABEL
     first.after_space = True
     first.ending = _ending(model, task, work.states, np.int64(0))
-    size = unfinished = np.int64(1)
+    size = np.int64(1)
+    unfinished = 1
     frames = np.int64(0)
     while unfinished and frames < len(task.frames.starts):
         size = _prune(task, work, _expand(model, task, work, size, frames), frames)

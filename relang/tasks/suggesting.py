@@ -36,7 +36,7 @@ def suggest(
     found = _candidates(model, history, typed, n, passed_over, known_only)
 
     capitals = _usual_capitals(model)
-    shown = []
+    shown: list[str] = []
     for word, form in zip(found, _lookup_forms(found, rules), strict=True):
         if form not in passed_over and len(shown) <= n:
             passed_over.add(form)

@@ -161,7 +161,7 @@ def test_a_decoder_is_saved_and_pickled(models):
 
 
 @pytest.mark.parametrize(
-    "content", ["<pad>\n|\na\n", "\ufeff<pad>\r\n|\r\na", "\n \na\n", "<blk> 0\n| 1\na 2\n", "<pad>\n|\na\n\n"]
+    "content", ["<pad>\n|\na\n", "\ufeff<pad>\r\n|\r\na", "\n \na\n", "<blk> 0\n| 1\na 2\n", "<pad> \n| \na \n\n"]
 )
 def test_a_file_of_labels(models, content):
     Path("tokens.txt").write_bytes(content.encode())

@@ -96,7 +96,7 @@ class Stepper:
         spellings = [*[""] * FIRST_WORD, *word_table.words[FIRST_WORD:]]
         letters = np.frombuffer("".join(spellings).encode("utf-32-le", "surrogatepass"), "<i4").copy()
         letter_starts = offsets(np.fromiter(map(len, spellings), np.int64))
-        non_letters_before = offsets(~np.isin(letters, described["code"]))
+        non_letters_before = np.append(0, np.cumsum(~np.isin(letters, described["code"])))
         is_word = np.diff(non_letters_before[letter_starts]) == 0
         is_word[:FIRST_WORD] = False
         if known_only and words is not None:

@@ -85,10 +85,10 @@ def follow(trie: SummedTrie, state: int, token: int) -> tuple[int, float]:
             row = found
             break
         weight *= trie[state].backoff
-        state = np.int64(trie[state].shorter)
+        state = trie[state].shorter
     prob = weight * trie[row].prob
     if trie[row].children == trie[row + 1].children and trie[row].backoff == 1:
-        row = np.int64(trie[row].shorter)
+        row = trie[row].shorter
     return row, prob
 
 
@@ -105,14 +105,23 @@ def mass(trie: SummedTrie, state: int, low: int, high: int) -> float:
         if stop > start:
             total += weight * (trie[stop - 1].running_sum - (trie[start - 1].running_sum if start > first else 0.0))
         weight *= trie[state].backoff
-        state = np.int64(trie[state].shorter)
+        state = trie[state].shorter
     return max(0.0, total + weight * (trie[high].running_sum - trie[low].running_sum))
 
 
 @kernel
 def total_mass(trie: SummedTrie, state: int) -> float:
-    """The total probability of all the members."""
-    return mass(trie, state, np.int64(0), np.int64(trie[1].children - 1))
+    """`mass` over all the tokens, which needs no search."""
+    total = 0.0
+    weight = 1.0
+    while True:
+        last = trie[state + 1].children - 1
+        if last >= trie[state].children:
+            total += weight * trie[last].running_sum
+        if state == 0:
+            return total
+        weight *= trie[state].backoff
+        state = trie[state].shorter
 
 
 @kernel

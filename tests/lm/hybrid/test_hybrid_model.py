@@ -6,7 +6,7 @@ import pytest
 import relang
 from relang.lm import HybridModel
 from relang.lm.hybrid import stepper_of
-from relang.lm.hybrid.summed_trie import follow, mass, summed_trie
+from relang.lm.hybrid.summed_trie import follow, mass, summed_trie, total_mass
 
 pytestmark = pytest.mark.usefixtures("builtin_backend")
 
@@ -42,6 +42,7 @@ def test_the_trie_gives_the_probabilities_and_their_sums(words, pruned):
         probs = model.next_probs(history)
         low, high = sorted(random.integers(len(probs) + 1, size=2).tolist())
         assert mass(trie, state, low, high) == pytest.approx((probs * members)[low:high].sum(), 1e-5)
+        assert total_mass(trie, state) == pytest.approx(probs @ members, 1e-5)
         token = model.word_ids.get(word, 0)
         state, prob = follow(trie, state, token)
         assert prob == pytest.approx(probs[token], 1e-5)
