@@ -30,7 +30,8 @@ if TYPE_CHECKING:
     from relang.adapt.transliteration import Transliterator, transliterate
     from relang.adapt.transliteration.learning import learn_transliterator
     from relang.lm import HybridModel, LanguageModel, Mixture, compare
-    from relang.phylogeny import Clustering, Wordlist, cluster, nearest
+    from relang.phylogeny import Clustering, Wordlist, cluster
+    from relang.phylogeny.nearest.ranking import nearest
     from relang.tasks import CtcDecoder
     from relang.text import Parallel
     from relang.text.reading import read
