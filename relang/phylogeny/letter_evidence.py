@@ -19,8 +19,8 @@ from relang.trees import Dendrogram, join, topology
 #: would misplace many. They were chosen on excerpts of FLORES and of Bibles, Tatoeba and the UDHR.
 _MIN_CORRELATION_OF_TEXT = 0.13
 _MIN_CORRELATION_OF_GROUPS = 0.19
-#: See `disturbed_trees`. With more, under four fifths of the right branches of a plain bootstrap keep a support of 95.
-_DISTURBANCE = 0.02
+#: See `disturbed_trees`. With less, Glottolog contradicts over a quarter of the branches with a support of 95.
+_DISTURBANCE = 0.04
 
 
 @dataclass(frozen=True, eq=False)
