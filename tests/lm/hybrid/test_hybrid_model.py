@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -132,3 +133,13 @@ def test_other_units_are_refused(words, characters, both):
     for arguments in (characters, words, 0.5), (words, both, 0.5), (subwords, characters, 0.5), (words, characters, 2):
         with pytest.raises(relang.OptionError):
             HybridModel(*arguments)
+
+
+def test_every_vocabulary_is_sorted_as_the_ranges_of_words_need(words):
+    arpa = "\\data\\\nngram 1=5\n\n\\1-grams:\n-1 z\n-1 é\n-99 <s>\n-1 a\n-1 </s>\n\n\\end\\\n"
+    Path("other.arpa").write_text(arpa, encoding="utf-8")
+    other = relang.load("other.arpa", tokenizer="words")
+    cut = relang.train(TRAIN, max_words=50, memory="100M")
+    for model in words, other, cut, relang.interpolate([words, other], weights=[1, 1]):
+        vocabulary = list(model.to_backoff().words[3:])
+        assert vocabulary == sorted(vocabulary)
