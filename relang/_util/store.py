@@ -84,6 +84,10 @@ class Store:
             self._folder = self._folder or tempfile.TemporaryDirectory(prefix="relang-", ignore_cleanup_errors=True)
             return self._folder.name
 
+    def expect(self, size: int) -> None:
+        """Say how many bytes are to come. If they will not fit, none are kept: a heap seldom shrinks again."""
+        self._has_overflowed |= size > self._room
+
     def keep(self, values: Sequence[Any]) -> dict[int, Stored] | SavedValues:
         """Keep one task's values, to be taken out by their places."""
         sizes = list(map(_size, values))

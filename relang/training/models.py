@@ -30,7 +30,7 @@ from relang.text.reading import reads_files, training_shards
 from relang.training.model_in_parts import ModelInParts
 from relang.training.options import TrainingOptions
 from relang.training.pipeline import train_in_parts
-from relang.training.reading import ShardedText, store_text
+from relang.training.reading import ShardedText, shard_size, store_text
 
 #: The memory that a toolkit's model takes on its way in, for each token and order, as measured on words with KenLM.
 _TOOLKIT_BYTES = 30
@@ -193,7 +193,7 @@ def _train_here(
             raise no_tokens(corpus, "the corpus")
         if _TOOLKIT_BYTES * text.tokens * text.order > stages.memory:
             backend = choose_trainer(backend, text.order, options.smoothing, many=True)
-            if stages.memory_was_given and not isinstance(backend, BuiltIn):
+            if stages.given_memory and not isinstance(backend, BuiltIn):
                 raise BackendError(f"{backend.name}'s model may not fit in memory=: use backend='builtin' or 'auto'")
         trainer, table = train_with_toolkit(backend, text, options.smoothing, options.min_counts)
         if table is not None:
@@ -215,7 +215,7 @@ def _in_chosen_words(spooled: SpooledText, tokenizer: Tokenizer, options: Traini
 
 
 def _train_on_workers(stages: Stages, corpus: Corpus, tokenizer: Tokenizer, options: TrainingOptions) -> _Trained:
-    shards = training_shards(corpus, options.encoding, stages.workers.count())
+    shards = training_shards(corpus, options.encoding, stages.workers.count(), shard_size(stages))
     text = ShardedText.read(stages, shards, tokenizer, options.encoding)
     tokenizer = text.learn()
     stored = text.store(tokenizer, options.word_choice(tokenizer), options.order)

@@ -61,7 +61,7 @@ def train_in_parts(stages: Stages, text: StoredText, smoothing: str, min_counts:
         return ModelInParts(stages, text.words, [len(unigrams)], parts.Partition.whole(len(unigrams)), unigrams, [])
 
     size = part_size(stages, int(text.frequencies.sum()), order)
-    partition = parts.Partition.of(text.frequencies, size)
+    partition = _partition(stages, text, size)
     # With few words, as in a model of characters, most windows are repeats, and merging them early saves sorting them.
     most_windows = min(2 * size, max(len(text.words) ** 2, _LEAST_MERGE))
     counted = _count(stages, text.runs, parts.Plan(smoothing, min_counts, partition, most_windows))
@@ -91,6 +91,15 @@ def train_in_parts(stages: Stages, text: StoredText, smoothing: str, min_counts:
 def _predicted(frequencies: Ints) -> Ints:
     """The unigrams' counts: ``<s>`` is never predicted."""
     return np.where(np.arange(len(frequencies)) == BOS, 0, frequencies)
+
+
+def _partition(stages: Stages, text: StoredText, size: int) -> parts.Partition:
+    samples = [np.empty(0, np.int64)]
+    if text.frequencies.max() > size:
+        tasks = (Task((run,), 1) for run in text.runs)
+        sampled = stages.run("sampling", partial(parts.sample_run, size), tasks, len(text.runs))
+        samples = stages.fetch([results.pop(0) for results in sampled])
+    return parts.Partition.of(text.frequencies, size, np.concatenate(samples))
 
 
 def _count(stages: Stages, runs: list[Handle], plan: parts.Plan) -> list[Handles]:

@@ -3,29 +3,28 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from relang._util.arrays import Numbering, offsets, starts_of_runs
+from relang._util.arrays import Numbering
 from relang._util.stages import Handle, Handles, LocalStages, Stages, Task
 from relang._util.types import Ints
 from relang.backends import TrainingText
 from relang.lm.ngrams import parts
 from relang.lm.tokens import SPECIALS, Chunker, Chunks, ChunkTokens, Encoded, WordChoice, WordTable, read_chunks
 from relang.text import Corpus, Tokenizer
-from relang.text.reading import FileCorpus
 from relang.training.pipeline import StoredText, part_size
 
-#: Small files are read in groups of up to this size, but in so many groups that a cluster that grows finds work.
-_GROUP_BYTES = 1 << 26
-_LEAST_GROUPS = 4
+_BYTES_PER_ID = 4
+#: What a worker takes for each byte of the shard that it reads, as measured on words and on characters.
+_BYTES_PER_SHARD_BYTE = 5
 
 
 def store_text(stages: LocalStages, text: TrainingText) -> StoredText:
     """A text that this process has read."""
     size = part_size(stages, text.tokens, text.order)
+    stages.store.expect(_BYTES_PER_ID * (text.order + 1) * text.tokens)  # The windows.
     frequencies = np.zeros(len(text.words), np.int64)
     runs = []
     for ids in _regrouped(text.batches(), size):
@@ -78,6 +77,11 @@ class _Addend(NamedTuple):
     total: int
 
 
+def shard_size(stages: Stages) -> int:
+    """How many bytes of text one task has the memory to read."""
+    return stages.task_memory() // _BYTES_PER_SHARD_BYTE
+
+
 class ShardedText:
     """A corpus that the workers have read, and hold shard by shard as numbered chunks. See `SpooledText`."""
 
@@ -89,10 +93,9 @@ class ShardedText:
     @classmethod
     def read(cls, stages: Stages, shards: Sequence[Corpus], tokenizer: Tokenizer, encoding: str | None) -> Self:
         """Let the workers read some `training_shards`."""
-        groups = list(_grouped(shards, stages.workers.count()))
         shared = stages.workers.share(tokenizer)
-        tasks = (Task((stages.workers.share(group), shared), 2) for group in groups)
-        results = stages.run("reading", partial(_read, encoding), tasks, len(groups))
+        tasks = (Task((stages.workers.share(shard), shared), 2) for shard in shards)
+        results = stages.run("reading", partial(_read, encoding), tasks, len(shards))
         return cls(stages, tokenizer, _Shard.each_of(results))
 
     def learn(self) -> Tokenizer:
@@ -106,8 +109,8 @@ class ShardedText:
         """The text in the words that are chosen for it. This uses up the chunks."""
         stages = self._stages
         shared = stages.workers.share(tokenizer)
-        tasks: Iterable[Task] = (Task((shared, *shard), 2) for shard in self._shards)
-        encoded = _Shard.each_of(stages.run("tokenizing", _encode, tasks, len(self._shards)))
+        tokenizing = (Task((shared, *shard), 2) for shard in self._shards)
+        encoded = _Shard.each_of(stages.run("tokenizing", _encode, tokenizing, len(self._shards)))
         self._shards.clear()
 
         seen, own_words = self._add_up([shard.tally for shard in encoded])
@@ -120,11 +123,11 @@ class ShardedText:
         np.add.at(frequencies, new_ids, seen.counts)
 
         size = part_size(stages, int(frequencies.sum()), order)
-        tasks = [
-            Task((stages.workers.share(new_ids.take(own.places)), shard.numbers), math.ceil(own.total / size))
-            for shard, own in zip(encoded, own_words, strict=True)
-            if own.total
-        ]
+        tasks = []
+        for shard, own in zip(encoded, own_words, strict=True):
+            if own.total:
+                own_ids = stages.workers.share(parts.narrowed(new_ids.take(own.places)))
+                tasks.append(Task((own_ids, shard.numbers), math.ceil(own.total / size)))
         if not tasks:
             return StoredText(chosen.words, frequencies, [])
         numbered = stages.run("numbering", partial(_to_runs, order, size), tasks, len(tasks))
@@ -145,19 +148,6 @@ class ShardedText:
         return _Tally(list(numbering), counts), addends
 
 
-def _grouped(shards: Sequence[Corpus], workers: int) -> Iterator[Corpus]:
-    """The shards, with small files taken several at a time."""
-    files = [shard for shard in shards if isinstance(shard, FileCorpus)]
-    if len(files) < len(shards):
-        yield from shards
-        return
-    sizes = np.array([file.path.stat().st_size for file in files])
-    group_bytes = min(sizes.sum() // max(2 * workers, _LEAST_GROUPS) + 1, _GROUP_BYTES)
-    groups = offsets(sizes)[:-1] // group_bytes
-    for start, end in pairwise([*np.flatnonzero(starts_of_runs(groups)), len(files)]):
-        yield files[start:end]
-
-
 def _read(encoding: str | None, shard: Corpus, tokenizer: Tokenizer) -> list[Any]:
     """The tally of a shard's chunks, and its batches of them."""
     chunker = Chunker(tokenizer)
@@ -169,8 +159,8 @@ def _encode(tokenizer: Tokenizer, chunks: _Tally, batches: Sequence[Chunks]) -> 
     """The tally of a shard's words, which start with ``SPECIALS``, and its tokens as places among them."""
     tokens = ChunkTokens(tokenizer)
     tokens.add(chunks.texts)
-    ids = [tokens.sentences(batch)[0] for batch in batches]
-    return [_Tally.of(tokens.words, ids), np.concatenate([np.empty(0, np.int32), *ids])]
+    ids = [parts.narrowed(tokens.sentences(batch)[0]) for batch in batches]
+    return [_Tally.of(tokens.words, ids), np.concatenate([np.empty(0, np.uint8), *ids])]
 
 
 def _to_runs(order: int, size: int, new_ids: Ints, ids: Ints) -> list[Ints]:

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy import uint64
-from numpy.lib.stride_tricks import sliding_window_view
 
 from relang._util.jit import kernel
 from relang._util.types import Ints
 from relang.lm.ngrams.index import NgramIndex, check_ngram_count, starts_of
 from relang.lm.ngrams.lookup import Trie
 from relang.lm.ngrams.partition import Partition
-from relang.lm.ngrams.windows import TextWindows, collect, overlapping_runs, sorting_order
+from relang.lm.ngrams.windows import TextWindows, collect, overlapping_runs, sorting_order, windows_of
 from relang.lm.tokens import BOS, EOS, Encoded
 
 #: Tokens of a text in memory that are taken at once. In a longer text, equal windows are merged.
@@ -76,7 +75,7 @@ def count_batches(texts: Iterable[Encoded], order: int) -> Counts:
 def _windows(text: Encoded, order: int) -> Iterator[TextWindows]:
     weights = np.repeat(text.sentence_weights(), np.diff(text.sentence_starts()))
     for number, run in enumerate(overlapping_runs(text.ids, order, _RUN)):
-        yield TextWindows(sliding_window_view(run, order + 1), weights[number * _RUN : (number + 1) * _RUN])
+        yield windows_of(run, order, weights[number * _RUN : (number + 1) * _RUN])
 
 
 def count_part(

@@ -1,5 +1,6 @@
 """Which part an n-gram is in. Parts are ranges of the sorted n-grams, cut by their first two words."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,15 @@ from relang._util.arrays import offsets
 from relang._util.jit import kernel, kernel_input
 from relang._util.types import Ints
 from relang.lm.tokens import EOS
+
+#: With so many sampled n-grams for each part, a part's size is right to about a tenth.
+_SAMPLE_PER_PART = 100
+
+
+def sample_keys(size: int, run: Ints) -> Ints:
+    """The keys of some n-grams of a run of text, for `Partition.of` with parts of this ``size``."""
+    places = np.random.default_rng(0).integers(1, len(run) - 1, len(run) * _SAMPLE_PER_PART // size + 1)
+    return run[places].astype(np.int64) << 32 | run[places + 1]
 
 
 class Partition(NamedTuple):
@@ -25,19 +35,24 @@ class Partition(NamedTuple):
         return cls(np.array([0, words << 32]))
 
     @classmethod
-    def of(cls, frequencies: Ints, size: int) -> "Partition":
-        """Parts of about ``size`` tokens, for a text in which each word occurs so often."""
-        tokens_before = offsets(frequencies)
+    def of(cls, frequencies: Ints, size: int, sample: Ints) -> "Partition":
+        """Parts of about ``size`` tokens, for a text in which each word occurs so often.
+
+        A word with more tokens is shared out at the quantiles of its keys in a ``sample``.
+        """
+        tokens = np.where(np.arange(len(frequencies)) == EOS, 0, frequencies)  # No n-gram starts with </s>.
+        tokens_before = offsets(tokens)
         bounds = []
         first = 0
-        while first < len(frequencies):
-            # A word with more tokens is shared out as if the next word did not depend on it. Nothing follows </s>.
-            shares = 1 if first == EOS else max(-(-frequencies[first] // size), 1)
-            seconds = np.unique(tokens_before.searchsorted(np.arange(shares) * (tokens_before[-1] // shares)))
-            bounds += (first << 32 | seconds).tolist()
+        while first < len(tokens):
+            bounds.append(first << 32)
+            if tokens[first] > size:
+                keys = np.sort(sample[sample >> 32 == first])
+                shares = np.array_split(keys, math.ceil(tokens[first] / size))
+                bounds += [share[0] for share in shares[1:] if len(share)]
             fitting = int(tokens_before.searchsorted(tokens_before[first] + size, "right")) - 1
             first = max(fitting, first + 1)
-        return cls(np.array([*bounds, len(frequencies) << 32]))
+        return cls(np.unique([*bounds, len(tokens) << 32]))
 
     @property
     def parts(self) -> int:

@@ -10,18 +10,28 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy import uint64
 
-from relang._util.arrays import offsets, split
-from relang._util.jit import kernel, kernel_input
+from relang._util.arrays import split
 from relang._util.types import Bools, Floats, Ints
 from relang.lm.ngrams.counts import count_part
 from relang.lm.ngrams.discounts import counts_of_counts
-from relang.lm.ngrams.partition import Partition
+from relang.lm.ngrams.partition import Partition, sample_keys
 from relang.lm.ngrams.smoothing import LevelCounts, Smoother, continued, least_count
-from relang.lm.ngrams.windows import TextWindows, overlapping_runs
+from relang.lm.ngrams.windows import TextWindows, overlapping_runs, windows_of
+from relang.lm.tokens import EOS
 
-__all__ = ["Partition", "Plan", "Smoother", "count", "overlapping_runs", "smooth", "smooth_bigrams", "split_run"]
+__all__ = [
+    "Partition",
+    "Plan",
+    "Smoother",
+    "count",
+    "narrowed",
+    "overlapping_runs",
+    "sample_run",
+    "smooth",
+    "smooth_bigrams",
+    "split_run",
+]
 
 
 class Plan(NamedTuple):
@@ -37,25 +47,23 @@ class Plan(NamedTuple):
         return len(self.min_counts)
 
 
-def split_run(plan: Plan, run: Ints) -> list[Ints]:
+def sample_run(size: int, run: Ints) -> list[Ints]:
+    """A run's share of the sample for `Partition.of`."""
+    return [sample_keys(size, run)]
+
+
+def split_run(plan: Plan, run: Ints) -> list[TextWindows]:
     """The windows of a run of text, for each part."""
-    ids = kernel_input(run, np.int32)
-    length = len(ids) - plan.order
-    parts = plan.partition.parts_of(ids[1 : 1 + length], ids[2 : 2 + length])
-    sizes = np.bincount(parts, minlength=plan.partition.parts)
-    windows = np.empty((len(parts), plan.order + 1), np.int32)
-    _place_windows(ids, parts, offsets(sizes), windows)
-    return [piece.astype(run.dtype) for piece in split(windows, sizes.tolist())]  # Copies, each to be freed alone.
-
-
-@kernel
-def _place_windows(run: Ints, parts: Ints, next_rows: Ints, windows: Ints) -> None:
-    """Copy each window to the next row of its part."""
-    for start in range(len(parts)):
-        row = next_rows[uint64(parts[start])]  # Unsigned subscripts skip numba's test for negative ones.
-        next_rows[uint64(parts[start])] = row + 1
-        for column in range(windows.shape[1]):
-            windows[uint64(row), column] = run[uint64(start + column)]
+    tokens, weights = windows_of(run, plan.order, np.ones(len(run) - plan.order, np.uint8))
+    nowhere = plan.partition.parts
+    parts = plan.partition.parts_of(tokens[:, 1], tokens[:, 2])
+    parts[tokens[:, 1] == EOS] = nowhere  # These windows hold no n-gram.
+    sizes = np.bincount(parts, minlength=nowhere)[:nowhere]
+    weights = narrowed(weights)
+    rows_of_parts = split(np.argsort(narrowed(parts), kind="stable"), sizes.tolist())
+    # As one item each, rows are copied several times as fast.
+    items = tokens.view(np.dtype((np.void, tokens[0].nbytes)))[:, 0]
+    return [TextWindows(items[rows, None].view(run.dtype), weights.take(rows)) for rows in rows_of_parts]
 
 
 class Summary(NamedTuple):
@@ -87,9 +95,8 @@ class PartLevel(NamedTuple):
     suffixes_by_part: Ints
 
 
-def count(plan: Plan, part: int, pieces: Iterable[Ints]) -> list[Any]:
+def count(plan: Plan, part: int, windows: Iterable[TextWindows]) -> list[Any]:
     """From a part's windows, its `Summary`, then a `PartLevel` for each level above the unigrams."""
-    windows = (TextWindows(piece, np.ones(len(piece), np.uint8)) for piece in pieces)
     levels = count_part(windows, plan.order, plan.partition, part, plan.most_windows)
     next(levels)  # The unigrams are the whole model's.
     results: list[PartLevel] = []
@@ -100,7 +107,7 @@ def count(plan: Plan, part: int, pieces: Iterable[Ints]) -> list[Any]:
         listed = counts >= least if least > 1 else slice(None)
         if plan.smoothing == "kneser-ney" and len(suffixes):
             counts = continued(counts, suffixes)
-        ngrams = LevelCounts(starts, words, _narrowed(counts), listed_contexts, listed)
+        ngrams = LevelCounts(starts, words, narrowed(counts), listed_contexts, listed)
         results.append(PartLevel(ngrams, _suffix_parts(plan.partition, results, ngrams), suffixes, suffixes_by_part))
     summary = Summary(
         *np.unique(results[0].ngrams.words, return_counts=True),
@@ -111,13 +118,13 @@ def count(plan: Plan, part: int, pieces: Iterable[Ints]) -> list[Any]:
 
 
 def _suffix_parts(partition: Partition, lower: Sequence[PartLevel], ngrams: LevelCounts) -> Ints:
-    """An n-gram's second and third words tell the part of its suffix. NumPy sorts a narrow type by counting."""
+    """An n-gram's second and third words tell the part of its suffix."""
     if not lower:
         return np.empty(0, np.int32)
     followers = np.diff(ngrams.starts)
     if len(lower) > 1:
         return lower[-1].suffix_parts.repeat(followers)
-    return _narrowed(partition.parts_of(lower[0].ngrams.words.repeat(followers), ngrams.words))
+    return narrowed(partition.parts_of(lower[0].ngrams.words.repeat(followers), ngrams.words))
 
 
 def smooth(smoother: Smoother, counted: PartLevel, received: Iterable[Floats]) -> list[Any]:
@@ -138,13 +145,16 @@ def smooth_bigrams(smoother: Smoother, siblings: Iterable[PartLevel], place: int
 
     Siblings share one context, which has at most a bigram for each word. So each smooths all of it, and keeps its own.
     """
-    levels = list(siblings)
-    each = [level.ngrams for level in levels]
+    each = []
+    for sibling, level in enumerate(siblings):
+        each.append(level.ngrams)
+        if sibling == place:  # The others' suffixes are many, and are not kept.
+            own = level
     ngrams = each[0] if len(each) == 1 else _in_one_context(each)
     predictions, probs, bows = smoother(ngrams, unigrams.take(ngrams.words, axis=1))
     own_predictions = split(predictions.T, [len(one.words) for one in each])[place].T
     own_probs = split(probs, [len(one.listed_words()) for one in each])[place].copy()
-    return _values(levels[place], own_predictions, own_probs, bows)
+    return _values(own, own_predictions, own_probs, bows)
 
 
 def _in_one_context(each: Sequence[LevelCounts]) -> LevelCounts:
@@ -159,12 +169,12 @@ def _values(counted: PartLevel, predictions: Floats, probs: Floats, bows: Floats
     starts = ngrams.starts
     if not isinstance(ngrams.listed, slice):
         starts = np.append(0, ngrams.listed.cumsum()).take(starts)
-    followers = _narrowed(np.diff(starts)[ngrams.listed_contexts])
+    followers = narrowed(np.diff(starts)[ngrams.listed_contexts])
     passed_on = predictions.take(counted.suffixes, axis=1)
     for_each_part = np.split(passed_on, counted.suffixes_by_part.cumsum()[:-1], axis=1)
     return [ngrams.listed_words(), probs, followers, bows, *for_each_part]
 
 
-def _narrowed(numbers: Ints) -> Ints:
-    """The same numbers in as few bytes as hold them, to be kept or sent."""
+def narrowed(numbers: Ints) -> Ints:
+    """The same numbers in as few bytes as hold them, to be kept or sent. NumPy also sorts those by counting."""
     return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))

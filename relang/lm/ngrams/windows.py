@@ -9,7 +9,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
+from relang._util.arrays import starts_of_runs
 from relang._util.jit import kernel, kernel_input
 from relang._util.types import Ints
 from relang.lm.tokens import BOS, EOS
@@ -31,6 +33,43 @@ def overlapping_runs(ids: Ints, order: int, size: int) -> Iterator[Ints]:
     padded = np.concatenate([[EOS], ids, np.full(order - 1, BOS)], dtype=narrowest, casting="unsafe")
     for start in range(0, len(ids), size):
         yield padded[start : start + size + order]
+
+
+def windows_of(run: Ints, order: int, weights: Ints) -> TextWindows:
+    """The windows of one of `overlapping_runs`, given a weight for each.
+
+    With few words, as in a model of characters, most windows are repeats, and each fits in one integer with its weight.
+    Sorting those merges the repeats, at a fraction of what they would cost later.
+    """
+    largest = int(run.max())
+    word_bits = largest.bit_length()
+    weight_bits = int(weights.max()).bit_length()
+    if largest**2 > len(weights) or (order + 1) * word_bits + weight_bits > 64:
+        return TextWindows(sliding_window_view(run, order + 1), weights)
+    keys = weights.astype(np.uint64)
+    _add_windows(kernel_input(run, np.int32), order, word_bits, weight_bits, keys.view(np.int64))
+    keys.sort()
+    firsts = np.flatnonzero(starts_of_runs(keys >> weight_bits))
+    distinct = keys.take(firsts) >> weight_bits
+    tokens = np.empty((len(distinct), order + 1), run.dtype)
+    for column in range(order + 1):
+        tokens[:, column] = distinct >> column * word_bits & (1 << word_bits) - 1
+    keys &= (1 << weight_bits) - 1
+    return TextWindows(tokens, np.add.reduceat(keys.view(np.int64), firsts))
+
+
+@kernel
+def _add_windows(run: Ints, order: int, word_bits: int, weight_bits: int, keys: Ints) -> None:
+    """Pack each window into its key, above the weight, with the word before lowest."""
+    mask = (1 << order * word_bits) - 1
+    ahead = 0  # The tokens from the present one on.
+    for place in range(len(run) - 1, 0, -1):
+        word = run[np.uint64(place)]  # Unsigned subscripts skip numba's test for negative ones.
+        ahead = (ahead << word_bits | word) & mask
+        if place <= len(keys):
+            keys[np.uint64(place - 1)] |= (ahead << word_bits | run[np.uint64(place - 1)]) << weight_bits
+        if word == BOS:  # To the windows before it, what follows makes no difference.
+            ahead = BOS
 
 
 def collect(pieces: Iterable[TextWindows], order: int, most: int) -> TextWindows:

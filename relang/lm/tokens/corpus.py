@@ -1,6 +1,7 @@
 """Encoding a whole corpus. It is read once, although a tokenizer and a vocabulary may first be learned from it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from tempfile import SpooledTemporaryFile
@@ -9,8 +10,9 @@ import numpy as np
 
 from relang._util.parallel import thread_map
 from relang._util.progress import progress_bar
+from relang._util.store import temporary_files
 from relang._util.types import Ints
-from relang.errors import InputError, OutputError
+from relang.errors import InputError
 from relang.lm.tokens.chunks import Chunker, Chunks, ChunkTokens
 from relang.lm.tokens.encoded import Encoded, concatenate
 from relang.lm.tokens.words import EOS, WordTable, vocabulary_of
@@ -73,7 +75,8 @@ class SpooledText:
         self.close()
 
     def close(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # On a full disk, closing tries again to write what nobody will read.
+            self._file.close()
 
     def chunk_counts(self) -> dict[str, int]:
         """How often each chunk occurs. Those of several texts add up to what a tokenizer learns from."""
@@ -117,13 +120,9 @@ class SpooledText:
             self._counts = np.append(self._counts, np.zeros(distinct, np.int64))
         np.add.at(self._counts, chunks.numbers, 1)
         self._sizes.append((len(chunks.numbers), len(chunks.line_starts)))
-        try:
+        with temporary_files():
             self._file.writelines(array.data for array in chunks)
             self._file.flush()
-        except OSError as error:
-            raise OutputError(
-                f"cannot write a temporary file: {error.strerror or error}. Set TMPDIR to a folder with more room"
-            ) from error
 
     def _read(self) -> Iterator[Chunks]:
         position = 0

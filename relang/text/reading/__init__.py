@@ -26,7 +26,7 @@ from relang.text.reading.file_corpus import FileCorpus, read
 from relang.text.reading.formats import INPUT_FORMATS, headword
 from relang.text.reading.named import MAX_TEXTS, Encodings, Texts, encodings_by_name, name_of, named_corpora
 from relang.text.reading.parallel import Parallel
-from relang.text.reading.sharding import TrainingShard, runs, shards, training_shards
+from relang.text.reading.sharding import runs, shards, training_shards
 from relang.text.reading.sources import file_listing, reads_files, sources_of
 
 __all__ = [
@@ -38,7 +38,6 @@ __all__ = [
     "FileCorpus",
     "Parallel",
     "Texts",
-    "TrainingShard",
     "as_file_corpus",
     "batches",
     "decode",

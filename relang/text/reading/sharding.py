@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 from relang._util.workers import ExecutorLike
 from relang.files import descriptor_of
@@ -20,15 +20,15 @@ from relang.text.reading.formats import uncompressed
 SHARD_SIZE = 16_000_000
 #: A training file that is smaller than this is not worth sharing between workers.
 STRIPED_BYTES = 4_000_000
-#: A worker holds the ids of its part of a file in memory, so no part is larger.
-_MAX_PART_BYTES = 256_000_000
+#: Training shards are between these sizes, whatever the memory. Smaller ones would mostly repeat each other's words.
+_MIN_SHARD_BYTES = 8_000_000
+_MAX_SHARD_BYTES = 256_000_000
+#: Small files are read several at a time, but in so many groups that a cluster that grows finds work.
+_MIN_GROUPS = 4
 #: Text is about so many times the size of its compressed file.
 _COMPRESSION_RATIO = 4
 #: Project Gutenberg's boilerplate names it more often than this, so a file is not cut where the name is nearer.
 _BOILERPLATE_BYTES = 1 << 14
-
-#: A part of a training text. It is a corpus, to be read with ``strip_gutenberg``.
-TrainingShard: TypeAlias = Iterable[str]
 
 
 def shards(corpus: Corpus, encoding: str | None, executor: ExecutorLike) -> Iterable[Iterable[str]]:
@@ -44,23 +44,53 @@ def runs(lines: Iterable[str], executor: ExecutorLike) -> Iterable[Iterable[str]
     return [lines] if executor is None else batches(lines, SHARD_SIZE)
 
 
-def training_shards(corpus: Corpus, encoding: str | None, workers: int) -> Sequence[TrainingShard]:
-    """A training text in parts that can be read more than once, in any order. Workers read files themselves."""
+def training_shards(corpus: Corpus, encoding: str | None, workers: int, most_bytes: int) -> Sequence[Corpus]:
+    """A training text in parts of up to about ``most_bytes``, to be read with ``strip_gutenberg``.
+
+    They can be read more than once, in any order. Workers read files themselves.
+    """
+    most_bytes = min(max(most_bytes, _MIN_SHARD_BYTES), _MAX_SHARD_BYTES)
     whole: Any = list(corpus) if isinstance(corpus, Iterator) and not isinstance(corpus, io.IOBase) else corpus
     files = [file.absolute() for file in file_corpora(whole, encoding)]
     if not files or not all(file.path.is_file() and descriptor_of(file.path) is None for file in files):
-        return list(batches(read_lines(whole, encoding, strip_gutenberg=True), SHARD_SIZE)) or [[]]
-    return [part for file in files for part in _parts(file, math.ceil(workers / len(files)))]
+        return list(batches(read_lines(whole, encoding, strip_gutenberg=True), min(SHARD_SIZE, most_bytes))) or [[]]
+    even_share = sum(map(_text_size, files)) // max(2 * workers, _MIN_GROUPS)
+    found: list[Corpus] = []
+    for group in _groups(files, min(even_share, most_bytes // 2)):
+        found += [group] if len(group) > 1 else _parts(group[0], math.ceil(workers / len(files)), most_bytes)
+    return found
 
 
-def _parts(file: FileCorpus, workers: int) -> Sequence[TrainingShard]:
-    is_compressed = uncompressed(file.path) != file.path
-    size = file.path.stat().st_size * (_COMPRESSION_RATIO if is_compressed else 1)
-    count = max(workers if size >= STRIPED_BYTES else 1, math.ceil(size / _MAX_PART_BYTES))
+def _is_compressed(file: FileCorpus) -> bool:
+    return uncompressed(file.path) != file.path
+
+
+def _text_size(file: FileCorpus) -> int:
+    return file.path.stat().st_size * (_COMPRESSION_RATIO if _is_compressed(file) else 1)
+
+
+def _groups(files: Sequence[FileCorpus], size: int) -> Iterator[list[FileCorpus]]:
+    """Consecutive files in groups that come nearest to a size. A group of several has less than twice that."""
+    group: list[FileCorpus] = []
+    filled = 0
+    for file in files:
+        own = _text_size(file)
+        if group and filled + own / 2 >= size:
+            yield group
+            group = []
+            filled = 0
+        group.append(file)
+        filled += own
+    yield group
+
+
+def _parts(file: FileCorpus, workers: int, most_bytes: int) -> Sequence[Corpus]:
+    size = _text_size(file)
+    count = max(workers if size >= STRIPED_BYTES else 1, math.ceil(size / most_bytes))
     if count == 1 or next(iter(file), None) is None:  # Whatever is wrong with the file's start is reported here.
         return [file]
     is_utf8 = codecs.lookup(file.encoding or "utf-8").name == "utf-8"
-    if is_compressed or not is_utf8 or file.file_format() not in ("text", "jsonl"):
+    if _is_compressed(file) or not is_utf8 or file.file_format() not in ("text", "jsonl"):
         return [_Stripe(file, number, count) for number in range(count)]
     with opened(file.path) as stream:
         cuts = {_next_cut(stream, size * number // count, size) for number in range(1, count)}

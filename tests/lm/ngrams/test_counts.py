@@ -3,6 +3,7 @@
 import pickle
 import random
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -59,10 +60,29 @@ def test_sorting_order_is_lexsort(top):
 
 def test_a_common_word_is_shared_out_among_parts():
     ids = np.random.default_rng(0).zipf(1.5, 10_000).clip(max=1000) + 2  # The commonest is 38% of the text.
-    partition = parts.Partition.of(np.bincount(ids), 1000)
+    ids[1:][ids[:-1] == 4] += 500  # What follows the second commonest is rare elsewhere, as after <s>.
+    partition = parts.Partition.of(np.bincount(ids), 300, *parts.sample_run(300, ids))
     found = partition.parts_of(ids[:-1], ids[1:])
     np.testing.assert_array_equal(found, partition.bounds.searchsorted(ids[:-1] << 32 | ids[1:], "right") - 1)
-    assert np.bincount(found).max() < 1600  # As many as that word twice in a row.
+    _, pair_counts = np.unique(ids[:-1] << 32 | ids[1:], return_counts=True)
+    assert np.bincount(found).max() < pair_counts.max() + 400
+    assert len(set(found[ids[:-1] == 4])) >= 3
+
+
+@pytest.mark.parametrize(("words", "order"), [(3, 1), (3, 10), (7, 4), (60, 9), (60, 10)])
+def test_merged_windows_count_as_the_text_does(words, order):
+    rng = random.Random(order)
+    lines = [[str(rng.randrange(words)) for _ in range(rng.randrange(1, 15))] for _ in range(500)]
+    text = encode(list(map(" ".join, lines)), get_tokenizer("whitespace"))
+    weights = np.arange(len(lines)) % 3 + 1
+    counts = count_ngrams(replace(text, weights=weights), order)
+    expected = Counter()
+    for line, weight in zip(lines, weights, strict=True):
+        tokens = ["<s>", *line, "</s>"]
+        for start in range(order == 1, len(tokens) - order + 1):
+            expected[tuple(tokens[start : start + order])] += weight
+    ngrams = (tuple(counts.words[word] for word in row) for row in counts.index.ngrams(order - 1))
+    assert +Counter(dict(zip(ngrams, counts.counts[-1], strict=True))) == expected
 
 
 def test_consecutive_rows_are_listed_as_any_others():

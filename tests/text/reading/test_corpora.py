@@ -137,13 +137,21 @@ def test_the_parts_of_a_file_for_workers_have_each_line_once(name, row, options,
     own = [f"liña {number}" for number in range(9000)]
     header = ["The Project Gutenberg eBook of X", *["Title"] * 50, "*** START OF THE PROJECT GUTENBERG EBOOK X ***"]
     Path(name).write_text("".join(row.format(line) + "\n" for line in own[:4500] + header + own[4500:]), "utf-8")
-    parts = pickle.loads(pickle.dumps(training_shards(relang.read(name, **options), None, 4)))
+    parts = pickle.loads(pickle.dumps(training_shards(relang.read(name, **options), None, 4, 0)))
     assert len(parts) > 2
     assert sorted(line for part in parts for line in read_lines(part, strip_gutenberg=True) if line) == sorted(own)
+
+
+def test_large_files_are_cut_and_small_ones_grouped_to_fit_a_workers_memory(monkeypatch):
+    monkeypatch.setattr("relang.text.reading.sharding._MIN_SHARD_BYTES", 1)
+    for number in range(40):
+        Path(f"{number:02}.txt").write_text("some line\n" * (1000 if number == 20 else 10))
+    sizes = [10 * len(list(read_lines(part))) for part in training_shards(Path("*.txt"), None, 1, 1000)]
+    assert sum(sizes) == 13_900 and max(sizes) <= 1010 and len(sizes) < 20
 
 
 def test_an_error_in_a_part_of_a_file_has_the_true_line(monkeypatch):
     monkeypatch.setattr("relang.text.reading.sharding.STRIPED_BYTES", 0)
     Path("a.txt").write_bytes(b"a good line\n" * 20_000 + b"\xff\n")
     with pytest.raises(relang.InputError, match="line 20,001"):
-        list(training_shards(Path("a.txt"), None, 2)[1])
+        list(training_shards(Path("a.txt"), None, 2, 0)[1])
