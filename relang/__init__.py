@@ -23,8 +23,8 @@ from relang.errors import BackendError, InputError, LimitError, OptionError, Out
 if TYPE_CHECKING:
     from relang import backends, datasets, factored, smt
     from relang._util.result import Result
-    from relang.adapt import interpolate
     from relang.adapt.borrowing import Borrowing, borrow
+    from relang.adapt.interpolation import interpolate
     from relang.adapt.mining import MinedLines, mine
     from relang.adapt.selection import Selection, select
     from relang.adapt.transliteration import Transliterator, transliterate
@@ -91,7 +91,7 @@ _HOMES = {
     "borrow": "adapt.borrowing",
     "cluster": "phylogeny",
     "compare": "lm",
-    "interpolate": "adapt",
+    "interpolate": "adapt.interpolation",
     "learn_transliterator": "adapt.transliteration.learning",
     "load": "training",
     "mine": "adapt.mining",

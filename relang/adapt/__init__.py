@@ -1,5 +1,6 @@
-"""Borrowing from related languages: interpolation here, and a package each for the rest."""
+"""Borrowing from related languages: a module for interpolation, and a package each for the rest.
 
-from relang.adapt.interpolation import interpolate
+Nothing is imported here, so that a user of one does not wait for the others to load.
+"""
 
-__all__ = ["interpolate"]
+__all__ = ["interpolation"]

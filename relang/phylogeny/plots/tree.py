@@ -97,7 +97,7 @@ def plot_tree(
 
 def _drawn_children(tree: NamedTree, wedges: Sequence[int]) -> dict[int, list[int]]:
     """`NamedTree.children`, without the nodes inside wedges."""
-    children = tree.children | {node: [] for node in wedges}
+    children: dict[int, list[int]] = tree.children | {node: [] for node in wedges}
     hidden = [child for node in wedges for child in tree.children[node]]
     for node in hidden:
         hidden += children.pop(node)
