@@ -104,8 +104,10 @@ def compare(
     rows = [row for row in zip(*columns, strict=True) if any(map(str.strip, row))]
     references, *outputs = zip(*rows, strict=True)
 
-    metrics = {"bleu": BLEU(lowercase=lowercase, tokenize=tokenize, force=True), "chrf": CHRF(lowercase=lowercase)}
-    paired = PairedTest(list(zip(map(str, names), outputs, strict=True)), metrics, [references], "bs", samples)
+    # A metric that is given the references counts their n-grams once, for all the systems.
+    shared: dict[str, Any] = {"lowercase": lowercase, "references": [references]}
+    metrics = {"bleu": BLEU(tokenize=tokenize, force=True, **shared), "chrf": CHRF(**shared)}
+    paired = PairedTest(list(zip(map(str, names), outputs, strict=True)), metrics, None, "bs", samples)
     # sacrebleu takes a seed only from the environment, and reads the number 0 as no seed.
     paired._seed = np.random.SeedSequence(seed)  # type: ignore[assignment]
     results: Any

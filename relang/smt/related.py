@@ -3,8 +3,6 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-from relang.adapt.selection import select
-from relang.adapt.transliteration.learning import learn_transliterator
 from relang.errors import OptionError
 from relang.smt.bitext import Pairs, as_parallel
 from relang.text import Parallel, TokenizerLike
@@ -56,6 +54,8 @@ def prepare_related(
     for name, pairs in related.items():
         method = methods[name]
         if method is True:
+            from relang.adapt.transliteration.learning import learn_transliterator
+
             both = as_parallel(own), as_parallel(pairs)
             transliterators[name] = learn_transliterator(
                 text, related=both[1].target, parallel=both, min_confidence=_MIN_CONFIDENCE, **options
@@ -65,6 +65,8 @@ def prepare_related(
         if method is not False:
             pairs = [(source, transliterators[name](target)) for source, target in pairs]
         if keep is not None and keep < len(pairs):
+            from relang.adapt.selection import select
+
             picked = select(as_parallel(own), pool=as_parallel(pairs), n=keep, backend="builtin", **options)
             pairs = [pairs[line - 1] for line in picked.scores["line"]]
         prepared[name] = pairs

@@ -8,7 +8,6 @@ import numpy as np
 
 from relang._util.threads import one_blas_thread
 from relang._util.types import Floats
-from relang.adapt.borrowing import blend_texts
 from relang.backends import BackendLike, choose_trainer
 from relang.errors import InputError, OptionError, check_choice, check_integer
 from relang.lm import LanguageModel, Mixture, NgramModel, as_model, unknown_shares
@@ -179,6 +178,8 @@ def train(
 
     # Model the target language, and how it is written.
     if lm is None and others:
+        from relang.adapt.borrowing import blend_texts
+
         references = None if dev is None else [target for _, target in held_out]
         lm = blend_texts(text, _related_texts(bitext), of_target, references, order, seed, progress)
     elif lm is None:

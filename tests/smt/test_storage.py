@@ -98,12 +98,21 @@ def test_format_1_opens(tmp_path, resave):
         ("phrase-table", "0.9", "0", "above 0"),
         ("phrase-table", "0.9", "0,9", "every line"),
         ("phrase-table", " ||| la onu", "", "every line"),
+        ("phrase-table", " la onu", "", "every line"),
+        ("phrase-table", "0.9 1", "0.9", "4 scores"),
         ("reordering-table", "el un", "el uno", "same pairs"),
+        ("reordering-table", "un ||| el un", "||| un el un", "same pairs"),
     ],
 )
 def test_damage_is_named(tmp_path, name, old, new, message):
     with pytest.raises(InputError, match=message):
         relang.smt.load(write_zip(tmp_path / "bad.zip", FORMAT_1 | {name: FORMAT_1[name].replace(old, new)}))
+
+
+def test_tables_may_have_blank_lines_and_crlf(tmp_path):
+    saved = {name: FORMAT_1[name].replace("\n", "\r\n\r\n") for name in ("phrase-table", "reordering-table")}
+    system = relang.smt.load(write_zip(tmp_path / "saved.zip", FORMAT_1 | saved))
+    assert system.phrases("the un")["direct_phrase"].tolist() == pytest.approx([0.9, 0.1])
 
 
 def test_other_files_are_refused(tmp_path):

@@ -1,22 +1,24 @@
 """Phrase tables and reordering tables in Moses' text format."""
 
-from collections.abc import Iterator
-from itertools import islice, pairwise, zip_longest
+from itertools import pairwise
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from relang._util.arrays import Numbering
+from relang._util.arrays import ranges
+from relang._util.fields import Fields, FieldTable, space_table, split_fields
 from relang._util.ragged import Ragged
 from relang._util.types import Floats, Ints
 from relang.errors import InputError, LimitError
 from relang.lm.tokens import escape, unescape
 from relang.smt.phrases.table import DIGITS, MAX_PHRASE_LENGTH, ORIENTATIONS, PhraseTable
-from relang.text.reading import file_lines
+from relang.text.reading import read, read_text_blocks
 
 _ROWS_AT_ONCE = 100_000
+_SPACE = space_table(b" \t")
+_BARS = b"|||"
 
 
 def write_tables(table: PhraseTable, phrases: IO[str], reordering: IO[str]) -> None:
@@ -46,42 +48,96 @@ def _texts(phrases: Ragged, words: NDArray[np.object_]) -> NDArray[np.object_]:
 
 def read_tables(phrases: Path, reordering: Path, scores: int) -> PhraseTable:
     """Read both files, which must list the same pairs in the same order. Fields after the third are ignored."""
-    words = Numbering(), Numbering()
-    ids: tuple[list[Ints], ...] = [], []
-    lengths: tuple[list[Ints], ...] = [], []
-    values: tuple[list[Floats], ...] = [], []
-    for own, other in zip_longest(_blocks(phrases, scores), _blocks(reordering, len(ORIENTATIONS))):
-        if own is None or other is None or own[:2] != other[:2]:
-            raise InputError(f"{phrases.name} and {reordering.name} must list the same pairs in the same order")
-        for side in range(2):
-            ids[side].append(words[side].numbers(" ".join(own[side]).split(" ")))
-            lengths[side].append(np.array([phrase.count(" ") + 1 for phrase in own[side]], np.int32))
-            values[side].append((own, other)[side][2])
-    if not ids[0]:
-        raise InputError(f"{phrases.name} is empty")
-    source, target = (Ragged.end_to_end(np.concatenate(ids[side]), np.concatenate(lengths[side])) for side in range(2))
-    if source.lengths.max() > MAX_PHRASE_LENGTH:
+    source_words = FieldTable()
+    target_words = FieldTable()
+    own = _read_rows(phrases, scores, source_words, target_words)
+    other = _read_rows(reordering, len(ORIENTATIONS), source_words, target_words)
+    if not all(map(np.array_equal, own.pairs, other.pairs)):
+        raise InputError(f"{phrases.name} and {reordering.name} must list the same pairs in the same order")
+    if own.source_lengths.max() > MAX_PHRASE_LENGTH:
         raise LimitError(f"{phrases.name} has a source phrase of more than {MAX_PHRASE_LENGTH} words")
-    source_words, target_words = (list(map(unescape, side)) for side in words)
-    return PhraseTable(source_words, target_words, source, target, np.vstack(values[0]), np.vstack(values[1]))
+    return PhraseTable(
+        list(map(unescape, source_words.texts())),
+        list(map(unescape, target_words.texts())),
+        Ragged.end_to_end(own.source_ids, own.source_lengths),
+        Ragged.end_to_end(own.target_ids, own.target_lengths),
+        own.scores,
+        other.scores,
+    )
 
 
-def _blocks(path: Path, width: int) -> Iterator[tuple[list[str], list[str], Floats]]:
-    """Sources, targets and scores, some rows at a time."""
-    lines = filter(str.strip, file_lines(path))
-    while block := list(islice(lines, _ROWS_AT_ONCE)):
-        sources = []
-        targets = []
-        numbers = []
-        try:
-            for line in block:
-                source, target, rest = line.split(" ||| ", 2)
-                sources.append(source)
-                targets.append(target)
-                numbers.append(rest.partition("|||")[0] or "missing")
-            scores = np.loadtxt(numbers, np.float32, comments=None, ndmin=2)
-        except ValueError as error:
-            raise InputError(f"{path.name}: every line must be 'source ||| target ||| scores' ({error})") from error
-        if scores.shape != (len(block), width) or not (np.isfinite(scores) & (scores > 0)).all():
-            raise InputError(f"{path.name}: every line must have {width} scores, all above 0")
-        yield sources, targets, scores
+class _Rows(NamedTuple):
+    """Lines of a table. The ids of each side's phrases are laid end to end."""
+
+    source_ids: Ints
+    source_lengths: Ints
+    target_ids: Ints
+    target_lengths: Ints
+    scores: Floats
+
+    @property
+    def pairs(self) -> tuple[Ints, ...]:
+        return self.source_ids, self.source_lengths, self.target_ids, self.target_lengths
+
+
+def _read_rows(path: Path, width: int, source_words: FieldTable, target_words: FieldTable) -> _Rows:
+    """The lines of a file, which have ``width`` scores. Their words are added to the two tables."""
+    # Most scores repeat, so they are numbered as words are, and each distinct one is parsed once.
+    numerals = FieldTable()
+    blocks = []
+    for text in read_text_blocks(read(path, format="text")):
+        fields = split_fields(text.encode(), _SPACE)
+        sources, targets, scores = _columns(fields, path.name)
+        if (scores.lengths != width).any():
+            raise InputError(f"{path.name}: every line must have {width} scores")
+        source_ids, target_ids, score_ids = (
+            table.add(fields.data, fields.spans.take(ranges(*column), axis=0))
+            for table, column in ((source_words, sources), (target_words, targets), (numerals, scores))
+        )
+        blocks.append((source_ids, sources.lengths, target_ids, targets.lengths, score_ids))
+    if not len(numerals):
+        raise InputError(f"{path.name} is empty")
+    source_ids, source_lengths, target_ids, target_lengths, score_ids = map(np.concatenate, zip(*blocks, strict=True))
+    values = _parsed_scores(numerals.texts(), path.name)
+    return _Rows(source_ids, source_lengths, target_ids, target_lengths, values[score_ids].reshape(-1, width))
+
+
+class _Column(NamedTuple):
+    """For each line, the first of some fields and their number."""
+
+    starts: Ints
+    lengths: Ints
+
+
+def _columns(fields: Fields, name: str) -> list[_Column]:
+    """The sources, the targets and the scores of the lines that are not blank."""
+    filled = np.flatnonzero(np.diff(fields.line_starts))
+    starts = fields.line_starts[filled]
+    line_ends = fields.line_starts[filled + 1]
+    bars = np.append(_bars(fields), len(fields.spans))
+    first_bars = bars.searchsorted(starts)
+    columns = []
+    for place in range(3):
+        ends = np.minimum(bars.take(first_bars + place, mode="clip"), line_ends)
+        if (ends <= starts).any():
+            raise InputError(f"{name}: every line must be 'source ||| target ||| scores'")
+        columns.append(_Column(starts, (ends - starts).astype(np.int32)))
+        starts = ends + 1
+    return columns
+
+
+def _bars(fields: Fields) -> Ints:
+    """The fields that are ``|||``."""
+    found = np.flatnonzero(fields.spans[:, 1] - fields.spans[:, 0] == len(_BARS))
+    starts = fields.spans[found, 0]
+    return found[np.logical_and.reduce([fields.data[starts + place] == byte for place, byte in enumerate(_BARS)])]
+
+
+def _parsed_scores(numerals: list[str], name: str) -> Floats:
+    try:
+        scores = np.loadtxt(numerals, np.float32, comments=None, ndmin=1)
+    except ValueError as error:
+        raise InputError(f"{name}: every line must have numbers for its scores ({error})") from error
+    if scores.shape != (len(numerals),) or not (np.isfinite(scores) & (scores > 0)).all():
+        raise InputError(f"{name}: every score must be above 0")
+    return scores
