@@ -16,7 +16,7 @@ from relang._util.types import Bools, Floats, Ints
 from relang.adapt.mining.classifier import OWN_GROUP, Classifier, familiarity, margins
 from relang.adapt.mining.features import hashed_ngrams
 from relang.adapt.mining.likeness import Profile, own_clusters
-from relang.adapt.mining.naive_bayes import UNGROUPED, NaiveBayes, cluster, group_counts
+from relang.adapt.mining.naive_bayes import UNGROUPED, NaiveBayes, cluster, group_counts, line_counts
 from relang.adapt.mining.svm import OTHER, OWN, UNLABELLED, Svm, cross_fitted_scores
 from relang.errors import InputError
 from relang.text import Tokenizer
@@ -105,9 +105,9 @@ class _Lines:
     @classmethod
     def of(cls, text: Sequence[str], seed_lines: int, tokenizer: Tokenizer | None) -> "_Lines":
         hashed = hashed_ngrams(text, tokenizer)
-        if np.bincount(hashed[:seed_lines].indices).max(initial=0) < 2:
+        if line_counts(hashed[:seed_lines]).max() < 2:
             raise InputError("the seed needs letters, on several lines: give about 300 sentences, one to a line")
-        hashes = np.flatnonzero(np.bincount(hashed.indices) > 1)
+        hashes = np.flatnonzero(line_counts(hashed) > 1)
         return cls(hashed[:, hashes], hashes, np.diff(hashed.indptr), np.arange(len(text)) < seed_lines)
 
     @property

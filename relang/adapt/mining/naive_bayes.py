@@ -21,8 +21,13 @@ _COMMON_SHARE = 0.015
 def group_counts(lines: sparse.csr_array, groups: Ints, group_count: int) -> Floats:
     """Features by groups: how many of a group's lines have each feature."""
     counts = np.zeros((lines.shape[1], group_count), np.float32)
-    _count(*_cells(lines), kernel_input(groups, np.int64), counts)
+    _count(*cells_of(lines), kernel_input(groups, np.int64), counts)
     return counts
+
+
+def line_counts(lines: sparse.csr_array) -> Floats:
+    """How many lines have each feature."""
+    return group_counts(lines, np.zeros(lines.shape[0], np.int64), 1)[:, 0]
 
 
 @dataclass(frozen=True)
@@ -59,14 +64,13 @@ class NaiveBayes:
     def scores(self, lines: sparse.csr_array, groups: Ints) -> Floats:
         """Lines by groups, for the lines that were counted in these ``groups``."""
         scores = lines @ self.weights
-        _score_held_out(*_cells(lines), kernel_input(groups, np.int64), self.held_out_weights, scores)
+        _score_held_out(*cells_of(lines), kernel_input(groups, np.int64), self.held_out_weights, scores)
         return scores
 
 
 def cluster(lines: sparse.csr_array, clusters: int, total: float, random: np.random.Generator) -> Ints:
     """Each line's cluster, by hard EM from a random start. ``total`` is as for `NaiveBayes.of_counts`."""
-    line_counts = np.bincount(lines.indices, minlength=lines.shape[1])
-    common = lines[:, np.flatnonzero(line_counts >= _COMMON_SHARE * lines.shape[0])]
+    common = lines[:, np.flatnonzero(line_counts(lines) >= _COMMON_SHARE * lines.shape[0])]
     groups = random.integers(clusters, size=lines.shape[0])
     for _ in range(_CLUSTERING_STEPS):
         model = NaiveBayes.of_counts(group_counts(common, groups, clusters), total, discount=False)
@@ -74,23 +78,26 @@ def cluster(lines: sparse.csr_array, clusters: int, total: float, random: np.ran
     return groups
 
 
-def _cells(lines: sparse.csr_array) -> tuple[Ints, Ints]:
-    return kernel_input(lines.indptr, np.int64), kernel_input(lines.indices, np.int32)
+def cells_of(lines: sparse.csr_array) -> tuple[Ints, Ints]:
+    """Where each line's features start, and the features. They are unsigned, so a kernel need not check their sign."""
+    return kernel_input(lines.indptr, np.uint64), kernel_input(lines.indices, np.int32).view(np.uint32)
 
 
 @kernel
 def _count(line_starts: Ints, features: Ints, groups: Ints, counts: Floats) -> None:
     for line in range(len(groups)):
         if groups[line] != UNGROUPED:
+            group = np.uint64(groups[line])
             for cell in range(line_starts[line], line_starts[line + 1]):
-                counts[features[cell], groups[line]] += 1
+                counts[features[cell], group] += np.float32(1)
 
 
 @kernel
 def _score_held_out(line_starts: Ints, features: Ints, groups: Ints, weights: Floats, scores: Floats) -> None:
     for line in range(len(groups)):
         if groups[line] != UNGROUPED:
+            group = np.uint64(groups[line])
             own = 0.0
             for cell in range(line_starts[line], line_starts[line + 1]):
-                own += weights[features[cell], groups[line]]
-            scores[line, groups[line]] = own
+                own += weights[features[cell], group]
+            scores[line, group] = own

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from relang._util.jit import kernel_input, vector_kernel
 from relang._util.types import Floats, Ints
-from relang.adapt.mining.naive_bayes import UNGROUPED, group_counts
+from relang.adapt.mining.naive_bayes import UNGROUPED, cells_of, group_counts
 
 #: The labels: in the seed's language, in another, and left out.
 OWN = 1
@@ -36,18 +36,21 @@ class Svm:
     bias: float
 
     @classmethod
-    def trained(cls, lines: sparse.csr_array, labels: Ints, random: np.random.Generator) -> "Svm":
-        negative, positive = group_counts(lines, np.where(labels == UNLABELLED, UNGROUPED, labels == OWN), 2).T
+    def trained(
+        cls, lines: sparse.csr_array, labels: Ints, random: np.random.Generator, counts: Floats | None = None
+    ) -> "Svm":
+        """``counts``, if they are at hand, are each feature's lines in other languages and in the seed's."""
+        negative, positive = (_fold_counts(lines, labels, 1)[0] if counts is None else counts).T
         expected = negative * (positive.sum() / (negative.sum() + 1))
         squared_ratios = np.log((positive + _SMOOTHING) / (expected + _SMOOTHING)) ** 2
         weights = np.zeros(lines.shape[1], np.float32)
         bias = _descend(
-            kernel_input(lines.indptr, np.int64),
-            kernel_input(lines.indices, np.int32),
+            *cells_of(lines),
             kernel_input(squared_ratios, np.float32),
             kernel_input(labels, np.float64),
             random.permutation(np.flatnonzero(labels != UNLABELLED)),
             np.zeros(len(labels)),
+            np.empty(len(labels)),
             weights,
         )
         return cls(squared_ratios, weights, bias)
@@ -60,10 +63,19 @@ def cross_fitted_scores(lines: sparse.csr_array, labels: Ints, random: np.random
     """Each line's score under an SVM that was trained without its fold."""
     folds = np.arange(len(labels)) % _FOLDS
     scores = np.empty(len(labels))
+    counts = _fold_counts(lines, labels, _FOLDS)
+    total = counts.sum(axis=0)
     for fold in range(_FOLDS):
-        svm = Svm.trained(lines, np.where(folds == fold, UNLABELLED, labels), random)
+        svm = Svm.trained(lines, np.where(folds == fold, UNLABELLED, labels), random, total - counts[fold])
         scores[fold::_FOLDS] = svm.scores(lines[fold::_FOLDS])
     return scores
+
+
+def _fold_counts(lines: sparse.csr_array, labels: Ints, folds: int) -> Floats:
+    """Folds by features by two: how many of the fold's lines have the feature, in other languages and in the seed's."""
+    groups = 2 * (np.arange(len(labels)) % folds) + (labels == OWN)
+    counts = group_counts(lines, np.where(labels == UNLABELLED, UNGROUPED, groups), 2 * folds)
+    return counts.reshape(-1, folds, 2).swapaxes(0, 1)
 
 
 @vector_kernel
@@ -74,6 +86,7 @@ def _descend(
     labels: Floats,
     order: Ints,
     alphas: Floats,
+    lengths: Floats,
     weights: Floats,
 ) -> float:
     """Dual coordinate descent for the squared hinge loss (Hsieh and others 2008). Fills ``weights``; gives the bias.
@@ -87,20 +100,28 @@ def _descend(
             line = order[place]
             if line < 0:
                 continue
-            product = 0.0
-            squared_length = _TINY
-            for cell in range(line_starts[line], line_starts[line + 1]):
-                product += weights[features[cell]]
-                squared_length += squared_ratios[features[cell]]
-            length = np.sqrt(squared_length)
+            own = features[line_starts[line] : line_starts[line + 1]]
+            if epoch == 0:
+                lengths[line] = np.sqrt(_sum_at(squared_ratios, own) + _TINY)
+            length = lengths[line]
+            product = _sum_at(weights, own)
             gradient = labels[line] * (product / length + bias) - 1 + diagonal * alphas[line]
             # The line has length 1, and so has the constant feature of the bias.
             step = max(-gradient / (2 + diagonal), -alphas[line])
             if step != 0:
                 alphas[line] += step
                 bias += step * labels[line]
-                for cell in range(line_starts[line], line_starts[line + 1]):
-                    weights[features[cell]] += step * labels[line] / length * squared_ratios[features[cell]]
+                change = step * labels[line] / length
+                for feature in own:
+                    weights[feature] += change * squared_ratios[feature]
             elif epoch > 0 and gradient > _SETTLED:
                 order[place] = -1
     return bias
+
+
+@vector_kernel
+def _sum_at(values: Floats, places: Ints) -> float:
+    total = 0.0
+    for i in range(len(places)):
+        total += values[places[i]]
+    return total
