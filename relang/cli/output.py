@@ -7,6 +7,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -27,12 +28,12 @@ _MAX_WIDTH = 80
 def show_table(table: Table, form: str | None) -> None:
     """Print a table in one of the formats of ``--format``."""
     if isinstance(table, Mapping):
-        _show_rows(list(table), [list(table.values())], form)
+        _show_columns(list(table), [[value] for value in table.values()], form)
         return
     if table.index.name is not None:
         table = table.reset_index(allow_duplicates=True)
-    cells = table.astype(object).where(table.notna(), None)
-    _show_rows(list(table.columns), cells.to_numpy().tolist(), form)
+    columns = [column.to_numpy(object, na_value=None).tolist() for _, column in table.items()]
+    _show_columns(list(table.columns), columns, form)
 
 
 def report(table: Table, args: Namespace) -> None:
@@ -52,7 +53,8 @@ def show_lines(lines: Iterable[str], form: str | None, path: PathLike | None) ->
     elif form is None:
         sys.stdout.writelines(f"{line}\n" for line in lines)
     else:
-        _show_rows(["line", "text"], list(enumerate(lines, 1)), form)
+        texts = list(lines)
+        _show_columns(["line", "text"], [range(1, len(texts) + 1), texts], form)
 
 
 def save_model(model: "relang.LanguageModel", args: Namespace) -> None:
@@ -82,16 +84,17 @@ def save_plot(result: Any, path: PathLike | None) -> None:
             result.plot().figure.savefig(file, format=format_of(Path(path), PICTURES), dpi=150)
 
 
-def _show_rows(header: Sequence[Any], rows: Sequence[Sequence[Any]], form: str | None) -> None:
-    """Print rows of cells, in which ``None`` is a missing value."""
+def _show_columns(header: Sequence[Any], columns: Sequence[Sequence[Any]], form: str | None) -> None:
+    """Print columns of cells, in which ``None`` is a missing value."""
+    rows = zip(*columns, strict=True)
     if form == "json":
         show_json([dict(zip(map(str, header), map(_for_json, row), strict=True)) for row in rows])
     elif form == "tsv":
         writer = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
         writer.writerows(map(not_a_formula, row) for row in [header, *rows])
     else:
-        columns = [_aligned(name, [row[place] for row in rows]) for place, name in enumerate(header)]
-        sys.stdout.writelines("  ".join(row).rstrip() + "\n" for row in zip(*columns, strict=True))
+        aligned = zip(*map(_aligned, header, columns), strict=True)
+        print("\n".join(map(str.rstrip, map("  ".join, aligned))))
 
 
 def _for_json(cell: Any) -> Any:
@@ -102,10 +105,11 @@ def _for_json(cell: Any) -> Any:
 
 def _aligned(name: Any, values: Sequence[Any]) -> list[str]:
     """A column's cells at one width: text to the left, and numbers to the right."""
-    cells = [str(name), *map(_as_text, values)]
+    kinds = set(map(type, values))
+    cells = [str(name), *map(str if kinds <= {str, int} else _as_text, values)]
     width = min(max(map(len, cells)), _MAX_WIDTH)
-    pad = str.ljust if any(isinstance(value, str) for value in values) else str.rjust
-    return [pad(cell, width) for cell in cells]
+    pad = str.ljust if any(issubclass(kind, str) for kind in kinds) else str.rjust
+    return list(map(pad, cells, repeat(width)))
 
 
 def _as_text(cell: Any) -> str:

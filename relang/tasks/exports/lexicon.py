@@ -1,5 +1,6 @@
 """A lexicon and its tokens, for flashlight's decoder and for torchaudio's, which wraps it."""
 
+import re
 from collections.abc import Iterable
 
 from relang.errors import OptionError
@@ -24,6 +25,8 @@ class LabelSpelling:
         self.tokens = tokens
         self._token_of = token_of
         self._space = space
+        longest_first = sorted((text for text in token_of if len(text) > 1), key=len, reverse=True)
+        self._label = re.compile("|".join([*map(re.escape, longest_first), "."]), re.DOTALL)
 
     @classmethod
     def of_words(cls, words: Iterable[str]) -> "LabelSpelling":
@@ -50,11 +53,7 @@ class LabelSpelling:
 
     def __call__(self, word: str) -> list[str]:
         """A word's labels, the longest first where a label has several letters, and the space; none if some lack."""
-        spelling = []
-        while word:
-            label = next((word[:end] for end in range(len(word), 0, -1) if word[:end] in self._token_of), None)
-            if label is None:
-                return []
-            spelling.append(self._token_of[label])
-            word = word.removeprefix(label)
-        return [*spelling, self._space]
+        try:
+            return [*map(self._token_of.__getitem__, self._label.findall(word)), self._space]
+        except KeyError:
+            return []
