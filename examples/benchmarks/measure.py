@@ -17,7 +17,8 @@ class Measurement:
     peak_mb: float = 0.0
 
 
-def _cpu() -> float:
+def cpu_seconds() -> float:
+    """The CPU time so far of this process and of its children that have ended."""
     usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
@@ -31,7 +32,7 @@ def peak_mb(usage: resource.struct_rusage | None = None) -> float:
 @contextmanager
 def measure(label: str) -> Iterator[Measurement]:
     """Time a block and print a line about it. The measurement is filled in when the block ends."""
-    result, wall, cpu = Measurement(), time.perf_counter(), _cpu()
+    result, wall, cpu = Measurement(), time.perf_counter(), cpu_seconds()
     yield result
-    result.wall, result.cpu, result.peak_mb = time.perf_counter() - wall, _cpu() - cpu, peak_mb()
+    result.wall, result.cpu, result.peak_mb = time.perf_counter() - wall, cpu_seconds() - cpu, peak_mb()
     print(f"{label}: {result.wall:.2f} s wall, {result.cpu:.2f} s CPU, peak {result.peak_mb:,.0f} MB", flush=True)
