@@ -16,7 +16,7 @@ from relang.lm.evaluation import Gain, HeldOut, OpenScores, paired_gain
 from relang.lm.ngrams import count_ngrams, estimate
 from relang.lm.tokens import EOS, UNK, concatenate
 
-#: The share of the lines, at each end, whose gain or loss is cut down to that of the next.
+#: The share of the lines at each end, and at least one, whose gain or loss is cut down to that of the next.
 _EXTREME_LINES = 0.01
 
 
@@ -64,7 +64,8 @@ class Outcome:
         words = np.concatenate(list(self.words.values()))
         before = np.concatenate([other.costs[split] for split in self.costs])
         saved = before - np.concatenate(list(self.costs.values()))
-        least, most = np.quantile(saved[words > 0], [_EXTREME_LINES, 1 - _EXTREME_LINES])
+        least = np.quantile(saved[words > 0], _EXTREME_LINES, method="higher")
+        most = np.quantile(saved[words > 0], 1 - _EXTREME_LINES, method="lower")
         return paired_gain(before, before - saved.clip(least, most), words)
 
 

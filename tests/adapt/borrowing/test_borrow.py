@@ -7,7 +7,9 @@ from adapt.invented_languages import lexicon, related_sentences, target_sentence
 import relang
 from relang.adapt.borrowing import blend_texts
 from relang.adapt.borrowing.blend import PieceBlender
+from relang.adapt.borrowing.choices import beats
 from relang.adapt.borrowing.texts import Donor, TargetText, rewrite, rewriting, splits_of
+from relang.adapt.borrowing.validation import Outcome
 from relang.datasets import udhr
 from relang.lm.tokens import encode
 from relang.text import get_tokenizer
@@ -124,6 +126,13 @@ def test_the_notes_quote_the_table(result):
     for name in ("r", "<b>$fi$"):
         note = next(note for note in result.notes if note.startswith(repr(name)))
         assert f"held-out perplexity by {abs(dev[name] / dev.iloc[1] - 1):.1%}" in note
+
+
+@pytest.mark.parametrize(("usual_saving", "helps"), [(3, True), (0, False)])
+def test_one_line_neither_makes_a_gain_nor_hides_one(usual_saving, helps):
+    saved = np.append(np.random.default_rng(0).normal(usual_saving, 1, 20), 500)
+    before, after = (Outcome(3, (), {0: costs}, {0: np.full(21, 10)}, None, None, None) for costs in (saved, 0 * saved))
+    assert beats(after, before) == helps
 
 
 def test_a_language_in_keep_is_used_whatever_it_gives():
