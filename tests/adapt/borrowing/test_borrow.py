@@ -246,7 +246,7 @@ def test_a_subword_function_gets_text_that_was_rewritten_by_words():
 
 def test_another_unit_is_tried_only_when_the_notes_are_read(monkeypatch):
     # Each word starts as the one before it ends, which only a model of characters can see.
-    syllables = np.random.default_rng(0).choice([word[:2] for word in lexicon()], (60, 13))
+    syllables = np.random.default_rng(0).choice(["ba", "de", "ki", "lo", "mu"], (60, 13))
     lines = [" ".join("".join(line[i : i + 4]) for i in range(0, 9, 2)) for line in syllables]
     with monkeypatch.context() as patch:
         patch.setattr(PieceBlender, "trial", lambda *args: pytest.fail("characters were tried"))
