@@ -1,5 +1,6 @@
 """Training, scoring, selection and transliteration give the same result on any executor as in one process."""
 
+import errno
 import os
 import pickle
 import signal
@@ -10,6 +11,7 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 from multiprocessing import get_context
 from pathlib import Path
 
+import dask
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,6 +20,7 @@ from distributed import Client, LocalCluster, get_worker
 import relang
 from relang._util.sharding import map_shards
 from relang.training.model_in_parts import ModelInParts
+from relang.training.pipeline import train_in_parts
 
 CODES = ["ita", "spa", "por_PT", "cat", "fra", "ron_2006"]
 QUIET = {"label": "", "progress": False}
@@ -183,10 +186,47 @@ def test_ctrl_c_leaves_nothing_on_a_cluster(client, files, monkeypatch):
     with pytest.raises(KeyboardInterrupt) as caught:  # Its traceback keeps every handle alive.
         relang.train(files, executor=client, output="model.arpa")
     deadline = time.monotonic() + 20
-    while any(key.startswith("getitem") for key in client.who_has()) and time.monotonic() < deadline:
+    while any(key.startswith("relang") for key in client.who_has()) and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert caught.traceback and not any(key.startswith("getitem") for key in client.who_has())
+    assert caught.traceback and not any(key.startswith("relang") for key in client.who_has())
     assert {path.suffix for path in Path().iterdir()} == {".txt"}
+
+
+def test_a_failure_leaves_the_client_its_other_work(client, files, monkeypatch):
+    def fail(stages, text, *options):
+        held.extend(text.runs)  # As a traceback may, long after their tasks' results were dropped.
+        held.append(train_in_parts(stages, text, *options))
+        raise MemoryError
+
+    held = []
+    other = client.submit(abs, -1)
+    monkeypatch.setattr("relang.training.models.train_in_parts", fail)
+    with pytest.raises(MemoryError):
+        relang.train(files, executor=client)
+    assert (client.submit(abs, -2).result(10), other.result(10)) == (2, 1)
+
+
+def test_workers_with_a_full_disk_are_a_clear_error_and_leave_no_file(files, tmp_path, monkeypatch):
+    def fill_up(file, key, value):
+        Path(file.directory, f"{key}#0").touch()  # As zict does, it leaves the file that it began.
+        failed.append(key)
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    def size(monitor):
+        return 9e9 if any(key.startswith("relang") for key in failed) else 0
+
+    failed = []
+    monkeypatch.setattr("zict.File.__setitem__", fill_up)
+    monkeypatch.setattr("distributed.system_monitor.SystemMonitor.get_process_memory", size)
+    monkeypatch.setattr("relang._util.stages.cluster._STUCK_SECONDS", 0.3)
+    Path("model.arpa").write_text("old")
+    spill_at_once = {"distributed.worker.memory.target": 1e-9, "distributed.worker.memory.monitor-interval": "1ms"}
+    options = {"n_workers": 1, "processes": False, "protocol": "tcp://", "memory_limit": 1e10}
+    with dask.config.set(spill_at_once), local_cluster(tmp_path, **options) as cluster, Client(cluster) as client:
+        with pytest.raises(relang.BackendError, match="disk"):
+            relang.train(files, executor=client, output="model.arpa")
+        assert failed and not list(tmp_path.rglob("relang*"))
+    assert [path.read_text() for path in Path().iterdir() if path.suffix != ".txt"] == ["old"]
 
 
 def test_an_executor_of_any_other_kind(files):

@@ -1,14 +1,17 @@
 """Stages on a Dask cluster."""
 
+import asyncio
 import ctypes
 import operator
 import os
 import platform
+import secrets
 import time
 import weakref
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from relang._util.stages.base import WORKING_SHARE, Handle, Handles, Stages, Task
@@ -21,6 +24,8 @@ _TASKS_SHARE = 0.2
 _ROOMY_SHARE = 0.3
 #: Dask pauses a worker that is short of memory until it has spilled some results. That takes seconds if it can.
 _STUCK_SECONDS = 60.0
+#: How long a worker may take to hear that results are no longer wanted.
+_RELEASE_SECONDS = 5.0
 
 #: The numbers of two options of glibc's ``mallopt``, and the least and the most that glibc itself gives the second.
 _M_TRIM_THRESHOLD = -1
@@ -38,6 +43,7 @@ class DaskStages(Stages):
         super().__init__(workers, memory, progress)
         self._client = workers.executor
         self._futures: weakref.WeakSet[Any] = weakref.WeakSet()
+        self._key_prefix = f"relang-{secrets.token_hex(8)}"
 
     def task_memory(self) -> int:
         def of_worker(worker: dict[str, Any]) -> float:
@@ -54,7 +60,7 @@ class DaskStages(Stages):
     def _run(self, function: Callable[..., Any], tasks: Iterable[Task], done: Callable[[], Any]) -> list[Handles]:
         # All tasks are handed over at once, so that an adaptive cluster sees how much there is to do.
         arguments, value_counts = zip(*tasks, strict=True)
-        lists = self._map(partial(_call_on_worker, function), arguments, key="relang")
+        lists = self._map(partial(_call_on_worker, function), arguments)
         places = [(whole, place) for whole, count in zip(lists, value_counts, strict=True) for place in range(count)]
         values = iter(self._map(operator.getitem, places))
         del arguments, lists, places  # Dask can then free each input as soon as it has been used.
@@ -66,8 +72,8 @@ class DaskStages(Stages):
             done()
         return results
 
-    def _map(self, function: Callable[..., Any], calls: Sequence[tuple[Any, ...]], **options: Any) -> list[Any]:
-        return self._client.map(function, *map(list, zip(*calls, strict=True)), pure=False, **options)
+    def _map(self, function: Callable[..., Any], calls: Sequence[tuple[Any, ...]]) -> list[Any]:
+        return self._client.map(function, *map(list, zip(*calls, strict=True)), pure=False, key=self._key_prefix)
 
     def _wait_for(self, future: Any) -> None:
         """Raise a task's error, if it has one. Dask itself would wait for ever for workers that cannot spill."""
@@ -96,8 +102,10 @@ class DaskStages(Stages):
 
     def close(self) -> None:
         if self._client.status == "running":
-            self._client.cancel(list(self._futures))
-            self._client.run(_keep_freed_memory, keep=False, on_error="ignore")
+            # Not `Client.cancel`, which can cut the client off if tasks that depend on these have been released.
+            for future in list(self._futures):
+                future.release()
+            self._client.run(_tidy_up, self._key_prefix, on_error="ignore")
 
 
 def _call_on_worker(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -109,14 +117,27 @@ def _call_on_worker(function: Callable[..., Any], *arguments: Any) -> Any:
     return function(*arguments)
 
 
-def _keep_freed_memory(dask_worker: Any, *, keep: bool) -> None:
+async def _tidy_up(key_prefix: str, dask_worker: Any) -> None:
+    """Leave a worker as it was found. Dask removes the files that it spills to, unless it fails to fill them."""
+    deadline = time.monotonic() + _RELEASE_SECONDS
+    while any(str(key).startswith(key_prefix) for key in dask_worker.data):
+        if time.monotonic() > deadline:
+            break
+        await asyncio.sleep(0.01)
+    else:
+        for path in Path(dask_worker.local_directory).glob(f"*/{key_prefix}*"):
+            path.unlink(missing_ok=True)
+    _keep_freed_memory(dask_worker, keep=False)
+
+
+def _keep_freed_memory(worker: Any, *, keep: bool) -> None:
     """Let a worker reuse the memory of freed arrays, as other processes do; or go back to Dask's setting.
 
     A nanny starts its worker with a variable that makes glibc map fresh pages for every array, so that its size stays
     close to what it holds. Clearing those pages takes a third of the time of training.
     """
     trim_threshold = os.environ.get("MALLOC_TRIM_THRESHOLD_", "")
-    has_dasks_setting = dask_worker.nanny and trim_threshold.isdecimal() and "MALLOC_MMAP_THRESHOLD_" not in os.environ
+    has_dasks_setting = worker.nanny and trim_threshold.isdecimal() and "MALLOC_MMAP_THRESHOLD_" not in os.environ
     if not has_dasks_setting or platform.libc_ver()[0] != "glibc":
         return
     libc = ctypes.CDLL(None)
