@@ -198,7 +198,7 @@ class LanguageModel(SentenceMethods, CorpusMethods, Result):
         if check_output(path, MODELS, self.sources) != "relang":
             raise OptionError(
                 f"cannot write {path}: only a .relang file can hold a model of words and characters. "
-                "For another program, save its word_model or its character_model"
+                "For another program, save its word_model or its character_model, or use `relang convert --part`"
             )
         first, second = parts
         tables = [(first.to_backoff(), first.metadata._replace(combination=parameters))]

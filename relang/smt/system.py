@@ -193,7 +193,7 @@ class System(Result):
         # Tuning translates dev once for each round, so it searches with half the beam.
         limits = replace(parts.limits, beam=(parts.limits.beam + 1) // 2)
         threads = thread_count(threads)
-        with one_blas_thread():
+        with one_blas_thread(in_scipy=False):
             weights, scores = tune(
                 self._decoder,
                 pairs,
@@ -277,7 +277,7 @@ class System(Result):
         parts = self._system
         lines = [SourceLine.read(text, parts.tokenizers.source) for text in read_lines(sentences, encoding)]
         found = best_candidates(self._decoder, lines, self._weights, limits, n, thread_count(threads))
-        with one_blas_thread():
+        with one_blas_thread(in_scipy=False):
             for line in progress_bar(lines, label="translating", show=progress, unit="lines"):
                 yield [(line.write(c.phrases, parts.tokenizers.target, parts.surface), c.features) for c in next(found)]
 

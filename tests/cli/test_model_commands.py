@@ -79,7 +79,9 @@ def test_words_and_characters_from_the_shell(run, texts):
     run("interpolate words.arpa characters.relang --dev gl -o both.relang")
     run("convert both.relang -o copy.relang")
     assert 0 < relang.load("copy.relang").word_weight == relang.load("both.relang").word_weight < 1
-    run("convert characters.relang -o decoder.arpa --space |")
+    run("convert both.relang -o part.arpa --part words")
+    assert relang.load("part.arpa").score("a casa") == pytest.approx(relang.load("words.arpa").score("a casa"))
+    run("convert both.relang -o decoder.arpa --part characters --space |")
     assert "\td e |\n" in Path("decoder.arpa").read_text(encoding="utf-8")
 
 

@@ -38,3 +38,6 @@ class LazyBackoff(Backoff):
     @property
     def scorer(self) -> Scorer:
         return self._table().scorer
+
+    def next_probs(self, history: Sequence[int]) -> Floats:
+        return self._table().next_probs(history)  # It uses the arrays many times, and one fetch is enough.
