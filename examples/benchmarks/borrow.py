@@ -31,7 +31,6 @@ LARGE = {
 ENGLISH = {
     "gl_en": ("gl-from-pt-es", "gl", {"en": ["train.en-es.en"]}),
     "uk_en": ("uk-from-ru", "uk", {"en": ["train.en-ru.en"]}),
-    "es_en": ("europarl", "es", {"en": ["train.en-pt.en"]}),
 }
 GROUPS = {
     "little": [f"{code}-{unit}" for code in LITTLE for unit in ("words", "characters")],
