@@ -100,6 +100,12 @@ def test_the_gradient_is_that_of_the_models_likelihood(unit, order, monkeypatch)
     assert np.log(10) * (after - before) / batch.tokens == pytest.approx(slope, rel=1e-3)
 
 
+def test_only_the_start_of_a_long_text_is_fitted_on():
+    features, dev = features_of("words", 2, TARGET), encode(DEV * 400, get_tokenizer("words"))
+    batches = likelihood.batches_of(features, dev, np.random.default_rng(0))
+    assert sum(batch.tokens for batch in batches) == 45_000 < dev.predicted.sum()
+
+
 def test_sampled_contexts_have_the_right_totals_on_average():
     features, dev = features_of("words", 2, TARGET, RELATED * 3), encode(DEV[:2], get_tokenizer("words"))
     contexts = np.unique(dev.with_words(features.counts.words).ids)

@@ -10,6 +10,8 @@ from relang.adapt.borrowing.blend.features import NgramFeatures
 from relang.lm.tokens import Encoded
 
 _BATCH_TOKENS = 1500
+#: More of one text is not fitted on. Each batch holds all the text's words, so memory would grow faster than the text.
+_MAX_TOKENS = 45_000
 #: A context's total is estimated from a sample of its n-grams: this many times the root of its number of held-out
 #: tokens, or ``_UNIGRAM_SAMPLE`` words. Four times as many gained nothing on the dev texts of the little benchmark.
 _CONTEXT_SAMPLE = 8
@@ -82,8 +84,8 @@ class _LevelSample:
 
 
 def batches_of(features: NgramFeatures, text: Encoded, random: np.random.Generator) -> list[HeldOutBatch]:
-    """The batches of a held-out text."""
-    tokens = np.flatnonzero(text.predicted)
+    """The batches of a held-out text, whose lines are in random order."""
+    tokens = np.flatnonzero(text.predicted)[:_MAX_TOKENS]
     if not len(tokens):
         return []
     samples = []
