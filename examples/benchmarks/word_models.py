@@ -80,6 +80,11 @@ def whole(arguments: argparse.Namespace) -> None:
     race({"lmplz, all lines": lmplz(text), "300M, all lines": train(text, *BOUNDED)}, 1)
 
 
+def characters(arguments: argparse.Namespace) -> None:
+    text = portuguese(arguments.europarl, arguments.lines)
+    race({"characters": train(text, *BUILTIN, "--tokenizer", "characters", "--order", "6")}, arguments.runs)
+
+
 def agreement(arguments: argparse.Namespace) -> None:
     import kenlm
 
@@ -107,11 +112,11 @@ def agreement(arguments: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (small, large, whole, agreement)}
+    parts = {part.__name__: part for part in (small, large, whole, characters, agreement)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("europarl", type=lambda name: Path(name).resolve())
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
-    parser.add_argument("--lines", type=int, default=300_000, help="of extra.pt, for the part 'large'")
+    parser.add_argument("--lines", type=int, default=300_000, help="of extra.pt, for 'large' and 'characters'")
     parser.add_argument("--runs", type=int, default=3)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -88,11 +88,13 @@ if __name__ == "__main__":
     parser.add_argument("europarl", type=Path)
     parser.add_argument("--only", nargs="+", choices=JOBS, default=list(JOBS))
     parser.add_argument("--workers", type=int, nargs="+", default=[0, 2, 4], help="0 is the calling process alone")
+    parser.add_argument("--runs", type=int, default=3, help="the numbers of workers take turns")
     arguments = parser.parse_args()
     spanish = arguments.europarl / "train.en-es.es.xz"
     for chosen in arguments.only:
         with tempfile.TemporaryDirectory() as temporary:
             portuguese = Path(temporary, "pt")
             write_files(arguments.europarl / "extra.pt.xz", JOBS[chosen][1], portuguese)
-            results = {in_new_process(chosen, portuguese, spanish, workers) for workers in arguments.workers}
+            turns = arguments.workers * arguments.runs
+            results = {in_new_process(chosen, portuguese, spanish, workers) for workers in turns}
         print(f"{chosen}: the same file with any number of workers: {len(results) == 1}", flush=True)

@@ -62,7 +62,7 @@ def train_in_parts(stages: Stages, text: StoredText, smoothing: str, min_counts:
 
     size = part_size(stages, int(text.frequencies.sum()), order)
     partition = _partition(stages, text, size)
-    # With few words, as in a model of characters, most windows are repeats, and merging them early saves sorting them.
+    # With few words, as in a model of characters, many of a part's windows are repeats, and merging saves sorting them.
     most_windows = min(2 * size, max(len(text.words) ** 2, _LEAST_MERGE))
     counted = _count(stages, text.runs, parts.Plan(smoothing, min_counts, partition, most_windows))
 

@@ -16,15 +16,16 @@ from relang.lm.tokens import SPECIALS, Chunker, Chunks, ChunkTokens, Encoded, Wo
 from relang.text import Corpus, Tokenizer
 from relang.training.pipeline import StoredText, part_size
 
+#: A window has an id for each order and for the word before, and each takes up to so many bytes.
 _BYTES_PER_ID = 4
-#: What a worker takes for each byte of the shard that it reads, as measured on words and on characters.
+#: What a worker takes for each byte of its shard. Words and characters measure up to 3, and the allocator holds more.
 _BYTES_PER_SHARD_BYTE = 5
 
 
 def store_text(stages: LocalStages, text: TrainingText) -> StoredText:
     """A text that this process has read."""
     size = part_size(stages, text.tokens, text.order)
-    stages.store.expect(_BYTES_PER_ID * (text.order + 1) * text.tokens)  # The windows.
+    stages.store.expect(_BYTES_PER_ID * (text.order + 1) * text.tokens)
     frequencies = np.zeros(len(text.words), np.int64)
     runs = []
     for ids in _regrouped(text.batches(), size):

@@ -127,6 +127,14 @@ def test_a_full_disk_is_a_clear_error_and_leaves_the_old_model(lines, temporary,
     assert not list(temporary.iterdir())
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_while_reading_is_the_same_error(lines, monkeypatch):
+    monkeypatch.setattr("relang.lm.tokens.corpus._MEMORY_BYTES", 1)
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: Path("/dev/full").open("wb"))  # noqa: SIM115
+    with pytest.raises(relang.OutputError, match=r"No space left.*TMPDIR"):
+        relang.train(lines[:5])
+
+
 def test_ctrl_c_leaves_no_file(lines, temporary, monkeypatch):
     def interrupt(*_):
         assert list(temporary.rglob("*/*"))
