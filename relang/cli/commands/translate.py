@@ -3,6 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import Any
 
 import relang
 from relang.cli.inputs import corpus_of, given
@@ -23,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_reading(parser)
     add_output(parser, LINES_FILE)
     add = parser.add_argument
-    pair = {"nargs": 2, "type": Path, "metavar": ("SOURCE", "TARGET")}
+    pair: dict[str, Any] = {"nargs": 2, "type": Path, "metavar": ("SOURCE", "TARGET")}
     add("--system", type=Path, metavar="FILE", help="a saved system")
     add("--train", **pair, help="in place of --system: parallel text to train on")
     add("--dev", **pair, help="parallel text to tune on")
