@@ -7,8 +7,6 @@ from contextvars import ContextVar
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-import numba
-
 Item = TypeVar("Item")
 Output = TypeVar("Output")
 
@@ -28,6 +26,8 @@ def on_one_thread(function: Callable[..., Output], /, *arguments: Any, **keyword
 
 def thread_count() -> int:
     """How many threads to use: one for each core, or ``NUMBA_NUM_THREADS``."""
+    import numba  # Here, so that a command without kernels need not load it.
+
     return min(numba.config.NUMBA_NUM_THREADS, _most_threads.get())  # type: ignore[attr-defined]
 
 
