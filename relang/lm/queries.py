@@ -11,6 +11,8 @@ from relang.lm.tokens import BOS, EOS, SPECIALS, unescape
 
 #: How many probabilities are remembered while sampling, over all histories.
 _REMEMBERED = 10_000_000
+#: Words in a block of `_Choices`. About the root of a large vocabulary.
+_BLOCK = 256
 
 
 def likeliest_tokens(model: Distribution, history: list[str], n: int | None) -> list[tuple[str, float]]:
@@ -34,16 +36,31 @@ def sample(
     """Random continuations of a history, each up to ``</s>``. ``<unk>`` is never drawn."""
 
     @lru_cache(1 + _REMEMBERED // len(model.words))
-    def cumulative(recent: tuple[str, ...]) -> Floats:
+    def choices(recent: tuple[str, ...]) -> _Choices:
         # The model cannot see further back, so the sentence may as well start there.
-        return model.next_probs((SPECIALS[BOS], *recent))[EOS:].cumsum()
+        return _Choices(model.next_probs((SPECIALS[BOS], *recent))[EOS:])
 
     while True:
         words = history[1:]
         for _ in range(max_tokens):
-            sums = cumulative(tuple(words[max(0, len(words) - model.context_length) :]))
-            drawn = EOS + int(sums.searchsorted(random.random() * sums[-1]))
+            drawn = EOS + choices(tuple(words[max(0, len(words) - model.context_length) :])).at(random.random())
             if drawn == EOS:
                 break
             words.append(model.words[drawn])
         yield list(map(unescape, words))
+
+
+class _Choices:
+    """The inverse of a cumulative distribution, found by block and then within it. Sums are quicker than a cumsum."""
+
+    def __init__(self, probs: Floats) -> None:
+        self._probs = probs
+        self._block_ends = np.add.reduceat(probs, np.arange(0, len(probs), _BLOCK)).cumsum()
+
+    def at(self, share: float) -> int:
+        """The first place up to which the probabilities hold this share of their sum."""
+        wanted = share * self._block_ends[-1]
+        block = int(self._block_ends.searchsorted(wanted))
+        before = self._block_ends[block - 1] if block else 0
+        ends = self._probs[block * _BLOCK : (block + 1) * _BLOCK].cumsum()
+        return block * _BLOCK + int(ends.searchsorted(min(wanted - before, ends[-1])))
