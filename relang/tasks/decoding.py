@@ -20,7 +20,8 @@ from relang.files import PathLike, check_output, write_text
 from relang.lm import LanguageModel, as_model
 from relang.lm.hybrid import stepper_of
 from relang.lm.tokens import BOS
-from relang.tasks.labels import LabelList, as_model_reads, label_list, label_texts, read_json
+from relang.tasks.label_symbols import as_model_reads
+from relang.tasks.labels import LabelList, label_list, label_texts, read_json
 from relang.tasks.logits import frames_of, recordings
 from relang.tasks.search import Frames, Limits, Weights, search
 from relang.tasks.tuning import tuned_weights
@@ -71,8 +72,8 @@ class CtcDecoder(Result):
         of either, such as ``vocab.json``. They may be characters or subwords. Special tokens such as ``<s>`` write
         nothing. Labels that are all capitals give text in the language model's case.
     blank
-        The label or the column of the blank. The default is a label such as ``"<pad>"`` or ``""``, or a ``"-"`` in the
-        first column, or else one more column after the labels.
+        The label or the column of the blank. The default is a label such as ``"<pad>"`` or ``""``, or a ``"-"`` or
+        ``"_"`` in the first column, or else one more column after the labels.
     space
         The label or the column that separates words. The default is ``" "`` or ``"|"``, and ``▁`` in subwords.
     beam
@@ -123,7 +124,8 @@ class CtcDecoder(Result):
         self.labels = label_list(labels)
         self._beam = check_integer("beam", beam, 1, _MAX_BEAM)
         self._weights = _checked(Weights(lm_weight, character_bonus, word_bonus))
-        self._texts, self._labels = as_model_reads(label_texts(self.labels, blank, space), stepper_of(self.lm))
+        self._texts = label_texts(self.labels, blank, space)
+        self._labels, self._in_case = as_model_reads(self._texts, stepper_of(self.lm))
         super().__init__({"blank": blank, "space": space, "beam": self._beam, **self._weights._asdict()})
         self.add_sources(self.lm.sources | sources_of(labels))
 
@@ -151,7 +153,7 @@ class CtcDecoder(Result):
         """`decode` for many recordings, on threads.
 
         ``batch`` holds an array for each recording, or is one padded array. Then ``lengths`` has the number of frames
-        of each that are not padding.
+        of each that are not padding. Padding with one value, such as 0 or -100, is left out without it.
         """
         return list(thread_map(self.decode, recordings(batch, lengths)))
 
@@ -171,6 +173,8 @@ class CtcDecoder(Result):
 
         Times are in frames, or in seconds if ``frame_seconds`` is the length of a frame: 0.02 for wav2vec2.
         """
+        if not isinstance(frame_seconds, Real) or not 0 < frame_seconds < math.inf:
+            raise OptionError(f"frame_seconds={frame_seconds!r} is not allowed: give the length of a frame, as in 0.02")
         words = self.n_best(logits, 1)[0].words
         return [TimedWord(word, *(round(frame * frame_seconds, 6) for frame in frames)) for word, *frames in words]
 
@@ -256,7 +260,8 @@ class CtcDecoder(Result):
 
     def _search(self, frames: Frames, weights: Weights, limits: Limits) -> tuple[Ints, Any]:
         stepper = stepper_of(self.lm)
-        paths, scores = search(stepper, stepper.state_after([BOS]), self._labels, frames, weights, limits, True)
+        start = stepper.state_after([BOS])
+        paths, scores = search(stepper, start, self._labels, frames, weights, limits, collapses_repeats=True)
         return paths[:, :-1], scores  # The last frame only ends the sentence.
 
     def _best_text(self, frames: Frames, weights: Weights, beam: int) -> str:
@@ -264,7 +269,7 @@ class CtcDecoder(Result):
 
     def _text_of(self, path: Ints) -> str:
         text = "".join(self._texts[label] for label in path[starts_of_runs(path)].tolist())
-        return nfc(" ".join(text.split()))
+        return self._in_case(nfc(" ".join(text.split())))
 
     def _timed_words(self, path: Ints) -> Iterator[TimedWord]:
         starts = np.flatnonzero(starts_of_runs(path)).tolist()
@@ -273,7 +278,8 @@ class CtcDecoder(Result):
         for is_space, group in groupby(characters, lambda character: character.word == " "):
             if not is_space:
                 letters = list(group)
-                yield TimedWord(nfc("".join(letter.word for letter in letters)), letters[0].start, letters[-1].end)
+                word = self._in_case(nfc("".join(letter.word for letter in letters)))
+                yield TimedWord(word, letters[0].start, letters[-1].end)
 
     def _summary(self) -> str:
         weights = ", ".join(f"{name} {value:g}" for name, value in self._weights._asdict().items())

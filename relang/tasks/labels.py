@@ -2,28 +2,24 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from relang.errors import InputError, OptionError
-from relang.lm.hybrid import Stepper
-from relang.lm.tokens import EOS
-from relang.tasks.search import Labels
-from relang.text import DEFAULT_ORTHOGRAPHY, WORD_START, nfc
+from relang.text import WORD_START
 
 LabelList: TypeAlias = Iterable[str] | Mapping[str, int] | Path
 
 _BLANKS = {"", "<pad>", "[pad]", "<blank>", "<blk>", "<b>", "<eps>", "<ctc_blank>"}
-#: torchaudio's blank, which is always its first label. Anywhere else it is a hyphen.
-_FIRST_BLANK = "-"
+#: The blanks of torchaudio and of DeepSpeech, which are always the first label. Anywhere else they are characters.
+_FIRST_BLANKS = ("-", "_")
 _SPACES = (" ", "|", "<space>")
 #: A label such as ``<s>`` or ``[UNK]``, which writes nothing.
 _SPECIAL = re.compile(r"<.+>|\[.+\]")
 #: WordPiece's mark of a piece that continues a word.
 _CONTINUATION = "##"
-#: Labels that are mostly unknown must still write this share of the model's letters, by their probability.
-_LEAST_COVERAGE = 0.25
 
 
 def label_list(labels: LabelList) -> list[str]:
@@ -31,7 +27,7 @@ def label_list(labels: LabelList) -> list[str]:
     if isinstance(labels, Path):
         labels = _read_labels(labels)
     if isinstance(labels, Mapping):
-        if not all(isinstance(column, int) for column in labels.values()):
+        if not all(isinstance(column, Integral) for column in labels.values()):
             raise OptionError("labels must map each label to its column. If it holds several languages, give one")
         if sorted(labels.values()) != list(range(len(labels))):
             raise OptionError(f"labels must give each of the columns 0 to {len(labels) - 1} to one label")
@@ -94,7 +90,7 @@ def label_texts(labels: list[str], blank: str | int | None, space: str | int | N
 
 def _default_blank(labels: list[str]) -> int:
     blanks = (column for column, label in enumerate(labels) if label.lower() in _BLANKS)
-    return next(blanks, 0 if labels[0] == _FIRST_BLANK else len(labels))
+    return next(blanks, 0 if labels[0] in _FIRST_BLANKS else len(labels))
 
 
 def _column(name: str, label: str | int, labels: list[str], last: int) -> int:
@@ -111,22 +107,3 @@ def _text_of(label: str, marks_continuations: bool) -> str:
     if marks_continuations:
         return label.removeprefix(_CONTINUATION) if label.startswith(_CONTINUATION) else f" {label}"
     return re.sub(rf"[\s{WORD_START}]", " ", label)
-
-
-def as_model_reads(texts: list[str], stepper: Stepper) -> tuple[list[str], Labels]:
-    """What each label writes, and its symbols in a model. One more label ends the sentence."""
-    written = " ".join(texts)
-    unigrams = stepper.letter_probs
-    rules = stepper.tokenizer.orthography or DEFAULT_ORTHOGRAPHY
-
-    def coverage(case: Callable[[str], str]) -> float:
-        ids = set(stepper.ids_of_text(nfc(case(written))))
-        return sum(unigrams.get(i, 0) for i in ids) / (sum(unigrams.values()) or 1)
-
-    # Labels that have one case are read in the case that the model mostly has.
-    case = max([rules.lower, rules.upper] if written.isupper() or written.islower() else [nfc], key=coverage)
-    is_known = [stepper.ids.get(letter) in unigrams for letter in set(case(written)) if letter.isalpha()]
-    if unigrams and coverage(case) < _LEAST_COVERAGE and 2 * sum(is_known) < len(is_known):
-        raise OptionError("the labels and the language model have few letters in common: are both for one language?")
-    read = [nfc(case(text)) for text in texts]
-    return read if written.isupper() else texts, Labels.of([*map(stepper.ids_of_text, read), [EOS]])

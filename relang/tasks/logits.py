@@ -70,6 +70,7 @@ def _below_best(logits: Any, columns: int) -> Floats:
         raise InputError(
             f"logits must be frames by {columns} labels, not of shape {values.shape}{_advice(values, columns)}"
         )
+    values = _without_padding(values)
     if values.size and values.min() >= 0 and np.allclose(values.sum(axis=1), 1, atol=0.01):
         with np.errstate(divide="ignore"):
             values = np.log(values)
@@ -80,16 +81,23 @@ def _below_best(logits: Any, columns: int) -> Floats:
     return values - best
 
 
+def _without_padding(values: Floats) -> Floats:
+    """Without the last frames, as far as each has one number throughout. Hugging Face's ``Trainer`` pads with -100."""
+    is_padding = (values == values[:, :1]).all(axis=1) & np.isfinite(values[:, 0])
+    return values[: np.flatnonzero(~is_padding).max(initial=-1) + 1]
+
+
 def _advice(values: Floats, columns: int) -> str:
     if values.ndim == 3:
         return ". For several recordings, use decode_batch"
     if values.ndim != 2:
         return ""
-    if len(values) == columns:
+    if len(values) == columns and abs(values.shape[1] - columns) > 1:
         return ". Transpose them"
     if values.shape[1] == columns - 1:
         return ". If one of the labels is the blank, name it with blank="
-    return ". Give all the acoustic model's labels, with its special tokens"
+    advice = ". Give all the acoustic model's labels, with its special tokens"
+    return f"{advice}, or blank={columns} if the blank comes after them" if values.shape[1] == columns + 1 else advice
 
 
 def frames_of(logits: Any, columns: int) -> Frames:

@@ -5,7 +5,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import regex
@@ -21,6 +22,9 @@ from relang.text import DEFAULT_ORTHOGRAPHY, Orthography, nfc
 
 #: Hypotheses recombine, so a wider beam changed nothing on any of the languages tried.
 _LIMITS = Limits(results=1, beam=24, margin=15.0)
+#: Whoever has typed a diacritic in a line seldom leaves out the same one there. This is the log of that chance:
+#: of 0 to -5, the best for twelve languages with none, a fifth and half of their marks left out.
+_LOG_OMISSION = -2.0
 
 #: What is decided at once: an address, which stays as it is, or a character with its marks.
 _UNIT = regex.compile(r"(?<!\S)[^\s@/]*+(?:@|(?<=:)//|(?<=\bwww\.[^\s@/]*))\S*|\P{M}\p{M}*|\p{M}+")
@@ -28,6 +32,8 @@ _LINE_ENDS = re.compile(r"([\n\r]+)")
 #: Unicode names such as LATIN SMALL LETTER L WITH STROKE tell the letters that do not decompose.
 _MARKED_NAME = re.compile(r"(.* LETTER .*?) WITH .*")
 _OTHER_BASES = {"ı": "i", "ð": "d", "Ð": "D"}
+_GREEK_CAPITAL = regex.compile(r"(?=\p{Greek})\p{Lu}")
+_DIAERESIS = "\N{COMBINING DIAERESIS}"
 
 
 def restore(model: LanguageModel, text: str) -> str:
@@ -61,6 +67,21 @@ def without_diacritics(letter: str) -> str:
     return _OTHER_BASES.get(bare, bare)
 
 
+@lru_cache(10_000)
+def _marks_of(letter: str) -> frozenset[str]:
+    """The diacritics of a letter. One that does not come apart, such as ł, is its own."""
+    parts, plain_parts = (set(unicodedata.normalize("NFD", form)) for form in (letter, without_diacritics(letter)))
+    return frozenset(map(str.lower, parts - plain_parts))
+
+
+def _as_written(letter: str, with_neighbours: list[str]) -> str:
+    """A restored letter. In a word of capitals, Greek writes no accents but the diaeresis."""
+    if _GREEK_CAPITAL.match(letter) and sum(map(str.isupper, with_neighbours)) > 1:
+        base, *marks = unicodedata.normalize("NFD", letter)
+        return nfc(base + _DIAERESIS) if _DIAERESIS in marks else base
+    return letter
+
+
 def _is_diacritic(character: str) -> bool:
     """Whether a character is a combining mark. The vowel signs of Indic scripts, which are letters, are not."""
     return unicodedata.combining(character) > 0
@@ -84,6 +105,14 @@ def _marked_letters(model: LanguageModel) -> dict[str, list[str]]:
     return dict(forms)
 
 
+class _Choice(NamedTuple):
+    """A way to write a typed character, and the model's symbols for it."""
+
+    text: str
+    symbols: list[int]
+    added_marks: frozenset[str]
+
+
 @dataclass(frozen=True)
 class _Restorer:
     """A search in which each character is a frame, and offers the forms that it may stand for."""
@@ -95,34 +124,48 @@ class _Restorer:
         typed = _UNIT.findall(line)
         # The model knows apostrophes and look-alike letters in one form only.
         respelled = _UNIT.findall(self._rules.respell(line))
-        numbering = Numbering()
-        kinds = numbering.numbers(respelled if len(respelled) == len(typed) else typed)
-        choices = [self._choices(unit) if len(unit) > 1 else self._character_choices(unit) for unit in numbering]
-        if all(len(forms) == 1 for forms in choices):
+        units = Numbering()
+        unit_at = units.numbers(respelled if len(respelled) == len(typed) else typed)
+        offers = [self._choices(unit) if len(unit) > 1 else self._character_choices(unit) for unit in units]
+        if not any(choice.added_marks for offer in offers for choice in offer):
             return line
 
-        texts = [text for forms in choices for text in forms]
-        labels = Labels.of([*(ids for forms in choices for ids in forms.values()), [EOS]])
-        bounds = offsets(np.array([*map(len, choices), 1]))
-        kinds = np.append(kinds, len(choices))
-        frames = Frames(bounds[kinds], bounds[kinds + 1], np.arange(bounds[-1]), np.zeros(bounds[-1]))
+        typed_marks = frozenset().union(*map(_marks_of, set(typed)))
+
+        def log_prob(choice: _Choice) -> float:
+            return _LOG_OMISSION if choice.added_marks & typed_marks else 0.0
+
+        choices = [choice for offer in offers for choice in sorted(offer, key=log_prob, reverse=True)]
+        # Each choice is a label. One more frame offers one more label, which ends the sentence.
+        labels = Labels.of([*(choice.symbols for choice in choices), [EOS]])
+        bounds = offsets(np.array([*map(len, offers), 1]))
+        unit_at = np.append(unit_at, len(offers))
+        log_probs = np.array([*map(log_prob, choices), 0.0])
+        frames = Frames(bounds[unit_at], bounds[unit_at + 1], np.arange(len(log_probs)), log_probs)
         paths, _ = search(self.stepper, self.stepper.state_after([BOS]), labels, frames, Weights(), _LIMITS)
-        for place in np.flatnonzero(paths[0] != frames.starts).tolist():
-            typed[place] = texts[paths[0, place]]
+        for place, label in enumerate(paths[0, :-1].tolist()):
+            if choices[label].added_marks:
+                typed[place] = _as_written(choices[label].text, typed[max(place - 1, 0) : place + 2])
         return "".join(typed)
 
-    def _choices(self, unit: str) -> dict[str, list[int]]:
-        """The ways to write a typed character, itself first, each with its symbols."""
-        lower = unit.lower()
-        forms = self.marked_letters.get(unit, [])
-        if unit != lower:  # The capital of i itself may have a dot.
-            forms = [*forms, *map(self._rules.upper, [lower, *self.marked_letters.get(lower, [])])]
-        forms = [unit, *(form for form in forms if without_diacritics(form) == unit)]
-        case = self._rules.lower if self.stepper.tokenizer.standard_text else nfc
-        return {form: self.stepper.ids_of_text(case(self._rules.clean(form))) for form in forms}
+    def _choices(self, unit: str) -> list[_Choice]:
+        """The ways to write a typed character, itself first."""
+        rules = self._rules
+        readings = [(form, form) for form in [unit, *self.marked_letters.get(unit, [])]]
+        if unit.isupper():
+            # Even a model that has capitals has seen few words in capitals throughout, so it may read small letters.
+            small = [unit.lower(), *self.marked_letters.get(unit.lower(), []), *(["ς"] if unit == "Σ" else [])]
+            capitals = {form: rules.upper(form) for form in small}
+            readings += [(text, form) for form, text in capitals.items() if unit in (text, without_diacritics(text))]
+        case = rules.lower if self.stepper.tokenizer.standard_text else nfc
+        distinct = dict.fromkeys((text, case(rules.clean(form))) for text, form in readings)
+        return [
+            _Choice(text, self.stepper.ids_of_text(form), frozenset() if text == unit else _marks_of(text))
+            for text, form in distinct
+        ]
 
     @cached_property
-    def _character_choices(self) -> Callable[[str], dict[str, list[int]]]:
+    def _character_choices(self) -> Callable[[str], list[_Choice]]:
         return cache(self._choices)
 
     @cached_property

@@ -10,7 +10,7 @@ prefix beam search of Hannun, Maas, Jurafsky and Ng (2014), *First-Pass Large Vo
 using Bi-Directional Recurrent DNNs*.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -40,6 +40,7 @@ _HYPOTHESIS = np.dtype(
         ("log_unspent", "f8"),  # With exclusive labels: the log of the probability left for those not yet tried.
         ("text", "i8"),  # A hash of the text, without a space at its end.
         ("label", "i4"),
+        ("held", "i4"),  # A label that is not yet in the text or the score, since the next may join it.
         ("previous", "i4"),  # The place in the last frame's beam on the best path.
         ("after_space", "?"),
         ("finished", "?"),
@@ -59,15 +60,29 @@ class Weights(NamedTuple):
 
 
 class Labels(NamedTuple):
-    """Label ``i`` is ``symbols[bounds[i]:bounds[i + 1]]``."""
+    """Label ``i`` is ``symbols[bounds[i]:bounds[i + 1]]``.
+
+    Two labels may *join*, as a letter and an accent do, and are then read as a third. Label ``i`` does so with each of
+    ``followers[join_bounds[i]:join_bounds[i + 1]]``, and makes the label at the same place in ``joined``.
+    """
 
     bounds: Ints
     symbols: Ints
+    join_bounds: Ints
+    followers: Ints
+    joined: Ints
 
     @classmethod
-    def of(cls, labels: Sequence[Sequence[int]]) -> "Labels":
-        symbols = np.fromiter(chain.from_iterable(labels), np.int64)
-        return cls(offsets(np.fromiter(map(len, labels), np.int64)), symbols)
+    def of(cls, labels: Sequence[Sequence[int]], joins: Sequence[Mapping[int, int]] = ()) -> "Labels":
+        """From the symbols of each label and, if any join, what each label makes with each of its followers."""
+        join_bounds = offsets(np.fromiter(map(len, joins), np.int64)) if joins else np.zeros(len(labels) + 1, np.int64)
+        return cls(
+            offsets(np.fromiter(map(len, labels), np.int64)),
+            np.fromiter(chain.from_iterable(labels), np.int64),
+            join_bounds,
+            np.fromiter(chain.from_iterable(joins), np.int64),
+            np.fromiter(chain.from_iterable(join.values() for join in joins), np.int64),
+        )
 
 
 class Frames(NamedTuple):
@@ -164,11 +179,29 @@ def _ending(model: StepperArrays, task: _Task, states: NDArray[Any], place: int)
 
 
 @inline_kernel
-def _append(model: StepperArrays, task: _Task, hypothesis: Any, states: NDArray[Any], place: int) -> None:
-    """Add a hypothesis's label to its text. Spaces count only between words, and there only once."""
+def _ready_labels(labels: Labels, hypothesis: Any) -> tuple[int, int]:
+    """What a hypothesis adds to its text on taking its label: up to two labels. One that may yet be joined is held."""
+    held = np.int64(hypothesis.held)
+    label = np.int64(hypothesis.label)
+    nothing = np.int64(NO_LABEL)
+    if held != NO_LABEL:
+        for join in range(labels.join_bounds[held], labels.join_bounds[held + 1]):
+            if labels.followers[join] == hypothesis.label:
+                label = labels.joined[join]
+                held = nothing
+    if labels.bounds[label] == labels.bounds[label + 1]:  # A blank may stand between a letter and its accent.
+        return nothing, nothing
+    may_join = labels.join_bounds[label] < labels.join_bounds[label + 1]
+    hypothesis.held = label if may_join else nothing
+    return held, nothing if may_join else label
+
+
+@inline_kernel
+def _append(model: StepperArrays, task: _Task, hypothesis: Any, label: int, states: NDArray[Any], place: int) -> None:
+    """Add a label to a hypothesis's text. Spaces count only between words, and there only once."""
     labels = task.labels
     weights = task.weights
-    for position in range(labels.bounds[hypothesis.label], labels.bounds[hypothesis.label + 1]):
+    for position in range(labels.bounds[label], labels.bounds[label + 1]):
         symbol = labels.symbols[position]
         if symbol == EOS:
             hypothesis.score += hypothesis.ending if hypothesis.after_space else _ending(model, task, states, place)
@@ -221,7 +254,9 @@ def _expand(model: StepperArrays, task: _Task, work: _Work, size: int, frame: in
             new.previous = place
             new.label = NO_LABEL if old.finished else label
             if not old.finished and not (task.collapses_repeats and new.label == old.label):
-                _append(model, task, new, states, end)
+                for ready in _ready_labels(task.labels, new):
+                    if ready != NO_LABEL:
+                        _append(model, task, new, ready, states, end)
                 if frames.are_exclusive:
                     old.log_unspent = np.log(max(np.exp(old.log_unspent) - np.exp(new.score - score), 0.0) + _ROUNDING)
             if new.score > floor and _is_new(work, end, frame):
@@ -232,10 +267,16 @@ def _expand(model: StepperArrays, task: _Task, work: _Work, size: int, frame: in
 
 
 @inline_kernel
+def _last_labels(hypothesis: Any) -> int:
+    """The label and the held label, as one number."""
+    return (np.int64(hypothesis.held) << 32) + hypothesis.label
+
+
+@inline_kernel
 def _is_new(work: _Work, place: int, frame: int) -> bool:
     """Whether a candidate is the first with its text and last label. If not, it is added to the first."""
     new = work.hypotheses[place]
-    entry = _entry(work.table, mix(new.text, 2 * np.int64(new.label) + new.after_space), 2 * frame + 1)
+    entry = _entry(work.table, mix(new.text, 2 * _last_labels(new) + new.after_space), 2 * frame + 1)
     if entry.value == 0:
         entry.value = place
         new.best_path = new.score
@@ -280,7 +321,7 @@ def _prune(task: _Task, work: _Work, end: int, frame: int) -> int:
         hypothesis = hypotheses[heap.items[0]]
         state = states[heap.items[0]]
         waiting = drop_top(heap, waiting)
-        alike = _entry(work.table, mix(state_hash(state), np.int64(hypothesis.label)), 2 * frame + 2)
+        alike = _entry(work.table, mix(state_hash(state), _last_labels(hypothesis)), 2 * frame + 2)
         if alike.value < limits.results or has_room:
             alike.value += 1
             hypotheses[size] = hypothesis
@@ -296,7 +337,7 @@ def _prune(task: _Task, work: _Work, end: int, frame: int) -> int:
 def _search(model: StepperArrays, task: _Task, work: _Work, paths: Ints, scores: Floats) -> int:
     """Fill ``paths`` and ``scores``, and return how many texts there are."""
     first = work.hypotheses[0]
-    first.label = NO_LABEL
+    first.label = first.held = NO_LABEL
     first.after_space = True
     first.ending = _ending(model, task, work.states, np.int64(0))
     size = np.int64(1)

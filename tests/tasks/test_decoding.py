@@ -1,8 +1,10 @@
 import json
 import pickle
 from collections import defaultdict
+from functools import partial
 from itertools import groupby, product
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -42,7 +44,7 @@ def exhaustive(model, texts, logits, lm_weight, character_bonus, word_bonus):
     log_probs = log_softmax(logits, axis=1)
     acoustic = defaultdict(float)
     for path in product(range(len(texts)), repeat=len(logits)):
-        text = " ".join("".join(texts[label] for label, _ in groupby(path)).split())
+        text = normalize("NFC", " ".join("".join(texts[label] for label, _ in groupby(path)).split()))
         acoustic[text] += np.exp(log_probs[range(len(path)), path].sum())
 
     def log_prob(text):
@@ -76,12 +78,13 @@ def test_the_search_equals_exhaustive_search(models, unit, texts):
         (["<pad>", "<s>", "</s>", "<unk>", "|", "A", "C", "T"], [1, 4, 5, 5, 4, 4, 6, 3, 5, 0, 7, 4, 2], {}),
         ({"t": 3, "[PAD]": 5, "a": 1, "|": 0, "[UNK]": 4, "c": 2}, [1, 0, 2, 5, 1, 3], {}),
         (("-", "|", "A", "C", "T"), [2, 0, 1, 3, 2, 0, 4], {}),
+        (["_", "A", "C", "T", " "], [1, 0, 4, 2, 1, 3], {}),
         ([" ", "a", "c", "t"], [1, 4, 0, 2, 1, 4, 3], {}),
         (["<unk>", "▁a", "▁c", "at", "▁", "|"], [1, 6, 2, 2, 3], {}),
         (["[UNK]", "a", "c", "##at"], [1, 4, 2, 3], {}),
         (["_", "+", "a", "c", "t"], [2, 0, 1, 3, 2, 4], {"blank": "_", "space": 1}),
     ],
-    ids=["hugging face", "mapping", "torchaudio", "nemo", "sentencepiece", "wordpiece", "named"],
+    ids=["hugging face", "mapping", "torchaudio", "deepspeech", "nemo", "sentencepiece", "wordpiece", "named"],
 )
 def test_labels_as_toolkits_give_them(models, labels, columns, options):
     logits = certain(columns, max(len(labels), max(columns) + 1))
@@ -101,6 +104,12 @@ def test_labels_take_the_case_of_the_model():
     logits[2, 4] = 31
     assert CtcDecoder(capitals, ["", "|", *"ACT"]).decode(logits) == "A CAT"
     assert CtcDecoder(capitals, ["", "|", *"act"]).decode(logits) == "a cat"
+
+
+def test_capitals_may_come_with_a_sharp_s():
+    labels = ["<pad>", "|", "ß", *"ABCDEFGHORST"]
+    decoder = CtcDecoder(relang.train(["groß"], tokenizer="characters"), labels)
+    assert decoder.decode(certain(map(labels.index, "GROß"), len(labels))) == "groß"
 
 
 def test_any_scale_of_logits_gives_the_same(decoder):
@@ -210,3 +219,45 @@ def test_bad_options(models, labels, options):
 def test_a_long_subword_is_not_pruned_before_it_gets_its_bonus(models):
     decoder = CtcDecoder(models["characters"], ["", "▁the▁cab▁sat", "▁the▁cat▁sat"], character_bonus=3)
     assert decoder.decode([[0, 9, 8.9]]) == "the cat sat"
+
+
+@pytest.mark.parametrize(
+    ("text", "as_labels"),
+    [
+        ("tiếng việt", partial(normalize, "NFD")),
+        ("한국어 말", partial(normalize, "NFD")),
+        ("ẹ̀tọ́ àwọn", partial(normalize, "NFD")),
+        ("izin ılık", lambda text: normalize("NFD", text.replace("i", "İ").upper())),
+        ("της σας", str.upper),
+    ],
+    ids=["stacked marks", "jamo", "marks without a composed form", "dotted capital", "final sigma"],
+)
+def test_labels_that_make_a_letter_together_are_scored_as_that_letter(text, as_labels):
+    model = relang.train([text] * 3, tokenizer="characters", backend="builtin")
+    labels = ["", *sorted(set(as_labels(text)))]
+    logits = certain([column for c in as_labels(text) for column in (labels.index(c), labels.index(c), 0)], len(labels))
+    best = CtcDecoder(model, labels, lm_weight=1, character_bonus=0, word_bonus=0).n_best(logits, 1)[0]
+    assert best.text == " ".join(word.word for word in best.words) == text
+    assert best.score == pytest.approx(model.score(text) * np.log(10), abs=1e-4)
+
+
+def test_the_search_over_combining_accents_equals_exhaustive_search():
+    model = relang.train(["á ta", "tá tá a"], 3, tokenizer="characters", backend="builtin")
+    texts = ["", "a", "t", "á", "\u0301"]
+    weights = {"lm_weight": 0.6, "character_bonus": 0.7, "word_bonus": -0.4}
+    logits = np.random.default_rng(0).normal(0, 1, (4, len(texts)))
+    found = {one.text: one.score for one in CtcDecoder(model, texts, **weights).n_best(logits, 1000)}
+    assert found == pytest.approx(exhaustive(model, texts, logits, **weights), abs=1e-4)
+
+
+def test_padding_is_not_speech(decoder):
+    logits = spoken("the cat")
+    for frames, padding in (logits, -100), (logits, 0), (np.exp(log_softmax(logits, axis=1)), 0):
+        padded = np.pad(frames, [(0, 9), (0, 0)], constant_values=padding)
+        assert decoder.n_best(padded, 2) == decoder.n_best(frames, 2)
+
+
+@pytest.mark.parametrize("seconds", [0, -1, "0.02", float("nan")])
+def test_a_frame_has_a_length(decoder, seconds):
+    with pytest.raises(relang.OptionError, match="frame_seconds"):
+        decoder.word_timings(spoken("a"), seconds)

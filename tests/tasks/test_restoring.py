@@ -60,6 +60,25 @@ def test_the_turkish_i():
     assert model.restore("Insan HAKLARI, hakki vardir") == "İnsan HAKLARI, hakkı vardır"
 
 
+@pytest.mark.parametrize("tokenizer", ["whitespace", "characters:cased"])
+def test_a_model_that_keeps_capitals_restores_words_in_capitals(tokenizer):
+    assert train(tokenizer).restore("LA NINA ESTA AQUI. DE LODZ.") == "LA NIÑA ESTÁ AQUÍ. DE ŁÓDŹ."
+
+
+def test_greek_in_capitals_takes_only_the_diaeresis():
+    model = train("characters", ["Ένας μαϊντανός", "ένας άλλος"] * 3)
+    assert model.restore("Ενας μαιντανος") == "Ένας μαϊντανός"
+    assert model.restore("ΕΝΑΣ ΜΑΙΝΤΑΝΟΣ") == "ΕΝΑΣ ΜΑΪΝΤΑΝΟΣ"
+
+
+def test_a_mark_that_was_typed_is_added_elsewhere_only_on_good_evidence():
+    model = train("words", ["sé él"] * 3 + ["sé el"] * 2 + ["sé niño", "ñu él", "ñu él", "ñu el"], order=1)
+    assert model.restore("se el") == "sé él"
+    assert model.restore("sé el") == "sé el"
+    assert model.restore("ñu el") == "ñu él"
+    assert model.restore("ñu nino") == "ñu niño"
+
+
 def test_a_latin_word_in_cyrillic_text_stays_latin():
     model = train("characters", ["ёсць новы фільм", "ён ёсць", "a movie"] * 3)
     assert model.restore("есць a movie") == "ёсць a movie"

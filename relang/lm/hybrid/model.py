@@ -97,15 +97,11 @@ class HybridModel(LanguageModel):
 
     @cached_property
     def stepper(self) -> Stepper:
-        return self._stepper(known_only=False)
+        return Stepper.of_both(self.word_model, self.character_model, min(self.word_weight, _MOST_WORD_WEIGHT))
 
     @cached_property
     def stepper_of_known_words(self) -> Stepper:
-        return self._stepper(known_only=True)
-
-    def _stepper(self, known_only: bool) -> Stepper:
-        weight = min(self.word_weight, _MOST_WORD_WEIGHT)
-        return Stepper.of_both(self.word_model, self.character_model, weight, known_only)
+        return self.stepper.with_known_words(self.word_model)
 
     def log10_probs(self, text: Encoded, vocabulary: Set[str] | None = None) -> Floats:
         if vocabulary is not None:

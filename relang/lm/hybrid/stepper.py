@@ -11,7 +11,7 @@ import regex
 from numpy.typing import NDArray
 
 from relang._util.arrays import offsets
-from relang._util.types import Floats, Ints
+from relang._util.types import Bools, Floats, Ints
 from relang.lm.hybrid.stepping import FIRST_WORD, NONE, STATE, SYMBOL, StepperArrays, step_from
 from relang.lm.hybrid.summed_trie import LEAST_LOG10, summed_trie
 from relang.lm.language_model import LanguageModel
@@ -56,21 +56,21 @@ class Stepper:
         """The stepper of a character model. A model of ``"letters"`` is a speller, with no words before it."""
         table = model.to_backoff()
         if model.tokenizer.word_sentences:
-            return cls._of(table.words, model.tokenizer.of_characters(), 1, speller=table)
-        return cls._of(table.words, model.tokenizer, 0, characters=table)
+            return cls._of(table.words, model.tokenizer.of_characters(), word_weight=1, speller=table)
+        return cls._of(table.words, model.tokenizer, word_weight=0, characters=table)
 
     @classmethod
     def of_words(cls, model: LanguageModel) -> "Stepper":
         """The stepper of a word model with its speller."""
         tokenizer = model.tokenizer.of_characters() if model.tokenizer.orthography else Tokenizer("characters:cased")
         symbols = [*SPECIALS, *sorted({*"".join(model.vocabulary), *string.digits})]
-        return cls._of(symbols, tokenizer, 1, words=model, speller=model.speller.table)
+        return cls._of(symbols, tokenizer, word_weight=1, words=model, speller=model.speller.table)
 
     @classmethod
-    def of_both(cls, words: LanguageModel, characters: LanguageModel, weight: float, known_only: bool) -> "Stepper":
-        """The stepper of a mixture. With ``known_only``, only the word model's own words are possible."""
+    def of_both(cls, words: LanguageModel, characters: LanguageModel, weight: float) -> "Stepper":
+        """The stepper of a mixture, in which the words have a weight."""
         table = characters.to_backoff()
-        return cls._of(table.words, characters.tokenizer, weight, words, words.speller.table, table, known_only)
+        return cls._of(table.words, characters.tokenizer, weight, words, words.speller.table, characters=table)
 
     @classmethod
     def _of(
@@ -81,44 +81,46 @@ class Stepper:
         words: LanguageModel | None = None,
         speller: Backoff = _NO_WORDS,
         characters: Backoff = _NO_WORDS,
-        known_only: bool = False,
     ) -> "Stepper":
+        """A stepper from the parts that a model has. ``tokens`` are its first symbols."""
         space = str(tokenizer.separator)
         symbols = [*tokens, *([] if space in tokens else [space]), ""]
-        described = _described(symbols, tokenizer.orthography or DEFAULT_ORTHOGRAPHY, characters, speller, words)
-        is_letter = described["code"] != NONE
+        records = _symbol_records(symbols, tokenizer.orthography or DEFAULT_ORTHOGRAPHY, characters, speller, words)
+        is_letter = records["code"] != NONE
         ends_word = ~is_letter[: len(characters.words)]
         ends_word[BOS] = False
-        is_spelled = np.isin(np.arange(len(speller.words)), described["letter"])
+        is_spelled = np.isin(np.arange(len(speller.words)), records["letter"])
         is_spelled[UNK] = False
 
         word_table = _NO_WORDS if words is None else words.to_backoff()
         spellings = [*[""] * FIRST_WORD, *word_table.words[FIRST_WORD:]]
         letters = np.frombuffer("".join(spellings).encode("utf-32-le", "surrogatepass"), "<i4").copy()
         letter_starts = offsets(np.fromiter(map(len, spellings), np.int64))
-        non_letters_before = np.append(0, np.cumsum(~np.isin(letters, described["code"])))
-        is_word = np.diff(non_letters_before[letter_starts]) == 0
-        is_word[:FIRST_WORD] = False
-        if known_only and words is not None:
-            is_word[[words.word_ids[word] for word in words.borrowed_words]] = False
-
         arrays = StepperArrays(
-            described,
+            records,
             summed_trie(characters, ends_word),
-            summed_trie(word_table, is_word),
+            summed_trie(word_table, _is_made_of(records["code"], letters, letter_starts)),
             summed_trie(speller, is_spelled),
             letters,
             letter_starts,
             word_weight=float(word_weight),
             unknown_factor=_unknown_factor(word_table),
-            unseen_letters=int(np.count_nonzero(described["letter"] == UNK)),
-            known_only=known_only,
+            unseen_letters=int(np.count_nonzero(records["letter"] == UNK)),
+            known_only=False,
         )
         return cls(symbols, tokenizer, arrays)
 
     def with_word_weight(self, word_weight: float) -> "Stepper":
         """The same models in another mixture."""
         return Stepper(self.symbols, self.tokenizer, self.arrays._replace(word_weight=float(word_weight)))
+
+    def with_known_words(self, words: LanguageModel) -> "Stepper":
+        """The same mixture, in which only the words that its word model did not borrow are possible."""
+        arrays = self.arrays
+        is_known = _is_made_of(arrays.symbols["code"], arrays.letters, arrays.letter_starts)
+        is_known[[words.word_ids[word] for word in words.borrowed_words]] = False
+        trie = summed_trie(words.to_backoff(), is_known)
+        return Stepper(self.symbols, self.tokenizer, arrays._replace(words=trie, known_only=True))
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -187,21 +189,29 @@ class Stepper:
         return probs
 
 
-def _described(
+def _is_made_of(codes: Ints, letters: Ints, letter_starts: Ints) -> Bools:
+    """Which tokens of a word model are words: those that have only letters with these code points."""
+    others_before = np.append(0, np.cumsum(~np.isin(letters, codes)))
+    is_word = np.diff(others_before[letter_starts]) == 0
+    is_word[:FIRST_WORD] = False
+    return is_word
+
+
+def _symbol_records(
     symbols: list[str], rules: Orthography, characters: Backoff, speller: Backoff, words: LanguageModel | None
 ) -> NDArray[Any]:
     """A record of `SYMBOL` for each symbol. ``<unk>`` is a letter, with the code 0."""
     letter_ids = word_ids(speller.words)
     spells_numbers = words is not None and not words.tokenizer.collapses_numbers
-    described = np.full(len(symbols), NONE, SYMBOL)
+    records = np.full(len(symbols), NONE, SYMBOL)
     for i, symbol in enumerate(symbols[:-1]):
-        described["character"][i] = i if i < len(characters.words) else UNK
+        records["character"][i] = i if i < len(characters.words) else UNK
         if i == UNK or _is_letter(symbol, rules) or (spells_numbers and symbol.isdecimal()):
-            described["code"][i] = 0 if i == UNK else ord(symbol)
-            described["letter"][i] = letter_ids.get(symbol, UNK)
+            records["code"][i] = 0 if i == UNK else ord(symbol)
+            records["letter"][i] = letter_ids.get(symbol, UNK)
         elif words is not None and (len(symbol) == 1 or i == EOS):
-            described["token"][i] = words.word_ids.get(words.tokenizer.as_token(symbol), NONE)
-    return described
+            records["token"][i] = words.word_ids.get(words.tokenizer.as_token(symbol), NONE)
+    return records
 
 
 def _is_letter(symbol: str, rules: Orthography) -> bool:

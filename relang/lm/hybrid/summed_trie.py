@@ -11,6 +11,7 @@ The trie is one array with a row for each n-gram, level after level. Row 0 is th
 the longest suffix of the history that can still change a probability.
 """
 
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,6 +19,7 @@ from numpy.typing import NDArray
 
 from relang._util.arrays import offsets
 from relang._util.jit import inline_kernel, kernel
+from relang._util.parallel import thread_map
 from relang._util.types import Bools
 from relang.lm.ngrams import Backoff
 
@@ -35,6 +37,8 @@ _ROW = np.dtype(
 )
 #: Probabilities are kept above 10 to this power, which float32 can hold.
 LEAST_LOG10 = -30
+#: How many contexts a thread takes at a time.
+_BATCH = 100_000
 
 
 def summed_trie(model: Backoff, members: Bools) -> SummedTrie:
@@ -52,7 +56,10 @@ def summed_trie(model: Backoff, members: Bools) -> SummedTrie:
         if level + 1 < model.order:
             rows["children"] = firsts[level + 1] + model.index.starts[level + 1][:-1]
             rows["backoff"] = _from_log10(model.bows[level])
-    _link_and_sum(trie, members)
+    # A level needs only the levels before it, so its contexts can be shared out among threads.
+    for first, end in pairwise([0, *firsts[:-1].tolist()]):
+        batches = pairwise([*range(first, end, _BATCH), end])
+        list(thread_map(lambda batch: _link_and_sum(trie, members, *batch), batches))
     return trie
 
 
@@ -125,9 +132,9 @@ def total_mass(trie: SummedTrie, state: int) -> float:
 
 
 @kernel
-def _link_and_sum(trie: SummedTrie, members: Bools) -> None:
-    """Fill in ``shorter`` and ``running_sum``. Each level needs only the levels before it."""
-    for context in range(len(trie) - 1):
+def _link_and_sum(trie: SummedTrie, members: Bools, first: int, end: int) -> None:
+    """Fill in ``shorter`` and ``running_sum`` for the children of the rows from ``first`` to ``end - 1``."""
+    for context in range(first, end):
         running_sum = 0.0
         for row in range(trie[context].children, trie[context + 1].children):
             token = np.int64(trie[row].token)
