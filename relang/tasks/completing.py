@@ -28,6 +28,7 @@ _MAX_LETTERS = 40
 _MAX_SPELLED = 1000
 
 _LAST_CODE_POINT = "\U0010ffff"
+_OTHERWISE_AT_END = "Σ\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 
 
 def whole_words(model: LanguageModel, context: str, prefix: str, n: int | None, bos: bool) -> list[Completion]:
@@ -39,9 +40,10 @@ def whole_words(model: LanguageModel, context: str, prefix: str, n: int | None, 
 def as_spelled(tokenizer: Tokenizer, text: str) -> str:
     """A typed word, or its start, in the case and the spelling of a tokenizer's tokens."""
     text = as_read(text)
-    # An apostrophe at the end of a word's start is inside the word, so it is spelled with a letter after it.
-    apostrophes = tokenizer.orthography.apostrophes if tokenizer.orthography else ""
-    extra = text[0] if text[:1].isalpha() and text[-1] in apostrophes else ""
+    # Some characters are spelled otherwise at a word's end. Here the word goes on, so a letter is put after them.
+    rules = tokenizer.orthography
+    goes_on = rules is not None and text.endswith((*rules.apostrophes, *rules.extra_letters, *_OTHERWISE_AT_END))
+    extra = next(filter(str.isalpha, text), "a") if goes_on else ""
     spelled = tokenizer.as_token(text + extra) if tokenizer.gives_words else tokenizer.join(tokenizer(text + extra))
     return spelled[:-1] if extra else spelled
 

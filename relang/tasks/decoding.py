@@ -155,7 +155,15 @@ class CtcDecoder(Result):
         ``batch`` holds an array for each recording, or is one padded array. Then ``lengths`` has the number of frames
         of each that are not padding. Padding with one value, such as 0 or -100, is left out without it.
         """
-        return list(thread_map(self.decode, recordings(batch, lengths)))
+
+        def decode(numbered: tuple[int, Any]) -> str:
+            number, logits = numbered
+            try:
+                return self.decode(logits)
+            except InputError as error:
+                raise InputError(f"recording {number}: {error}") from None
+
+        return list(thread_map(decode, enumerate(recordings(batch, lengths), 1)))
 
     def n_best(self, logits: Any, n: int = 10) -> list[Transcript]:
         """Up to ``n`` different texts for a recording, best first, each with its ``text``, ``score`` and ``words``."""

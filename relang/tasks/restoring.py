@@ -26,8 +26,10 @@ _LIMITS = Limits(results=1, beam=24, margin=15.0)
 #: of 0 to -5, the best for twelve languages with none, a fifth and half of their marks left out.
 _LOG_OMISSION = -2.0
 
-#: What is decided at once: an address, which stays as it is, or a character with its marks.
-_UNIT = regex.compile(r"(?<!\S)[^\s@/]*+(?:@|(?<=:)//|(?<=\bwww\.[^\s@/]*))\S*|\P{M}\p{M}*|\p{M}+")
+#: What shows that a run without spaces is an address, a domain or a file's name.
+_ADDRESS_SIGN = r"@|://|(?i:www)\.|[a-z\d]\.[a-z]{2}"
+#: What is decided at once: an address or an HTML entity, which stay as they are, or a character with its marks.
+_UNIT = regex.compile(rf"(?<!\S)(?=\S*?(?:{_ADDRESS_SIGN}))\S+|&[A-Za-z]{{2,8}};|\P{{M}}\p{{M}}*|\p{{M}}+")
 _LINE_ENDS = re.compile(r"([\n\r]+)")
 #: Unicode names such as LATIN SMALL LETTER L WITH STROKE tell the letters that do not decompose.
 _MARKED_NAME = re.compile(r"(.* LETTER .*?) WITH .*")

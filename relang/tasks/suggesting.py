@@ -17,6 +17,8 @@ _RECENT = 200
 #: The last end of a sentence. Models learn from one sentence to a line, so the text before it would only mislead.
 _SENTENCE_END = regex.compile(r"""(?r)[\n\r。]|\p{Sentence_Terminal}["'\p{Pf}\p{Pe}]*\s""")
 _LAST_LETTER = regex.compile(r"(?r)\p{L}")
+#: What starts a word in capitals throughout. Capitals with an apostrophe between them do not: O'Brien, L'Équipe.
+_TWO_CAPITALS = regex.compile(r"\p{Lu}[\p{M}\d]*\p{Lu}")
 
 
 def suggest(
@@ -109,12 +111,9 @@ def _usual_capitals(model: LanguageModel) -> dict[str, str]:
 
 def _as_typed(word: str, typed: str, rules: Orthography) -> str:
     """A word with the capitals and the apostrophes that its start was typed with."""
-    if typed.isupper() and sum(map(str.isalpha, typed)) > 1:
+    if typed.isupper() and _TWO_CAPITALS.search(typed):
         word = rules.upper(word)
-    letters = list(word)
-    for place, (key, own) in enumerate(zip(typed, word, strict=False)):
-        if key.isupper():
-            letters[place] = rules.upper(own)
-        elif own == "'" and key in rules.apostrophes:
-            letters[place] = key
-    return "".join(letters)
+    if apostrophe := next((key for key in typed if key in rules.apostrophes), None):
+        word = word.translate(dict.fromkeys(map(ord, rules.apostrophes), apostrophe))
+    start = "".join(rules.upper(own) if key.isupper() else own for key, own in zip(typed, word, strict=False))
+    return start + word[len(typed) :]

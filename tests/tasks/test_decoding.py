@@ -250,6 +250,11 @@ def test_the_search_over_combining_accents_equals_exhaustive_search():
     assert found == pytest.approx(exhaustive(model, texts, logits, **weights), abs=1e-4)
 
 
+def test_an_error_in_a_batch_names_the_recording(decoder):
+    with pytest.raises(relang.InputError, match="recording 2: frame 0"):
+        decoder.decode_batch([spoken("a"), spoken("a") * np.nan])
+
+
 def test_padding_is_not_speech(decoder):
     logits = spoken("the cat")
     for frames, padding in (logits, -100), (logits, 0), (np.exp(log_softmax(logits, axis=1)), 0):

@@ -26,6 +26,7 @@ def model(request):
         ("¡NINA!  (Lodz)\t12,5 €\r\n\ncancion\n", "¡NIÑA!  (Łódź)\t12,5 €\r\n\ncanción\n"),
         ("niña aquì alli\u0300", "niña aquì alli\u0300"),
         ("nina@aqui.es https://aqui.es/nina www.nina.es aqui", "nina@aqui.es https://aqui.es/nina www.nina.es aquí"),
+        ("nina.es/aqui (cancion.mp3) &nina; aqui", "nina.es/aqui (cancion.mp3) &nina; aquí"),
         ("", ""),
         ("\u0301 字 🙂\u200b", "\u0301 字 🙂\u200b"),
     ],

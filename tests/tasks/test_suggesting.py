@@ -72,6 +72,22 @@ def test_a_word_gets_its_usual_capitals(both):
     assert both.suggest("", 1) == ["we"]
 
 
+@pytest.mark.parametrize("tokenizer", ["words", "characters"])
+@pytest.mark.parametrize(
+    ("text", "typed", "word"),
+    [
+        ("προσοχη", "ΠΡΟΣ", "ΠΡΟΣΟΧΗ"),
+        ("8eck8at ni8a a8an ki8e mi8an o8e 8eck8at", "8", "8eck8at"),
+        ("می\u200cروم", "می\u200c", "می\u200cروم"),
+        ("k'utb'al", "kʼ", "kʼutbʼal"),
+        ("ve Ankara’nın", "ve Ankara'", "Ankara'nın"),
+        ("l'équipe", "L'É", "L'Équipe"),
+    ],
+)
+def test_a_word_goes_on_as_it_was_typed(tokenizer, text, typed, word):
+    assert train(tokenizer, [text] * 5).suggest(typed, 1) == [word]
+
+
 def test_excluded_words_are_never_offered(model):
     first = model.suggest("We met in ", 4)
     assert model.suggest("We met in ", 2, exclude={word.upper() for word in first[:2]}) == first[2:]
