@@ -32,6 +32,8 @@ _REASON_OF_ENDING = {ending: reason for reason, endings in _NO_TEXT.items() for 
 _BINARY_OR_CODE = (".bin", ".tif", ".bmp", ".wav", ".pkl", ".npy")
 #: A copy of a file beside it is left out. Any other file with one of these endings may be a text.
 _COPY_ENDINGS = (".bak", ".orig", ".old", ".backup", ".swp", ".tmp", ".part", ".crdownload", ".log")
+#: What eBible.org and Paratext put beside books in USFM: the copyright, signatures, styles and settings.
+_BESIDE_A_BIBLE = (".htm", ".asc", ".css", ".xml", ".ldml", ".vrs", ".sty", ".ssf", ".lds")
 #: How much of a file is looked at to see what it is.
 _PEEK_BYTES = 1 << 16
 _MAX_PLOT_BYTES = 1 << 23
@@ -106,10 +108,12 @@ def _sort_out(files: Sequence[Path], format_is_declared: bool) -> dict[Path, str
     coded = [uncompressed(file) for file in files if _ends_in_a_code(ending_of(file))]
     coded_stems = {file.with_suffix("") for file in coded if len(file.suffix) == len(".ibo")}
     coded_folders = {file.parent for file in coded}
+    bibles = {file.parent for file in files if FORMAT_OF_ENDING.get(ending_of(file)) == "usfm"}
     left_out = {}
     for file in files:
         ending = ending_of(file)
-        reason = _reason_to_leave_out(file)
+        is_about_a_bible = file.parent in bibles and ending in _BESIDE_A_BIBLE
+        reason = "about the data" if is_about_a_bible else _reason_to_leave_out(file)
         # Beside train.ibo, the ending of train.bin or train.tre may be a language's code as well.
         shares_a_stem = len(ending) == len(".ibo") and uncompressed(file).with_suffix("") in coded_stems
         may_be_coded = shares_a_stem or (ending in _BINARY_OR_CODE and file.parent in coded_folders)

@@ -25,6 +25,12 @@ def test_subfolders_are_read_and_each_is_one_language():
         assert named_corpora(corpus) == {"a": Path("d/a.txt"), "b": Path("d/b")}
 
 
+def test_a_bible_is_read_without_the_other_files_of_its_download_or_project():
+    write("d/copr.htm", "d/keys.asc", "d/sign.txt.asc", "d/font.css", "d/Settings.xml", "d/sw.ldml", "d/custom.vrs")
+    Path("d/42LUK.SFM").write_text("\\id LUK\n\\c 1\n\\v 1 Watu wengi", encoding="utf-8")
+    assert list(read_lines(Path("d"))) == ["Watu wengi"]
+
+
 NOT_TEXT = (
     "tree.svg model.arpa m.arpa.gz m.relang m.klm it.txt.bak it.bak it.txt~ it.txt.orig README_es.txt LICENSE.txt "
     "es-readme.md LICENSE-MIT CITATION.cff tree.nwk get.py .hidden"
