@@ -14,12 +14,16 @@ _MARKUP = regex.compile(
     | < (script|style) \b [^\n]{0,5000}? </\1>
     | <[!?] (?:doctype|xml) [^<>\n]*+ >
     | </? [a-z][a-z0-9:-]*+ (?: [ \t] [^<>=\n]++ = [^<>\n]*+ | [ \t]*+ /? ) >
-    | \{\{ [^{}\n]*+ \}\}
+    | \{\{ (?: [^{}\n]++ | \{\{ [^{}\n]*+ \}\} )*+ (?: \}\} | $ )  # A wiki's template, or its first line.
+    | ^ [ ]*+ \| [\w -]++ = .*+  # One of its other lines.
+    | \[\[ \w++ : [^\s\[\]] [^\[\]\n]*+ \]\]  # A wiki's picture or category.
+    | \[\[ [^\[\]|\n]++ \|  # The page that a link leads to, before the words that are shown.
     | \[ /? (?:[biu]|url|img|quote|color|size|code) (?: = [^\[\]\n]*+ )? \]
     """,
-    regex.VERBOSE | regex.IGNORECASE,
+    regex.VERBOSE | regex.IGNORECASE | regex.MULTILINE,
 )
-_ENTITY = regex.compile(r"&(?:[A-Za-z]{2,10}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
+# Text that was escaped twice has &amp;lt; for <.
+_ENTITY = regex.compile(r"&(?:amp;)*([A-Za-z]{2,10}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
 # An address ends at a space or, in a script without spaces, where the text goes on.
 _ADDRESS = regex.compile(
     r"""
@@ -33,7 +37,8 @@ _ADDRESS = regex.compile(
 )
 #: Every address has one of these. Looking for them is many times as fast as looking for addresses.
 _SIGN_OF_ADDRESS = regex.compile(r"\.[A-Za-z0-9]|://")
-_NAME_OR_TAG = regex.compile(r"[@#＠＃](?<!\w.)\w++(?:[.@-]\w++)*+")
+# Within a word, @ and # may be letters. Their full-width forms never are.
+_NAME_OR_TAG = regex.compile(r"[@#＠＃](?<!\w[@#])\w++(?:[.@#-]\w++)*+")
 
 
 def without_markup(text: str) -> str:
@@ -44,8 +49,8 @@ def without_markup(text: str) -> str:
     >>> without_markup('<p class="x">Caf&eacute; con @ana: https://example.org/news #coffee</p>').split()
     ['Café', 'con', ':']
     """
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]).replace("\n", " "), text)
-    if any(opener in text for opener in "<[{"):
+    text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};").replace("\n", " "), text)
+    if any(opener in text for opener in "<[{|"):
         text = _MARKUP.sub(" ", text)
     if _SIGN_OF_ADDRESS.search(text):
         text = "\n".join(

@@ -23,6 +23,11 @@ NOISE = [
     "<input disabled type=text>",
     "{{cite web|title=News}}",
     "@first.last",
+    "{{Infobox|name={{lang|en|News}}|born=May}}",
+    "[[File:News.jpg|thumb|left]][[Category:Living people]]",
+    "&amp;lt;span class=&amp;quot;wide&amp;quot;&amp;gt;",
+    "#breaking#news",
+    "＃breakingNews",
 ]
 
 
@@ -33,14 +38,21 @@ def test_only_the_words_are_left(noise):
 
 
 @pytest.mark.parametrize(
-    "text", ["<<Yu mas kam,>> em i tok", "<Kam long mi>", "k@ta t#ni", "fin.Luego y/o", "a < b > c", "R&D; [sic]"]
+    "text",
+    ["<<Yu kam,>> em i tok", "<Kam long mi>", "k@ta t#ni", "fin.Luego y/o", "a < b > c", "R&D; [sic]", "[[Dijo: ven]]"],
 )
 def test_prose_and_orthographies_that_use_the_signs_are_kept(text):
     assert without_markup(text) == text
 
 
+def test_a_template_of_several_lines_leaves_as_many_and_a_link_its_words():
+    lines = without_markup("{{Infobox person\n | birth place = London\n}}\nen [[Madrid|la villa]]").split("\n")
+    assert [line.strip("} ]").split() for line in lines] == [[], [], [], ["en", "la", "villa"]]
+
+
 def test_text_without_spaces_goes_on_after_an_address():
     assert without_markup("请看https://example.org/a的新闻").split() == ["请看", "的新闻"]
+    assert without_markup("今日は＃news です").split() == ["今日は", "です"]
 
 
 def test_the_distances_are_those_of_the_clean_texts_except_for_the_paper(five):

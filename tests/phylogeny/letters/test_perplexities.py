@@ -7,10 +7,12 @@ import pytest
 from scipy.stats import gmean
 
 import relang
-from relang.backends import KenLM
+from relang.backends import BuiltIn, KenLM
 from relang.datasets import udhr
 from relang.factored import FactoredSpec
 from relang.lm.ngrams import SMOOTHINGS
+from relang.lm.tokens import UNK
+from relang.phylogeny.letters import TrainedTexts, read_sample
 
 TEXTS = {name: text[:1200] for name, text in udhr(["cs", "pl", "es", "pt", "is"]).items()}
 LETTERS = {"order": 3, "alphabet": "orthography"}
@@ -44,6 +46,22 @@ def test_scoring_unknown_letters_equals_sharing_unk_token_by_token(smoothing):
     for name, text in TEXTS.items():
         expected = {other: 1 / gmean(probabilities(model, text, letters)) for other, model in models.items()}
         assert result.perplexities[name].to_dict() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("smoothing", SMOOTHINGS)
+def test_the_probabilities_behind_the_gain_are_those_of_the_back_off_model(smoothing):
+    texts = [read_sample(text, "orthography").words for text in TEXTS.values()]
+    trained = TrainedTexts(texts, 4, smoothing, BuiltIn(), False)
+    table = trained.table
+    levels = range(table.order)
+    last_letters = np.concatenate([table.index.ngrams(k, np.arange(np.diff(table.starts)[k]))[:, -1] for k in levels])
+    for placed in trained.models:
+        ids = np.full(len(table.letters), UNK)
+        ids[placed.rows[0]] = np.arange(len(placed.rows[0]))
+        expected = 10 ** np.concatenate(list(placed.model.scores_on(table.index, ids)))
+        is_known = ids[last_letters] != UNK  # The others share <unk>.
+        assert is_known.mean() > 0.5
+        assert placed.probabilities()[is_known] == pytest.approx(expected[is_known], rel=1e-5)
 
 
 def test_merging_equals_concatenating_and_retraining():
