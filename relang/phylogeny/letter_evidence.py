@@ -17,7 +17,7 @@ from relang.trees import Dendrogram, join, topology
 
 #: The correlation of trigrams above which a text is kin to another or to a group; and two groups, whose wrong join
 #: would misplace many. They were chosen on excerpts of FLORES and of Bibles, Tatoeba and the UDHR.
-_MIN_CORRELATION_OF_TEXT = 0.13
+_MIN_CORRELATION_OF_TEXT = 0.15
 _MIN_CORRELATION_OF_GROUPS = 0.19
 #: See `disturbed_trees`. With less, Glottolog contradicts over a quarter of the branches with a support of 95.
 _DISTURBANCE = 0.04
