@@ -51,10 +51,14 @@ def main() -> None:
         "forms, average linkage": partial(ours, cognates=False, method="average"),
         "LDND": ldnd,
     }
-    print("| list | languages | cognate sets |", " | ".join(methods), "|\n|---|--:|---" + "|--:" * len(methods) + "|")
+    columns = [*methods, "LDND with loans"]
+    print("| list | languages | cognate sets |", " | ".join(columns), "|\n|---|--:|---" + "|--:" * len(columns) + "|")
+    with_loans = word_lists(args.data, loans=True)
     rows = []
     for name, words in word_lists(args.data).items():
         trees = [method(words) for method in methods.values()]
+        has_loans = len(with_loans[name].table) > len(words.table)
+        trees.append(ldnd(with_loans[name]) if has_loans else trees[-1])
         rows.append([compare_trees(tree, reference=reference(args.data, name)).quartet_distance for tree in trees])
         facts = f"| {name} | {len(words.languages)} | {'yes' if 'cognate_set' in words.table else 'no'} |"
         print(facts, " | ".join(f"{distance:.3f}" for distance in rows[-1]), "|", flush=True)

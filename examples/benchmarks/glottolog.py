@@ -82,11 +82,11 @@ def messages(folder: Path, data: Path) -> Texts:
     return {code: lines for code, lines in texts.items() if sum(map(bool, lines)) >= len(keys) / 3}
 
 
-def word_lists(data: Path) -> dict[str, relang.Wordlist]:
+def word_lists(data: Path, loans: bool = False) -> dict[str, relang.Wordlist]:
     """Each list, cut to the languages that Glottolog's tree has."""
     lists = {}
     for folder in sorted((data / "wordlists").iterdir()):
-        table = relang.Wordlist(folder).table
+        table = relang.Wordlist(folder, loans=loans).table
         lists[folder.name] = relang.Wordlist(table[table["language"].isin(leaves(reference(data, folder.name)))])
     return lists
 

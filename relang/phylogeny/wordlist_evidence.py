@@ -15,7 +15,7 @@ from relang.phylogeny.words import MIN_SHARED, Comparison, Wordlist, compare_for
 from relang.trees import Dendrogram
 
 #: See `disturbed_trees`. With more, under four fifths of the right branches of a plain bootstrap keep a support of 95.
-_DISTURBANCE = 0.09
+_DISTURBANCE = 0.095
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,8 @@ class WordlistEvidence(TreeEvidence):
 
     words: Wordlist
     comparison: Comparison
+
+    unit = "√(1 - likeness)"
 
     @property
     def kind(self) -> str:
@@ -72,6 +74,7 @@ def compare_wordlist(words: Wordlist, settings: Settings) -> WordlistEvidence:
 
 
 def _distances(likeness: Floats, comparison: Comparison) -> Floats:
-    distances = (1 - with_gaps_filled(likeness, comparison.weights)).clip(0).round(6)
+    """The root draws the long distances together, so that their noise has less say in which neighbours are joined."""
+    distances = np.sqrt((1 - with_gaps_filled(likeness, comparison.weights)).clip(0).round(6))
     np.fill_diagonal(distances, 0)
     return distances

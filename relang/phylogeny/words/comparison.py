@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from relang._util.types import Floats, Ints
-from relang.phylogeny.words.concepts import Concept, best_matches, best_of_synonyms
-from relang.phylogeny.words.edit_distance import similarities
+from relang._util.types import Bools, Floats, Ints
+from relang.phylogeny.words.concepts import Concept, best_matches, best_of_synonyms, word_similarities
 from relang.phylogeny.words.sounds import Costs
 from relang.trees import Dendrogram, JoinMeans
 
@@ -83,11 +82,11 @@ class Comparison:
 
     def _likeness_in(self, concept: Concept) -> Floats:
         """The likeness of every pair of languages in one concept."""
-        similarity = similarities(concept.symbols, concept.symbols, self._costs)
+        similarity = word_similarities(concept, concept, self._costs)
         by_forms = _above_chance(best_of_synonyms(similarity, concept, concept) ** self._power, self._chance)
         if (sets := concept.cognate_sets) is None:
             return by_forms
-        by_sets = best_of_synonyms(_cognate_likeness(similarity, (sets @ sets.T).toarray()), concept, concept)
+        by_sets = best_of_synonyms(_cognate_likeness(similarity, concept.are_cognate(concept)), concept, concept)
         is_judged = np.bincount(concept.languages, sets.sum(axis=1), self.size) > 0
         return np.where(np.outer(is_judged, is_judged), by_sets, by_forms)
 
@@ -129,15 +128,15 @@ class Comparison:
             weight = float(concept.weight * concept.reliability[first] * concept.reliability[second])
             if not weight:
                 continue
-            left, right = (np.flatnonzero(concept.languages == language) for language in (first, second))
-            similarity = similarities(concept.symbols[left], concept.symbols[right], self._costs)
+            left = concept.of_language(first)
+            right = concept.of_language(second)
+            similarity = word_similarities(left, right, self._costs)
             likeness = _above_chance(similarity**self._power, self._chance[first, second])
-            sets = concept.cognate_sets
-            if sets is not None and sets[left].nnz and sets[right].nnz:
-                likeness = _cognate_likeness(similarity, (sets[left] @ sets[right].T).toarray())
-            i, j = divmod(int(likeness.argmax()), len(right))
+            if all(words.cognate_sets is not None and words.cognate_sets.nnz for words in (left, right)):
+                likeness = _cognate_likeness(similarity, left.are_cognate(right))
+            i, j = divmod(int(likeness.argmax()), len(right.forms))
             part = float(likeness[i, j]) * weight / self.weights[first, second]
-            rows.append((concept.label, concept.forms[left[i]], concept.forms[right[j]], float(similarity[i, j]), part))
+            rows.append((concept.label, left.forms[i], right.forms[j], float(similarity[i, j]), part))
         return pd.DataFrame(rows, columns=["concept", "first", "second", "similarity", "likeness"])
 
     def _total(self, matrices: Iterable[Floats]) -> Floats:
@@ -149,8 +148,8 @@ def _above_chance(similarity: Floats, chance: Floats) -> Floats:
     return (similarity - chance) / (1 - chance)
 
 
-def _cognate_likeness(similarity: Floats, shared_sets: Floats) -> Floats:
-    return np.where(shared_sets > 0, _COGNATE_LIKENESS + (1 - _COGNATE_LIKENESS) * similarity, 0)
+def _cognate_likeness(similarity: Floats, are_cognate: Bools) -> Floats:
+    return np.where(are_cognate, _COGNATE_LIKENESS + (1 - _COGNATE_LIKENESS) * similarity, 0)
 
 
 def _length_and_content(concept: Concept) -> tuple[float, list[bytes]]:

@@ -4,7 +4,7 @@ The tables are model-written, from the places and manners of articulation on the
 classes of sounds that often turn into each other is Dolgopolsky's (1964).
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -86,6 +86,10 @@ _AFFRICATES = "|".join(sound for sound in _CLASS_OF if len(sound) > 1)
 _SEGMENT = regex.compile(rf"(?:{_AFFRICATES}|[ˀʾʿʻ]|[\p{{L}}--\p{{Lm}}])[[\p{{M}}\p{{Lm}}:]--[ˀʾʿʻˈˌ]]*", regex.V1)
 _LETTER_NUMBERS = bytes.maketrans(ascii_lowercase.encode(), bytes(range(1, 27)))
 _TIE_BARS = str.maketrans("", "", "\u0361\u035c")
+#: Two ways to type one sign of the IPA.
+_SAME_LETTERS = str.maketrans(
+    {"ɡ": "g", ":": "ː", "ǝ": "ə", "ε": "ɛ", "ʦ": "ts", "ʣ": "dz", "ʧ": "tʃ", "ʤ": "dʒ", "ʨ": "tɕ", "ʥ": "dʑ"}
+)
 
 
 class Costs(NamedTuple):
@@ -115,6 +119,8 @@ def _costs(symbols: Sequence[str], vowels: str, weak: str, similar: Iterable[str
 
 SOUND_COSTS = _costs(list(SOUND_CLASSES), _VOWELS, _WEAK_SOUNDS, _SIMILAR_SOUNDS)
 LETTER_COSTS = _costs(list(ascii_lowercase), _VOWEL_LETTERS, _WEAK_LETTERS, _SIMILAR_LETTERS)
+#: Levenshtein's, for any byte.
+UNIT_COSTS = Costs(1 - np.eye(256, dtype=np.float32), np.arange(256, dtype=np.float32).clip(max=1))
 
 
 def letter_symbols(word: str) -> bytes:
@@ -139,11 +145,26 @@ def classes_of(segment: str) -> bytes:
 
     A letter of another script is romanised first. CLDF's ``written/meant`` stands for the part after the slash.
     """
-    symbols = []
+    return bytes(map(_class_of, _known_sounds(segment)))
+
+
+@lru_cache(maxsize=10_000)
+def letters_of(segment: str) -> str:
+    """The letters and diacritics of the same sounds, each on its own.
+
+    Examples
+    --------
+    >>> letters_of("t͡ʃʰ"), letters_of("ɡ:"), letters_of("д"), letters_of("⁵⁵")
+    ('tʃʰ', 'gː', 'd', '')
+    """
+    return normalize("NFD", "".join(_known_sounds(segment))).translate(_SAME_LETTERS)
+
+
+def _known_sounds(segment: str) -> Iterator[str]:
     for sound in segments_of(segment.rpartition("/")[2]):
-        bare = normalize("NFD", sound)[0]
-        if known := _CLASS_OF.get(sound[:2]) or _CLASS_OF.get(sound[0]) or _CLASS_OF.get(bare):
-            symbols.append(known)
-        else:
-            symbols += [_CLASS_OF[letter] for letter in anyascii(sound).lower() if letter in _CLASS_OF]
-    return bytes(symbols)
+        yield from [sound] if _class_of(sound) else filter(_class_of, anyascii(sound).lower())
+
+
+def _class_of(sound: str) -> int:
+    """0 if it has none."""
+    return _CLASS_OF.get(sound[:2]) or _CLASS_OF.get(sound[0]) or _CLASS_OF.get(normalize("NFD", sound)[0], 0)

@@ -80,7 +80,7 @@ def test_one_similar_word_is_no_evidence():
 def test_an_explanation_sums_to_the_distance_and_takes_the_closest_synonym():
     result = relang.cluster(Wordlist(WIDE))
     why = result.explain("de", "nl")
-    assert why.likeness == pytest.approx(1 - result.distances.loc["de", "nl"], abs=1e-5)
+    assert why.likeness == pytest.approx(1 - result.distances.loc["de", "nl"] ** 2, abs=1e-5)
     assert why.words.set_index("concept").loc["head", "first"] == "haʊpt"
 
 
@@ -154,10 +154,33 @@ def test_the_likeness_of_cognates_in_a_worked_example():
         "a,eye,tk,1 2\nb,eye,tm,1\n"  # Partial cognates, half alike: 3/4.
     )
     result = relang.cluster(words)
-    assert result.distances.loc["a", "b"] == pytest.approx(1 - 2.25 / 4)
+    assert result.distances.loc["a", "b"] ** 2 == pytest.approx(1 - 2.25 / 4)
     why = result.explain("a", "b").words.set_index("concept")
     assert (4 * why["likeness"]).to_dict() == pytest.approx({"hand": 1, "eye": 0.75, "foot": 0.5, "head": 0})
     assert why.loc["foot", "second"] == "rs"
+
+
+def test_sets_that_only_number_the_unjudged_words_are_no_judgements():
+    numbered = LONG.assign(cogid=[f"own{row}" for row in LONG.index])
+    numbered.loc[numbered["language"].isin(["es", "it"]), "cogid"] = "romance"
+    result = relang.cluster(Wordlist(numbered))
+    assert result.compared_by == "cognates"
+    assert result.families.to_dict() == {"de": 1, "nl": 1, "es": 2, "it": 2, "tr": 3}
+    assert result.distances["nl"].equals(relang.cluster(Wordlist(WIDE)).distances["nl"])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "similarity"),
+    [
+        ("tʰak", "tak", (1 + 3 / 4) / 2),  # The same classes, and one letter in four is dropped.
+        ("pat", "fat", (1 - 0.5 / 2.3 + 2 / 3) / 2),  # Sounds that often correspond, and one letter in three.
+        ("ˈʧaːɡ", "t͡ʃa:g", 1),
+        ("дом", "dom", 1),
+    ],
+)
+def test_the_similarity_of_two_words_is_the_mean_by_classes_and_by_letters(first, second, similarity):
+    result = relang.cluster(Wordlist(f"concept,a,b\none,{first},{second}\ntwo,mul,sin"))
+    assert result.explain("a", "b").words.set_index("concept").loc["one", "similarity"] == pytest.approx(similarity)
 
 
 def test_a_language_that_was_not_judged_is_compared_by_its_forms():
