@@ -162,6 +162,25 @@ def simulated(data: Path, work: Path) -> None:
         show(f"SIMULATED speech, {language.code}: word errors (greedy: {test.errors(test.greedy):.1f})", rows)
 
 
+def scripts(data: Path, work: Path) -> None:
+    """Wrong characters in scripts that have hundreds of them, for which the decoder lowers its default weight."""
+    settings = {
+        "no model": {"lm_weight": 0, "character_bonus": 0, "word_bonus": 0},
+        "an alphabet's weight": {"lm_weight": 0.8},
+        "defaults": {},
+    }
+    rows = {}
+    for name in "amh_Ethi", "kor_Hang", "jpn_Jpan", "zho_Hans":
+        lines = spoken(read_lines(data / "flores" / f"{name}.txt.xz"))
+        model = kneser_ney(lines[:600], lines[600:800])
+        test = Recordings.simulated(sorted(set("".join(lines[:840]))), lines[800:840], seed=1)
+        rows[name] = {}
+        for setting, weights in settings.items():
+            texts = relang.CtcDecoder(model, test.labels, beam=25, **weights).decode_batch(test.logits)
+            rows[name][setting] = word_errors(list(map(" ".join, test.texts)), list(map(" ".join, texts)))
+    show("SIMULATED speech in large scripts: character errors, without spaces", rows)
+
+
 def typing(data: Path, work: Path) -> None:
     keys = {}
     errors = {}
@@ -278,7 +297,7 @@ def defaults(data: Path, work: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (speech, simulated, typing, speed, defaults)}
+    parts = {part.__name__: part for part in (speech, simulated, scripts, typing, speed, defaults)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with speech/, little/, europarl/ and flores/")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of {', '.join(parts)} (default: all)")

@@ -18,7 +18,7 @@ from relang._util.types import Ints
 from relang.errors import InputError, OptionError, check_integer
 from relang.files import PathLike, check_output, write_text
 from relang.lm import LanguageModel, as_model
-from relang.lm.hybrid import stepper_of
+from relang.lm.hybrid import Stepper, stepper_of
 from relang.lm.tokens import BOS
 from relang.tasks.label_symbols import as_model_reads
 from relang.tasks.labels import LabelList, label_list, label_texts, read_json
@@ -30,6 +30,8 @@ from relang.text.reading import sources_of
 
 #: Within about 1% of the fewest errors on real and simulated dev sets together ("defaults" in benchmarks/tasks.py).
 _DEFAULTS = Weights(lm_weight=0.8, character_bonus=1.6, word_bonus=-1.6)
+#: The letters of an alphabet have up to about this entropy, in nats. Hangul has 5.9, and Chinese 6.8.
+_ALPHABET_ENTROPY = 3.8
 #: On real speech, a margin of 10 nats finds texts as good as one of 25 does, in a third of the time.
 _MARGIN = 10.0
 #: Tuning decodes some 70 times, with a beam no wider than this. With 32, search errors misled it on real speech.
@@ -80,6 +82,7 @@ class CtcDecoder(Result):
         How many hypotheses are kept after each frame.
     lm_weight, character_bonus, word_bonus
         The weight of the language model, and the nats that each character and each word adds. `tune` sets them.
+        The default weight is 0.8, and less for a script with hundreds of characters.
 
     Attributes
     ----------
@@ -116,16 +119,18 @@ class CtcDecoder(Result):
         blank: str | int | None = None,
         space: str | int | None = None,
         beam: int = 100,
-        lm_weight: float = _DEFAULTS.lm_weight,
+        lm_weight: float | None = None,
         character_bonus: float = _DEFAULTS.character_bonus,
         word_bonus: float = _DEFAULTS.word_bonus,
     ) -> None:
         self.lm = as_model(lm, "lm")
         self.labels = label_list(labels)
         self._beam = check_integer("beam", beam, 1, _MAX_BEAM)
+        stepper = stepper_of(self.lm)
+        lm_weight = _default_lm_weight(stepper) if lm_weight is None else lm_weight
         self._weights = _checked(Weights(lm_weight, character_bonus, word_bonus))
         self._texts = label_texts(self.labels, blank, space)
-        self._labels, self._in_case = as_model_reads(self._texts, stepper_of(self.lm))
+        self._labels, self._in_case = as_model_reads(self._texts, stepper)
         super().__init__({"blank": blank, "space": space, "beam": self._beam, **self._weights._asdict()})
         self.add_sources(self.lm.sources | sources_of(labels))
 
@@ -292,6 +297,14 @@ class CtcDecoder(Result):
     def _summary(self) -> str:
         weights = ", ".join(f"{name} {value:g}" for name, value in self._weights._asdict().items())
         return f"{len(self.labels):,} labels, beam {self._beam}, {weights}"
+
+
+def _default_lm_weight(stepper: Stepper) -> float:
+    """In a large script each character costs more, so at the usual weight the decoder would leave many out."""
+    probs = stepper.probs_after(stepper.state_after([]), np.append(stepper.letters, stepper.ideographs))[0]
+    shares = probs[probs > 0] / probs.sum()
+    entropy = -float(shares @ np.log(shares))
+    return round(_DEFAULTS.lm_weight * _ALPHABET_ENTROPY / max(entropy, _ALPHABET_ENTROPY), 2)
 
 
 def _checked(weights: Weights) -> Weights:

@@ -79,8 +79,8 @@ def _marks_of(letter: str) -> frozenset[str]:
 def _as_written(letter: str, with_neighbours: list[str]) -> str:
     """A restored letter. In a word of capitals, Greek writes no accents but the diaeresis."""
     if _GREEK_CAPITAL.match(letter) and sum(map(str.isupper, with_neighbours)) > 1:
-        base, *marks = unicodedata.normalize("NFD", letter)
-        return nfc(base + _DIAERESIS) if _DIAERESIS in marks else base
+        plain = without_diacritics(letter)
+        return nfc(plain + _DIAERESIS) if _DIAERESIS in _marks_of(letter) else plain
     return letter
 
 
@@ -153,6 +153,7 @@ class _Restorer:
     def _choices(self, unit: str) -> list[_Choice]:
         """The ways to write a typed character, itself first."""
         rules = self._rules
+        # Pairs of what is written and what the model reads.
         readings = [(form, form) for form in [unit, *self.marked_letters.get(unit, [])]]
         if unit.isupper():
             # Even a model that has capitals has seen few words in capitals throughout, so it may read small letters.

@@ -145,7 +145,7 @@ def search(
     work = _Work(
         np.zeros(limits.beam + capacity + 1, _HYPOTHESIS),
         np.empty(limits.beam + capacity + 1, STATE),
-        np.zeros(2 << capacity.bit_length(), _ENTRY),
+        np.zeros(2 << capacity.bit_length(), _ENTRY),  # A power of two, and never more than half full.
         Heap.allocate(capacity),
         np.empty((len(frames.starts), limits.beam, 2), np.int32),
     )
@@ -179,7 +179,7 @@ def _ending(model: StepperArrays, task: _Task, states: NDArray[Any], place: int)
 
 
 @inline_kernel
-def _ready_labels(labels: Labels, hypothesis: Any) -> tuple[int, int]:
+def _ready_labels(labels: Labels, hypothesis: Any) -> tuple[np.int64, np.int64]:
     """What a hypothesis adds to its text on taking its label: up to two labels. One that may yet be joined is held."""
     held = np.int64(hypothesis.held)
     label = np.int64(hypothesis.label)
@@ -231,18 +231,19 @@ def _expand(model: StepperArrays, task: _Task, work: _Work, size: int, frame: in
     frames = task.frames
     limits = task.limits
     end = limits.beam
-    floor = -np.inf
+    floor = -np.inf  # The score that a candidate must beat.
     slack = 0.0 if frames.are_exclusive else _SLACK
     for offer in range(frames.starts[frame], frames.ends[frame]):
         label = frames.labels[offer]
         length = task.labels.bounds[label + 1] - task.labels.bounds[label]
-        hope = max(task.weights.character_bonus, 0.0) * max(length - 1, 0)  # The bonus of a long subword may be large.
+        # The slack covers the bonus of one character, but not that of a long subword.
+        extra_bonus = max(task.weights.character_bonus, 0.0) * max(length - 1, 0)
         for place in range(size):
             old = hypotheses[place]
-            if old.finished and offer > frames.starts[frame]:
+            if old.finished and offer > frames.starts[frame]:  # It is carried over once, with the first offer.
                 continue
             score = old.score if old.finished else old.score + frames.log_probs[offer]
-            if score + hope < floor:
+            if score + extra_bonus < floor:
                 break
             if frames.are_exclusive and score + old.log_unspent < floor:
                 continue
@@ -349,6 +350,7 @@ def _search(model: StepperArrays, task: _Task, work: _Work, paths: Ints, scores:
         for place in range(size):
             unfinished += not work.hypotheses[place].finished
         frames += 1
+    # Follow each finished hypothesis back along the trail.
     found = 0
     for last in range(size):
         if work.hypotheses[last].finished:

@@ -255,6 +255,13 @@ def test_an_error_in_a_batch_names_the_recording(decoder):
         decoder.decode_batch([spoken("a"), spoken("a") * np.nan])
 
 
+def test_a_large_script_lowers_the_default_weight(decoder):
+    syllables = [chr(0xAC00 + i) for i in range(2000)]
+    model = relang.train(syllables, 1, tokenizer="characters", backend="builtin")
+    assert CtcDecoder(model, syllables).settings["lm_weight"] == pytest.approx(0.8 * 3.8 / np.log(2000), abs=0.005)
+    assert decoder.settings["lm_weight"] == 0.8
+
+
 def test_padding_is_not_speech(decoder):
     logits = spoken("the cat")
     for frames, padding in (logits, -100), (logits, 0), (np.exp(log_softmax(logits, axis=1)), 0):
