@@ -57,7 +57,7 @@ class Concept:
         rows = np.flatnonzero(self.languages == language)
         return replace(
             self,
-            forms=[self.forms[row] for row in rows],
+            forms=[self.forms[row] for row in rows.tolist()],
             symbols=self.symbols[rows],
             languages=self.languages[rows],
             cognate_sets=None if self.cognate_sets is None else self.cognate_sets[rows],
