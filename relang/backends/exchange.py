@@ -29,7 +29,8 @@ def aliases(size: int, *, training: bool) -> list[str]:
 def as_lines(batches: Iterable[Ints], names: Sequence[str]) -> Iterator[bytes]:
     """Batches of sentences as the blocks of a text with a line for each. Spaces pad all tokens to one width."""
     fields = [*names]
-    fields[BOS], fields[EOS] = "", "\n"
+    fields[BOS] = ""
+    fields[EOS] = "\n"
     width = max(map(len, fields)) + 1
     padded = np.array([field.rjust(width) for field in fields], "S")
     for ids in batches:

@@ -19,7 +19,8 @@ from relang.lm.ngrams import Backoff
 from relang.lm.tokens import as_written
 
 #: What starts the first line of the comment that holds the metadata, and each further line.
-HEADER, CONTINUATION = "# relang ", "# relang+ "
+HEADER = "# relang "
+CONTINUATION = "# relang+ "
 
 #: Characters of JSON on one line. IRSTLM stops at a long line, in some versions at 1,024 bytes.
 _COMMENT_WIDTH = 1000

@@ -63,7 +63,10 @@ class ModelBank:
     def of(cls, trained: TrainedTexts, scripts: Any) -> "ModelBank":
         index = trained.table.index
         starts = offsets(np.array(index.sizes))
-        rows, probs, context_rows, bows = [], [], [], []
+        rows = []
+        probs = []
+        context_rows = []
+        bows = []
         for placed in trained.models:
             levels = [level_rows + start for level_rows, start in zip(placed.rows, starts, strict=False)]
             rows.append(np.concatenate(levels))
