@@ -11,6 +11,7 @@ from typing import Any
 from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
 from numba.core.extending import _Intrinsic
+from numba.core.sigutils import normalize_signature
 
 from relang._util.version import __version__
 
@@ -22,10 +23,15 @@ class KernelCache(FunctionCache):
         # numba's own method first imports all that its compiler can lower, and SciPy with it. Loading needs none of it.
         self._cache_file._source_stamp = _stamp(self._py_func)
         try:
-            return self._load_overload(sig, target_context)
+            compiled = self._load_overload(sig, target_context)
         except Exception:  # Unpickling a damaged file can raise anything.
             self._forget()
             return None
+        # Two processes that save at once can give one file name to the code for different types.
+        if compiled is not None and compiled.signature.args != normalize_signature(sig)[0]:
+            self._forget()
+            return None
+        return compiled
 
     def save_overload(self, sig: Any, data: Any) -> None:
         try:

@@ -50,6 +50,19 @@ def test_a_damaged_cache_is_made_again(folder, files, size):
     assert [compiled(folder), compiled(folder)] == [(2, False), (2, True)]
 
 
+def test_code_that_was_saved_for_other_types_is_not_run(tmp_path, monkeypatch):
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+
+    def halved(number):
+        return number / 2
+
+    first = kernel(halved)
+    assert (first(3), first(0.5)) == (1.5, 0.25)
+    for_integers, for_floats = sorted(tmp_path.rglob("*.nbc"))
+    for_floats.write_bytes(for_integers.read_bytes())
+    assert kernel(halved)(0.5) == 0.25
+
+
 def test_a_failed_write_leaves_no_stale_code(folder, monkeypatch):
     def fail(*_):
         raise OSError(errno.ENOSPC, "full")
