@@ -42,10 +42,17 @@ def thread_map(function: Callable[[Item], Output], items: Iterable[Item], *, in_
     if len(head) < 2 or threads == 1:
         yield from map(function, chain(head, items))
         return
-    threads = 1 if in_turn else threads
+    yield from pool_map(function, chain(head, items), 1 if in_turn else threads)
+
+
+def pool_map(function: Callable[[Item], Output], items: Iterable[Item], threads: int) -> Iterator[Output]:
+    """Like ``map``, on a pool of this many threads.
+
+    Only a few calls are under way at once, so that memory stays flat and Ctrl-C is not kept waiting.
+    """
     running: deque[Future[Output]] = deque()
     with ThreadPoolExecutor(threads) as pool:
-        for item in chain(head, items):
+        for item in items:
             running.append(pool.submit(function, item))
             if len(running) > threads:
                 yield running.popleft().result()

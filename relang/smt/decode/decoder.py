@@ -1,8 +1,6 @@
 """Tokenised sentences in, their best derivations out."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relang._util.arrays import best_of_groups
+from relang._util.parallel import pool_map
 from relang._util.ragged import Ragged
 from relang._util.types import Floats, Ints
 from relang.errors import check_integer
@@ -100,14 +99,7 @@ class Decoder:
     ) -> Iterator[Derivations]:
         """Translate sentences of from 1 to ``MAX_TOKENS`` words, batch by batch."""
         batches = [sentences[start : start + _BATCH] for start in range(0, len(sentences), _BATCH)]
-        with ThreadPoolExecutor(threads) as pool:
-            # Only a few batches are under way at once, so that memory stays flat and Ctrl-C is not kept waiting.
-            running: deque[Future[Derivations]] = deque()
-            for batch in batches:
-                running.append(pool.submit(self._decode_batch, batch, weights, limits, n))
-                if len(running) > threads:
-                    yield running.popleft().result()
-            yield from (future.result() for future in running)
+        return pool_map(lambda batch: self._decode_batch(batch, weights, limits, n), batches, threads)
 
     def _decode_batch(
         self, sentences: Sequence[Sequence[str]], weights: Floats, limits: SearchLimits, n: int
