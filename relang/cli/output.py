@@ -57,6 +57,14 @@ def show_lines(lines: Iterable[str], form: str | None, path: PathLike | None) ->
         _show_columns(["line", "text"], [range(1, len(texts) + 1), texts], form)
 
 
+def show_kept_lines(kept: "relang.Selection | relang.MinedLines", args: Namespace) -> None:
+    """Write or print the lines that were kept. With ``--format``, what is printed is their table of scores."""
+    if args.output or not args.format:
+        show_lines(kept, None, args.output)
+    if args.format:
+        report(kept.scores, args)
+
+
 def save_model(model: "relang.LanguageModel", args: Namespace) -> None:
     """Write a model, and say what it is."""
     model.save(args.output)

@@ -7,7 +7,7 @@ from pathlib import Path
 import relang
 from relang.cli.inputs import corpus_of, given, workers
 from relang.cli.options import LINES_FILE, add_output, add_reading, add_shared
-from relang.cli.output import report, show_lines
+from relang.cli.output import show_kept_lines
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,7 +25,4 @@ def run(args: Namespace) -> None:
         options |= {"executor": executor, "progress": not args.quiet}
         found = relang.mine(corpus_of([args.target], args), pool=corpus_of(args.files, args), **options)
     print(repr(found)[1:-1], file=sys.stderr)  # Says how many lines were kept, which may be none.
-    if args.output or not args.format:
-        show_lines(found, None, args.output)
-    if args.format:
-        report(found.scores, args)
+    show_kept_lines(found, args)

@@ -7,7 +7,7 @@ from pathlib import Path
 import relang
 from relang.cli.inputs import corpus_of, given, workers
 from relang.cli.options import LINES_FILE, add_output, add_reading, add_shared
-from relang.cli.output import report, save_plot, show_lines
+from relang.cli.output import save_plot, show_kept_lines
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,7 +28,4 @@ def run(args: Namespace) -> None:
         picked = relang.select(corpus_of([args.target], args), pool=corpus_of(args.files, args), **options)
     print(repr(picked)[1:-1], file=sys.stderr)  # Says how many lines were kept, which may be none.
     save_plot(picked, args.plot)
-    if args.output or not args.format:
-        show_lines(picked.sentences, None, args.output)
-    if args.format:
-        report(picked.scores, args)
+    show_kept_lines(picked, args)
