@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from relang._util.types import Floats
+from relang.phylogeny.plots.style import POINTS_PER_INCH
 
 _GREY = "#555555"
 #: The width and the height of a digit, as shares of the font size.
@@ -22,7 +23,7 @@ def place_numbers(ax: Axes, numbers: Sequence[tuple[str, Any]], branches: Sequen
     """Write each text in the free place nearest its point. One with no free place within reach is left out."""
     ax.figure.canvas.figure.draw_without_rendering()  # Settles the layout, and so where everything is.
     points_per_cell = font_size / _CELLS_PER_FONT_SIZE
-    cells_per_pixel = 72 / ax.figure.dpi / points_per_cell
+    cells_per_pixel = POINTS_PER_INCH / ax.figure.dpi / points_per_cell
 
     def cells(pixels: Any) -> Floats:
         return (np.asarray(pixels) - ax.bbox.p0) * cells_per_pixel + 2 * _REACH
