@@ -30,7 +30,8 @@ LAYERS = [
     {"trees"},
     {"datasets"},
     {"text"},
-    {"_util", "files"},
+    {"_util"},
+    {"files"},
     {"errors"},
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
@@ -90,7 +91,7 @@ def is_inside(module, package):
 def test_imports_point_down(imports):
     def points_up(found):
         own, used = (name.split(".")[1] for name in (found.importer, found.module))
-        return DEPTH[used] <= DEPTH[own] and {own, used} not in ({own}, {"_util", "files"})
+        return used != own and DEPTH[used] <= DEPTH[own]
 
     assert [found for found in imports if found.importer != "relang" and points_up(found)] == []
 
